@@ -1,0 +1,121 @@
+//! Turns `hw/isa.toml` into Rust constants and a C header, so that no number is typed twice.
+
+use std::fmt::Write;
+use std::{env, fs, path::Path};
+use toml::{Table, Value};
+
+fn entries<'a>(table: &'a Table, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    table[key].as_table().expect("a table").iter()
+}
+
+fn upper(name: &str) -> String {
+    name.to_uppercase().replace('-', "_")
+}
+
+fn value_names(isa: &Table, field: &Value) -> Vec<String> {
+    let list = match field.get("values") {
+        Some(Value::String(shared)) => &isa["values"][shared],
+        Some(list) => list,
+        None => return Vec::new(),
+    };
+    list.clone().try_into().expect("a list of names")
+}
+
+/// Each group of plain numbers: its table, the key that holds the number, and its name in code.
+const NUMBERS: [(&str, Option<&str>, &str); 6] = [
+    ("constants", None, "constant"),
+    ("timing", None, "timing"),
+    ("opcodes", Some("code"), "op"),
+    ("registers", Some("at"), "reg"),
+    ("errors", Some("code"), "error"),
+    ("header", Some("at"), "header"),
+];
+
+fn numbers<'a>(isa: &'a Table, group: &str, key: Option<&'a str>) -> Vec<(String, &'a Value)> {
+    entries(isa, group)
+        .map(|(name, value)| (upper(name), key.map_or(value, |key| &value[key])))
+        .collect()
+}
+
+fn rust(isa: &Table) -> Result<String, std::fmt::Error> {
+    let mut out = String::new();
+    for (group, key, module) in NUMBERS {
+        let kind = if group == "timing" { "u64" } else { "u32" };
+        writeln!(out, "pub mod {module} {{")?;
+        for (name, value) in numbers(isa, group, key) {
+            writeln!(out, "pub const {name}: {kind} = {value};")?;
+        }
+        writeln!(out, "}}")?;
+    }
+    for (group, kind, detail) in [("opcodes", "OPCODES", "form"), ("errors", "ERRORS", "doc")] {
+        writeln!(out, "pub const {kind}: &[(&str, u32, &str)] = &[")?;
+        for (name, row) in entries(isa, group) {
+            let text = row[detail].as_str().expect("text");
+            writeln!(out, "({name:?}, {}, {text:?}),", row["code"])?;
+        }
+        writeln!(out, "];")?;
+    }
+    for (name, row) in entries(isa, "quotients") {
+        writeln!(out, "pub const {}: Quotient = Quotient {{", upper(name))?;
+        for (key, value) in row.as_table().expect("a table") {
+            writeln!(out, "{key}: {value},")?;
+        }
+        writeln!(out, "}};")?;
+    }
+    for (layout, fields) in entries(isa, "layouts") {
+        let fields = fields.as_table().expect("a table");
+        writeln!(out, "pub mod {layout}_field {{ use super::Field;")?;
+        for (name, field) in fields {
+            let (at, bits, values) = (&field["at"], &field["bits"], value_names(isa, field));
+            let constant = upper(name);
+            writeln!(out, "pub const {constant}: Field = Field {{ name: {name:?},")?;
+            writeln!(out, "at: {at}, bits: {bits}, values: &{values:?} }};")?;
+            for (code, value) in values.iter().enumerate().filter(|(_, v)| !v.is_empty()) {
+                writeln!(out, "pub const {constant}_{}: u32 = {code};", upper(value))?;
+            }
+        }
+        let all: Vec<String> = fields.keys().map(|name| upper(name)).collect();
+        writeln!(out, "pub const ALL: &[Field] = &[{}]; }}", all.join(","))?;
+    }
+    writeln!(out, "pub const HEADER_WORDS: usize = {};", entries(isa, "header").count())?;
+    Ok(out)
+}
+
+fn c_header(isa: &Table) -> Result<String, std::fmt::Error> {
+    let mut out = String::from("/* Generated from hw/isa.toml. */\n");
+    out += "#ifndef LIMBER_ISA_H\n#define LIMBER_ISA_H\n";
+    for (group, key, module) in NUMBERS {
+        let prefix = match group {
+            "timing" | "opcodes" => continue,
+            "constants" => String::new(),
+            _ => upper(module) + "_",
+        };
+        for (name, value) in numbers(isa, group, key) {
+            writeln!(out, "#define LIMBER_{prefix}{name} {value}u")?;
+        }
+    }
+    writeln!(out, "#define LIMBER_HEADER_LENGTH {}u", entries(isa, "header").count())?;
+    for layout in ["shape", "memory", "status", "error", "load_address"] {
+        for (name, field) in isa["layouts"][layout].as_table().expect("a table") {
+            let name = upper(&format!("{layout}_{name}"));
+            let mask = (1u64 << field["bits"].as_integer().expect("a width")) - 1;
+            writeln!(out, "#define LIMBER_{name}_SHIFT {}u", field["at"])?;
+            writeln!(out, "#define LIMBER_{name}_MASK {mask:#x}u")?;
+        }
+    }
+    out += "#define LIMBER_ERROR_NAMES(X)";
+    for (name, row) in entries(isa, "errors") {
+        write!(out, " \\\n  X({}u, {name:?})", row["code"])?;
+    }
+    Ok(out + "\n#endif\n")
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=hw");
+    println!("cargo::rerun-if-changed=firmware");
+    let isa: Table = fs::read_to_string("hw/isa.toml")?.parse()?;
+    let out = env::var("OUT_DIR")?;
+    fs::write(Path::new(&out).join("isa.rs"), rust(&isa)?)?;
+    fs::write(Path::new(&out).join("limber_isa.h"), c_header(&isa)?)?;
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! The two ways a command fails: exit status 2 for a wrong call or missing tool, 1 for the rest.
+
+use std::fmt;
+
+#[derive(Debug)]
+pub struct WrongCall(String);
+
+impl fmt::Display for WrongCall {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongCall {}
+
+pub fn wrong_call(message: impl Into<String>) -> anyhow::Error {
+    WrongCall(message.into()).into()
+}

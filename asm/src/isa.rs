@@ -1,0 +1,46 @@
+//! The machine's numbers, generated from `hw/isa.toml`.
+
+// The definition also serves Scala and C, so Rust leaves some of it unused.
+#![allow(dead_code)]
+
+/// A bit field of an instruction, control word or register.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub name: &'static str,
+    pub at: u32,
+    pub bits: u32,
+    /// Names of its values, in order; an empty name is a spare value.
+    pub values: &'static [&'static str],
+}
+
+impl Field {
+    pub fn get(self, word: impl Into<u64>) -> u32 {
+        ((word.into() >> self.at) & ((1 << self.bits) - 1)) as u32
+    }
+
+    pub fn put(self, value: u32) -> u64 {
+        assert!(u64::from(value) >> self.bits == 0, "{} overflows", self.name);
+        u64::from(value) << self.at
+    }
+
+    pub fn code_of(self, name: &str) -> Option<u32> {
+        let position = self.values.iter().position(|value| *value == name);
+        position.map(|code| code as u32)
+    }
+}
+
+/// One way of finding Montgomery's quotient digit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Quotient {
+    pub code: u32,
+    /// How far each stage runs behind the one before.
+    pub stage_cycles: u64,
+    /// Digits by which Orup's scaling lengthens a residue, and rows that it adds to a product.
+    pub extra_digits: u32,
+    /// From the end of the ring to a product's first digit.
+    pub exit_cycles: u64,
+}
+
+pub const C_HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/limber_isa.h"));
+
+include!(concat!(env!("OUT_DIR"), "/isa.rs"));

@@ -1,0 +1,7 @@
+mod config;
+mod failure;
+mod isa;
+mod runner;
+mod text;
+
+fn main() {}

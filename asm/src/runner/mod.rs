@@ -1,0 +1,33 @@
+//! Places where an image can run. Each gives the same outputs, errors and cycles.
+
+use num_bigint::BigUint;
+
+/// One input, as the core sees it.
+pub struct Operand {
+    pub slot: u32,
+    /// Its public size.
+    pub bits: u32,
+    pub value: BigUint,
+}
+
+/// One run of one entry of the loaded image.
+pub struct Job {
+    pub entry: u32,
+    pub inputs: Vec<Operand>,
+    pub output_slots: Vec<u32>,
+    /// A run of more cycles than this ends with `cycle-limit`, however else it would have ended.
+    pub max_cycles: u64,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Outputs are in the order of `Job::output_slots`.
+    Done { outputs: Vec<BigUint>, cycles: u64 },
+    /// A code from `hw/isa.toml` or from the image.
+    Failed { code: u32 },
+}
+
+pub trait Runner {
+    /// `Err` means that the runner itself broke; a refused job is an `Outcome`.
+    fn run(&mut self, job: &Job) -> anyhow::Result<Outcome>;
+}
