@@ -1,0 +1,275 @@
+#include "limber.h"
+
+#define FIELD(word, name) (((word) >> LIMBER_##name##_SHIFT) & LIMBER_##name##_MASK)
+
+#define LARGEST_SIZE ((UINT32_C(1) << LIMBER_SMALL_BITS) - 1)
+
+/* A poll takes at least two core clocks, so this outlasts any one instruction. */
+#define ABORT_POLLS (UINT32_C(1) << 23)
+
+/* What a bus gives when it times out. */
+#define NO_ANSWER UINT32_MAX
+
+static uint32_t get(limber *core, uint32_t reg) { return core->bus.read(core->bus.context, reg); }
+
+static void put(limber *core, uint32_t reg, uint32_t value) {
+    core->bus.write(core->bus.context, reg, value);
+}
+
+static bool is_busy(limber *core) { return FIELD(get(core, LIMBER_REG_STATUS), STATUS_BUSY); }
+
+static uint32_t words_for(uint32_t bits) { return bits / 32 + (bits % 32 != 0); }
+
+/* The core keeps only its first refusal, so each operation forgets the older ones. */
+static void clear_refusal(limber *core) { put(core, LIMBER_REG_REFUSED, 0); }
+
+static limber_error refusal(limber *core) {
+    uint32_t code = get(core, LIMBER_REG_REFUSED);
+    return code == NO_ANSWER ? LIMBER_ERROR_NO_CORE : code;
+}
+
+/* Opening */
+
+static uint32_t mmio_read(void *base, uint32_t reg) { return ((volatile uint32_t *)base)[reg]; }
+
+static void mmio_write(void *base, uint32_t reg, uint32_t value) {
+    ((volatile uint32_t *)base)[reg] = value;
+}
+
+limber_error limber_open(limber *core, const limber_bus *bus) {
+    /* Field by field, because a structure's copy may become a call to memcpy. */
+    core->bus.read = bus->read;
+    core->bus.write = bus->write;
+    core->bus.wait = bus->wait;
+    core->bus.context = bus->context;
+    core->cycle_limit = LIMBER_NO_LIMIT;
+    return get(core, LIMBER_REG_MAGIC) == LIMBER_CORE_MAGIC ? LIMBER_OK : LIMBER_ERROR_NO_CORE;
+}
+
+limber_error limber_open_mmio(limber *core, uintptr_t base) {
+    limber_bus bus = {mmio_read, mmio_write, NULL, (void *)base};
+    return limber_open(core, &bus);
+}
+
+/* Images */
+
+#define CRC_BIT(crc) ((crc) >> 1 ^ ((crc) & 1 ? UINT32_C(0xedb88320) : 0))
+#define CRC_NIBBLE(n) CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(UINT32_C(n)))))
+
+uint32_t limber_crc32(uint32_t crc, const void *bytes, size_t length) {
+    static const uint32_t table[16] = {
+        CRC_NIBBLE(0),  CRC_NIBBLE(1),  CRC_NIBBLE(2),  CRC_NIBBLE(3),
+        CRC_NIBBLE(4),  CRC_NIBBLE(5),  CRC_NIBBLE(6),  CRC_NIBBLE(7),
+        CRC_NIBBLE(8),  CRC_NIBBLE(9),  CRC_NIBBLE(10), CRC_NIBBLE(11),
+        CRC_NIBBLE(12), CRC_NIBBLE(13), CRC_NIBBLE(14), CRC_NIBBLE(15),
+    };
+    crc = ~crc;
+    for (size_t i = 0; i < length; i++) {
+        crc ^= ((const uint8_t *)bytes)[i];
+        crc = crc >> 4 ^ table[crc & 15];
+        crc = crc >> 4 ^ table[crc & 15];
+    }
+    return ~crc;
+}
+
+static uint32_t word_at(const uint8_t *image, size_t index) {
+    const uint8_t *at = image + 4 * index;
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static limber_error check_format(const uint8_t *image, size_t length) {
+    size_t words = length / 4;
+    if (length % 4 != 0 || words <= LIMBER_HEADER_LENGTH ||
+        word_at(image, LIMBER_HEADER_MAGIC) != LIMBER_IMAGE_MAGIC ||
+        word_at(image, LIMBER_HEADER_WORDS) != words ||
+        word_at(image, words - 1) != limber_crc32(0, image, length - 4))
+        return LIMBER_ERROR_BAD_IMAGE;
+    if (word_at(image, LIMBER_HEADER_VERSION) != LIMBER_IMAGE_VERSION)
+        return LIMBER_ERROR_UNSUPPORTED;
+
+    uint32_t constant_bits = word_at(image, LIMBER_HEADER_CONSTANT_BITS);
+    uint64_t sections = (uint64_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS) +
+                        (uint64_t)word_at(image, LIMBER_HEADER_CONTROL_WORDS) * 2 +
+                        words_for(constant_bits) + word_at(image, LIMBER_HEADER_DESCRIPTION_WORDS);
+    bool adds_up = LIMBER_HEADER_LENGTH + sections + 1 == words && constant_bits <= LARGEST_SIZE;
+    return adds_up ? LIMBER_OK : LIMBER_ERROR_BAD_IMAGE;
+}
+
+static bool suits(limber *core, const uint8_t *image) {
+    uint32_t needs = word_at(image, LIMBER_HEADER_MEMORY);
+    uint32_t has = get(core, LIMBER_REG_MEMORY);
+    return word_at(image, LIMBER_HEADER_ISA_VERSION) <= get(core, LIMBER_REG_VERSION) &&
+           word_at(image, LIMBER_HEADER_SHAPE) == get(core, LIMBER_REG_SHAPE) &&
+           word_at(image, LIMBER_HEADER_MAX_BITS) <= get(core, LIMBER_REG_MAX_BITS) &&
+           FIELD(needs, MEMORY_DIGITS) <= FIELD(has, MEMORY_DIGITS) &&
+           FIELD(needs, MEMORY_MODULUS_DIGITS) <= FIELD(has, MEMORY_MODULUS_DIGITS) &&
+           word_at(image, LIMBER_HEADER_PROGRAM_WORDS) <= get(core, LIMBER_REG_PROGRAM_WORDS) &&
+           word_at(image, LIMBER_HEADER_CONTROL_WORDS) <= LIMBER_CONTROL_WORDS;
+}
+
+/* Sends a section to a register, and returns where the next one starts. */
+static const uint8_t *send(limber *core, uint32_t reg, const uint8_t *section, uint32_t words) {
+    for (uint32_t i = 0; i < words; i++) put(core, reg, word_at(section, i));
+    return section + 4 * words;
+}
+
+limber_error limber_load(limber *core, const void *image, size_t length) {
+    const uint8_t *header = (const uint8_t *)image;
+    limber_error error = check_format(header, length);
+    if (error) return error;
+    if (!suits(core, header)) return LIMBER_ERROR_UNSUPPORTED;
+    if (is_busy(core)) return LIMBER_ERROR_BUSY;
+
+    const uint8_t *next = header + 4 * LIMBER_HEADER_LENGTH;
+    clear_refusal(core);
+    put(core, LIMBER_REG_LOAD_ADDRESS, 0);
+    next = send(core, LIMBER_REG_LOAD_DATA, next, word_at(header, LIMBER_HEADER_PROGRAM_WORDS));
+    put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
+    next = send(core, LIMBER_REG_LOAD_DATA, next, 2 * word_at(header, LIMBER_HEADER_CONTROL_WORDS));
+
+    uint32_t constant_bits = word_at(header, LIMBER_HEADER_CONSTANT_BITS);
+    if (constant_bits > 0) {
+        put(core, LIMBER_REG_SELECT, LIMBER_CONSTANTS_SLOT);
+        put(core, LIMBER_REG_SIZE, constant_bits);
+        send(core, LIMBER_REG_DATA, next, words_for(constant_bits));
+    }
+    return refusal(core);
+}
+
+/* Operands. Nothing here branches on a byte of a value, except to report an error. */
+
+static limber_error select_slot(limber *core, uint32_t slot) {
+    if (slot >= LIMBER_OPERAND_SLOTS) return LIMBER_ERROR_BAD_ACCESS;
+    clear_refusal(core);
+    put(core, LIMBER_REG_SELECT, slot);
+    return refusal(core);
+}
+
+static limber_error open_input(limber *core, uint32_t slot, uint32_t bits) {
+    limber_error error = select_slot(core, slot);
+    if (error) return error;
+    put(core, LIMBER_REG_SIZE, bits);
+    return refusal(core);
+}
+
+static bool fits(uint32_t bits, const uint8_t *value, size_t length) {
+    uint32_t excess = 0;
+    for (size_t i = bits / 8; i < length; i++)
+        excess |= (uint32_t)value[length - 1 - i] >> (i == bits / 8 ? bits % 8 : 0);
+    return excess == 0;
+}
+
+limber_error limber_discard(limber *core, uint32_t slot) {
+    /* An input is not valid while it waits for data. */
+    return open_input(core, slot, 1);
+}
+
+limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
+                          size_t length) {
+    /* First, so that a refused value never leaves an older one in its place. */
+    limber_error error = limber_discard(core, slot);
+    if (error) return error;
+    if (bits > LARGEST_SIZE || !fits(bits, value, length)) return LIMBER_ERROR_TOO_LONG;
+    error = open_input(core, slot, bits);
+    if (error) return error;
+
+    size_t left = length;
+    for (uint32_t i = 0; i < words_for(bits); i++) {
+        uint32_t word = 0;
+        for (unsigned shift = 0; shift < 32 && left > 0; shift += 8)
+            word |= (uint32_t)value[--left] << shift;
+        put(core, LIMBER_REG_DATA, word);
+    }
+    return refusal(core);
+}
+
+limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits) {
+    limber_error error = select_slot(core, slot);
+    if (error) return error;
+    *bits = get(core, LIMBER_REG_SIZE);
+    return refusal(core);
+}
+
+limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t length) {
+    uint32_t bits;
+    limber_error error = limber_output_bits(core, slot, &bits);
+    if (error) return error;
+
+    size_t left = length;
+    uint32_t excess = 0;
+    for (uint32_t i = 0; i < words_for(bits); i++) {
+        uint32_t word = get(core, LIMBER_REG_DATA);
+        for (unsigned byte = 0; byte < 4 && left > 0; byte++, word >>= 8)
+            value[--left] = (uint8_t)word;
+        excess |= word;
+    }
+    error = refusal(core);
+    if (!error && excess) error = LIMBER_ERROR_SHORT_BUFFER;
+    /* Part of a number must not pass for a result. */
+    if (error) left = length;
+    while (left > 0) value[--left] = 0;
+    return error;
+}
+
+/* Runs */
+
+limber_error limber_start(limber *core, uint32_t entry, uint64_t cycle_limit) {
+    clear_refusal(core);
+    put(core, LIMBER_REG_START, entry);
+    limber_error error = refusal(core);
+    if (!error) core->cycle_limit = cycle_limit;
+    return error;
+}
+
+limber_error limber_poll(limber *core) {
+    uint32_t status = get(core, LIMBER_REG_STATUS);
+    if (status == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
+    if (limber_cycles(core) > core->cycle_limit) {
+        /* A core that will not stop shows in the next call, as `busy`. */
+        limber_abort(core);
+        return LIMBER_ERROR_CYCLE_LIMIT;
+    }
+    if (FIELD(status, STATUS_BUSY)) return LIMBER_ERROR_BUSY;
+    limber_error error = FIELD(get(core, LIMBER_REG_ERROR), ERROR_CODE);
+    /* A program can name any code, but this one would keep its caller polling for ever. */
+    return error == LIMBER_ERROR_BUSY ? LIMBER_ERROR_ILLEGAL_INSTRUCTION : error;
+}
+
+limber_error limber_run(limber *core, uint32_t entry, uint64_t cycle_limit) {
+    limber_error error = limber_start(core, entry, cycle_limit);
+    if (error) return error;
+    while ((error = limber_poll(core)) == LIMBER_ERROR_BUSY)
+        if (core->bus.wait) core->bus.wait(core->bus.context);
+    return error;
+}
+
+limber_error limber_abort(limber *core) {
+    if (!is_busy(core)) return LIMBER_OK;
+    put(core, LIMBER_REG_ABORT, 1);
+    for (uint32_t polls = 0; polls < ABORT_POLLS; polls++)
+        if (!is_busy(core)) return LIMBER_OK;
+    return LIMBER_ERROR_BUSY;
+}
+
+void limber_interrupt(limber *core, bool enable) { put(core, LIMBER_REG_INTERRUPT, enable); }
+
+uint64_t limber_cycles(limber *core) {
+    /* The low half may carry between the two reads. */
+    uint32_t high = get(core, LIMBER_REG_CYCLES_HIGH);
+    uint32_t low = get(core, LIMBER_REG_CYCLES_LOW);
+    uint32_t high_after = get(core, LIMBER_REG_CYCLES_HIGH);
+    return (uint64_t)high_after << 32 | (high == high_after ? low : 0);
+}
+
+uint32_t limber_error_address(limber *core) {
+    return FIELD(get(core, LIMBER_REG_ERROR), ERROR_ADDRESS);
+}
+
+const char *limber_error_name(limber_error error) {
+#define NAME(code, name) \
+    if (error == code) return name;
+    LIMBER_ERROR_NAMES(NAME)
+#undef NAME
+    if (error == LIMBER_OK) return "ok";
+    return error >= LIMBER_FIRST_PROGRAM_ERROR ? "program-error" : "unknown-error";
+}

@@ -1,0 +1,85 @@
+/* Driver for the Limber coprocessor: freestanding C99, with no allocation and no global state.
+ * Numbers are big-endian byte strings, with any leading zeros. See docs/driver.md. */
+#ifndef LIMBER_H
+#define LIMBER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "limber_isa.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* LIMBER_OK, a LIMBER_ERROR_ code, or from LIMBER_FIRST_PROGRAM_ERROR on, one of the image's. */
+typedef uint32_t limber_error;
+#define LIMBER_OK 0u
+
+#define LIMBER_NO_LIMIT UINT64_MAX
+
+/* How to reach the core. Registers are numbered in 32-bit words. */
+typedef struct {
+    uint32_t (*read)(void *context, uint32_t reg);
+    void (*write)(void *context, uint32_t reg, uint32_t value);
+    /* Called between polls by limber_run, to sleep or do other work. May be NULL. */
+    void (*wait)(void *context);
+    void *context;
+} limber_bus;
+
+/* One core. The fields are private. */
+typedef struct {
+    limber_bus bus;
+    uint64_t cycle_limit;
+} limber;
+
+/* Check that a core answers, and fill in the handle. */
+limber_error limber_open(limber *core, const limber_bus *bus);
+limber_error limber_open_mmio(limber *core, uintptr_t base);
+
+/* Checks an image and loads it, which drops every input. A refused image changes nothing. */
+limber_error limber_load(limber *core, const void *image, size_t length);
+
+/* Writes an input whose public size is `bits`. A value that does not fit is `too-long`. */
+limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
+                          size_t length);
+
+/* Marks an input as not given, so that no later run uses it. Its digits are not erased. */
+limber_error limber_discard(limber *core, uint32_t slot);
+
+/* Runs an entry to its end. More than `cycle_limit` cycles is `cycle-limit`, however it ends. */
+limber_error limber_run(limber *core, uint32_t entry, uint64_t cycle_limit);
+
+/* The same in two halves. limber_poll gives `busy` until it gives the run's result. */
+limber_error limber_start(limber *core, uint32_t entry, uint64_t cycle_limit);
+limber_error limber_poll(limber *core);
+
+/* Ends the run, if any, and waits for the core. Gives `busy` if the core will not stop. */
+limber_error limber_abort(limber *core);
+
+/* Chooses whether the end of a run raises the interrupt line, and lowers the line. */
+void limber_interrupt(limber *core, bool enable);
+
+/* Outputs can be read after a run without error, until the next input is written.
+ * limber_read fills the whole buffer, padding with leading zeros; the buffer may be an input's. */
+limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits);
+limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t length);
+
+/* Core clocks of the last run, or so far of the current one. */
+uint64_t limber_cycles(limber *core);
+
+/* The instruction that raised the last run's error. */
+uint32_t limber_error_address(limber *core);
+
+/* The stable name, such as "even-modulus". Never NULL. */
+const char *limber_error_name(limber_error error);
+
+/* CRC-32 as in zlib: start from 0, and pass each result on. */
+uint32_t limber_crc32(uint32_t crc, const void *bytes, size_t length);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

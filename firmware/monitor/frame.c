@@ -1,0 +1,49 @@
+#include "frame.h"
+
+#include "limber.h"
+
+enum { END = 0xc0, ESCAPE = 0xdb, ESCAPED_END = 0xdc, ESCAPED_ESCAPE = 0xdd, CRC_BYTES = 4 };
+
+/* The CRC-32 of any bytes followed by their own CRC-32. */
+#define CRC_RESIDUE UINT32_C(0x2144df1c)
+
+frame_status frame_receive(const byte_stream *stream, uint8_t *buffer, size_t capacity,
+                           size_t *length) {
+    size_t count = 0;
+    uint32_t crc = 0;
+    bool escaped = false;
+    for (;;) {
+        int got = stream->get(stream->context);
+        if (got < 0) return FRAME_CLOSED;
+        if (got == END && count > 0) break;
+        if (got != END && got != ESCAPE) {
+            uint8_t byte = (uint8_t)(!escaped ? got : got == ESCAPED_END ? END : ESCAPE);
+            crc = limber_crc32(crc, &byte, 1);
+            if (count < capacity) buffer[count] = byte;
+            count++;
+        }
+        escaped = got == ESCAPE;
+    }
+    if (count < CRC_BYTES || crc != CRC_RESIDUE) return FRAME_GARBLED;
+    count -= CRC_BYTES;
+    *length = count < capacity ? count : capacity;
+    return count <= capacity ? FRAME_WHOLE : FRAME_TOO_LONG;
+}
+
+static void send_escaped(const byte_stream *stream, uint8_t byte) {
+    if (byte == END || byte == ESCAPE) {
+        stream->put(stream->context, ESCAPE);
+        byte = byte == END ? ESCAPED_END : ESCAPED_ESCAPE;
+    }
+    stream->put(stream->context, byte);
+}
+
+void frame_send(const byte_stream *stream, const uint8_t *bytes, size_t length) {
+    uint32_t crc = limber_crc32(0, bytes, length);
+    stream->put(stream->context, END);
+    for (size_t i = 0; i < length; i++) send_escaped(stream, bytes[i]);
+    for (unsigned i = 0; i < CRC_BYTES; i++, crc >>= 8) send_escaped(stream, (uint8_t)crc);
+    stream->put(stream->context, END);
+}
+
+void frame_send_empty(const byte_stream *stream) { stream->put(stream->context, END); }

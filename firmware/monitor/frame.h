@@ -1,0 +1,34 @@
+/* Frames on a byte stream: SLIP (RFC 1055), each ending in its CRC-32. */
+#ifndef LIMBER_FRAME_H
+#define LIMBER_FRAME_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    /* Waits for the next byte. Negative once the stream has closed. */
+    int (*get)(void *context);
+    void (*put)(void *context, uint8_t byte);
+    void *context;
+} byte_stream;
+
+typedef enum { FRAME_WHOLE, FRAME_TOO_LONG, FRAME_GARBLED, FRAME_CLOSED } frame_status;
+
+/* `length` leaves out the CRC. Of a frame that is too long, the buffer holds the start. */
+frame_status frame_receive(const byte_stream *stream, uint8_t *buffer, size_t capacity,
+                           size_t *length);
+
+void frame_send(const byte_stream *stream, const uint8_t *bytes, size_t length);
+
+/* An empty frame, which receivers skip: it shows that the sender is alive. */
+void frame_send_empty(const byte_stream *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

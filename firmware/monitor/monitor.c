@@ -1,0 +1,136 @@
+#include "monitor.h"
+
+#include "cursor.h"
+
+#define READY_LINE "Limber monitor ready\r\n"
+#define CYCLES_PER_SIGN_OF_LIFE (UINT32_C(1) << 17)
+
+enum { PROTOCOL_VERSION = 1 };
+enum { COMMAND_GARBLED, COMMAND_LOAD, COMMAND_RUN, COMMAND_EXIT };
+/* Byte offsets. A reply has a status where a request has its body. */
+enum { AT_VERSION, AT_COMMAND, AT_SEQUENCE, AT_BODY, AT_REPLY_BODY = AT_BODY + 4 };
+
+/* A reply overwrites its request, so a command reads all that it needs before it appends. */
+typedef struct {
+    limber *core;
+    const byte_stream *stream;
+    uint8_t *buffer;
+    size_t capacity;
+    size_t reply_length;
+} monitor;
+
+static void store_word(uint8_t *at, uint32_t word) {
+    for (unsigned i = 0; i < 4; i++, word >>= 8) at[i] = (uint8_t)word;
+}
+
+static void append_word(monitor *self, uint32_t word) {
+    store_word(self->buffer + self->reply_length, word);
+    self->reply_length += 4;
+}
+
+static limber_error append_output(monitor *self, uint32_t slot) {
+    uint32_t bits;
+    limber_error error = limber_output_bits(self->core, slot, &bits);
+    if (error) return error;
+    uint32_t length = (bits + 7) / 8;
+    if (4 + length > self->capacity - self->reply_length) return LIMBER_ERROR_SHORT_BUFFER;
+    append_word(self, length);
+    uint8_t *value = self->buffer + self->reply_length;
+    self->reply_length += length;
+    return limber_read(self->core, slot, value, length);
+}
+
+/* Sets a bit of `written` for each slot that now holds a value. */
+static limber_error write_inputs(limber *core, cursor *request, uint32_t *written) {
+    for (uint32_t count = take_word(request); count > 0; count--) {
+        uint32_t slot = take_word(request);
+        uint32_t bits = take_word(request);
+        span value = take_string(request);
+        if (request->overrun) break;
+        limber_error error = limber_write(core, slot, bits, value.bytes, value.length);
+        if (error) return error;
+        *written |= UINT32_C(1) << slot;
+    }
+    return request->overrun || request->left > 0 ? LIMBER_ERROR_BAD_ACCESS : LIMBER_OK;
+}
+
+/* A run drops these inputs when it ends; a job that never started must not leave them behind. */
+static void discard_inputs(limber *core, uint32_t written) {
+    for (uint32_t slot = 0; slot < LIMBER_KEPT_SLOTS_FROM; slot++)
+        if (written >> slot & 1) limber_discard(core, slot);
+}
+
+static limber_error await_end(monitor *self) {
+    const limber_bus *bus = &self->core->bus;
+    uint64_t reported = 0;
+    limber_error error;
+    while ((error = limber_poll(self->core)) == LIMBER_ERROR_BUSY) {
+        uint64_t cycles = limber_cycles(self->core);
+        if (cycles - reported >= CYCLES_PER_SIGN_OF_LIFE) {
+            frame_send_empty(self->stream);
+            reported = cycles;
+        }
+        if (bus->wait) bus->wait(bus->context);
+    }
+    return error;
+}
+
+static limber_error run_job(monitor *self, cursor *request) {
+    uint32_t entry = take_word(request);
+    uint64_t cycle_limit = take_word(request);
+    cycle_limit |= (uint64_t)take_word(request) << 32;
+    uint32_t outputs = take_word(request);
+    uint32_t output_slots[LIMBER_OPERAND_SLOTS];
+    if (outputs > LIMBER_OPERAND_SLOTS) return LIMBER_ERROR_BAD_ACCESS;
+    for (uint32_t i = 0; i < outputs; i++) output_slots[i] = take_word(request);
+
+    uint32_t written = 0;
+    limber_error error = write_inputs(self->core, request, &written);
+    if (!error) error = limber_start(self->core, entry, cycle_limit);
+    if (error) {
+        discard_inputs(self->core, written);
+        return error;
+    }
+    error = await_end(self);
+
+    uint64_t cycles = limber_cycles(self->core);
+    append_word(self, (uint32_t)cycles);
+    append_word(self, (uint32_t)(cycles >> 32));
+    for (uint32_t i = 0; i < outputs && !error; i++) error = append_output(self, output_slots[i]);
+    return error;
+}
+
+static limber_error obey(monitor *self, size_t length) {
+    cursor body = {self->buffer + AT_BODY, length - AT_BODY, false};
+    if (self->buffer[AT_VERSION] != PROTOCOL_VERSION) return LIMBER_ERROR_UNSUPPORTED;
+    switch (self->buffer[AT_COMMAND]) {
+    case COMMAND_LOAD: return limber_load(self->core, body.at, body.left);
+    case COMMAND_RUN: return run_job(self, &body);
+    case COMMAND_EXIT: return LIMBER_OK;
+    default: return LIMBER_ERROR_UNSUPPORTED;
+    }
+}
+
+void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity) {
+    for (const char *text = READY_LINE; *text; text++) stream->put(stream->context, (uint8_t)*text);
+    for (;;) {
+        monitor self = {core, stream, buffer, capacity, AT_REPLY_BODY};
+        size_t length = 0;
+        frame_status frame = frame_receive(stream, buffer, capacity, &length);
+        if (frame == FRAME_CLOSED) return;
+
+        limber_error error;
+        if (frame == FRAME_GARBLED || length < AT_BODY) {
+            buffer[AT_COMMAND] = COMMAND_GARBLED;
+            buffer[AT_SEQUENCE] = 0;
+            error = LIMBER_ERROR_BAD_ACCESS;
+        } else {
+            error = frame == FRAME_TOO_LONG ? LIMBER_ERROR_TOO_LONG : obey(&self, length);
+        }
+
+        buffer[AT_VERSION] = PROTOCOL_VERSION;
+        store_word(buffer + AT_BODY, error);
+        frame_send(stream, buffer, error ? (size_t)AT_REPLY_BODY : self.reply_length);
+        if (!error && buffer[AT_COMMAND] == COMMAND_EXIT) return;
+    }
+}

@@ -1,0 +1,23 @@
+/* Main RAM holds the firmware, then its workspace. The stack takes the SRAM that the BIOS used. */
+INCLUDE generated/regions.ld
+ENTRY(_start)
+
+SECTIONS
+{
+    /* One section, zeroed data included, so that the binary ends where the workspace starts. */
+    .firmware : {
+        KEEP(*(.text.start))
+        *(.text* .rodata* .srodata* .data* .sdata*)
+        . = ALIGN(4);
+        zeroed_start = .;
+        *(.bss* .sbss* COMMON)
+        . = ALIGN(4);
+        zeroed_end = .;
+        workspace_start = .;
+    } > main_ram
+
+    /DISCARD/ : { *(.eh_frame*) }
+}
+
+workspace_end = ORIGIN(main_ram) + LENGTH(main_ram);
+stack_top = ORIGIN(sram) + LENGTH(sram);
