@@ -1,5 +1,11 @@
 //! Places where an image can run. Each gives the same outputs, errors and cycles.
 
+mod frame;
+pub mod link;
+pub mod monitor;
+pub mod rtl;
+pub mod soc;
+
 use num_bigint::BigUint;
 
 /// One input, as the core sees it.

@@ -1,0 +1,77 @@
+//! `limber boot`: the SoC with demonstrations in its firmware, simulated or as a bitstream.
+
+use crate::config::Core;
+use crate::failure::wrong_call;
+use crate::runner::link::Simulator;
+use crate::runner::monitor::{Fields, Monitor};
+use crate::toolchain::soc;
+use anyhow::{Result, ensure};
+use num_bigint::BigUint;
+use sha2::{Digest, Sha256};
+use std::io::{self, Write};
+
+const BITS: u32 = 2048;
+
+/// An exponentiation program, whose entry 0 the firmware runs at power-on.
+pub struct Demo {
+    pub name: String,
+    pub image: Vec<u8>,
+    pub base_slot: u32,
+    pub exponent_slot: u32,
+    pub modulus_slot: u32,
+    pub result_slot: u32,
+}
+
+pub fn boot(board: &str, core: &Core, images: &[Demo]) -> Result<()> {
+    let demos = demo_list(images, BITS.min(core.max_bits));
+    match board {
+        "sim" => simulate(core, &demos),
+        "ulx3s" => {
+            let bitstream = soc::bitstream(board, core, &demos)?;
+            let path = bitstream.path.display();
+            Ok(writeln!(io::stdout(), "{}bitstream: {path}", bitstream.report)?)
+        }
+        _ => Err(wrong_call(format!("no board `{board}`: give sim or ulx3s"))),
+    }
+}
+
+fn simulate(core: &Core, demos: &[u8]) -> Result<()> {
+    let mut simulation = soc::simulation(core, demos)?;
+    let simulator = Simulator::start(&mut simulation.command)?;
+    let mut monitor = Monitor::connect(simulator, &mut io::stdout())?;
+    monitor.exit()?;
+    ensure!(monitor.link.wait()?.success(), "a check failed on the simulated SoC");
+    Ok(())
+}
+
+/// The same random bits for the same seed, so that boots and bitstreams repeat.
+fn random(seed: &str, bits: u32) -> BigUint {
+    let blocks =
+        (0..bits.div_ceil(256)).flat_map(|block| Sha256::digest(format!("{seed} {block}")));
+    BigUint::from_bytes_be(&blocks.collect::<Vec<u8>>()) % (BigUint::from(1u8) << bits)
+}
+
+/// What `firmware/monitor/riscv/demo.c` reads.
+fn demo_list(demos: &[Demo], bits: u32) -> Vec<u8> {
+    let [base, mut exponent, mut modulus] =
+        ["base", "exponent", "modulus"].map(|seed| random(seed, bits));
+    exponent.set_bit(u64::from(bits) - 1, true);
+    modulus.set_bit(u64::from(bits) - 1, true);
+    modulus.set_bit(0, true);
+    let expected = base.modpow(&exponent, &modulus);
+
+    let mut list = Fields::default();
+    list.word(demos.len() as u32).word(bits);
+    for number in [base, exponent, modulus, expected] {
+        let mut bytes = number.to_bytes_le();
+        bytes.resize(bits.div_ceil(8) as usize, 0);
+        bytes.reverse();
+        list.string(&bytes);
+    }
+    for demo in demos {
+        list.string(demo.name.as_bytes()).string(&demo.image);
+        list.word(demo.base_slot).word(demo.exponent_slot).word(demo.modulus_slot);
+        list.word(demo.result_slot);
+    }
+    list.0
+}

@@ -1,0 +1,20 @@
+//! Runs on the simulated SoC, through its UART.
+
+use super::Runner;
+use super::link::Simulator;
+use super::monitor::Monitor;
+use crate::config::Core;
+use crate::toolchain::soc;
+use anyhow::{Context, Result};
+
+pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+    // Zeroed memory reads as a list of no demonstrations.
+    let mut simulation = soc::simulation(core, &[])?;
+    let simulator = Simulator::start(&mut simulation.command)?;
+    let mut console = Vec::new();
+    let mut monitor = Monitor::connect(simulator, &mut console).with_context(|| {
+        format!("the SoC did not boot. It printed:\n{}", String::from_utf8_lossy(&console))
+    })?;
+    monitor.load(image)?;
+    Ok(Box::new(monitor))
+}

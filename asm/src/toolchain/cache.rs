@@ -1,0 +1,114 @@
+//! The per-user cache: one folder for each build, named after a hash of its inputs.
+
+use super::sources::{self, File};
+use super::tools;
+use crate::failure::wrong_call;
+use anyhow::{Context, Result, bail};
+use sha2::{Digest, Sha256};
+use std::fs::{self, TryLockError};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+/// Raise this when a build's commands change, as only its input files are hashed.
+const RECIPES: u32 = 1;
+const FINISHED: &str = "finished";
+const LOG: &str = "build.log";
+const LOG_LINES_SHOWN: usize = 25;
+
+/// A folder in the cache that no other process is using.
+pub struct Workspace {
+    pub dir: PathBuf,
+    lock: fs::File,
+}
+
+fn root() -> Result<PathBuf> {
+    let root = tools::user_dir("LIMBER_CACHE", "XDG_CACHE_HOME", ".cache")
+        .ok_or_else(|| wrong_call("there is no home folder: set LIMBER_CACHE to a folder"))?;
+    let upsets_make = |c: char| c.is_whitespace() || "\"#$%&'()*:;<=>?[\\]`|".contains(c);
+    if root.to_string_lossy().contains(upsets_make) {
+        return Err(wrong_call(format!(
+            "make cannot build in `{}`: set LIMBER_CACHE to a path without spaces or shell \
+             punctuation",
+            root.display()
+        )));
+    }
+    Ok(root)
+}
+
+impl Workspace {
+    pub fn lock(name: &str) -> Result<Workspace> {
+        let root = root()?;
+        let dir = root.join(name);
+        let mut options = fs::File::options();
+        options.read(true).append(true).create(true);
+        let lock = fs::create_dir_all(&dir)
+            .and_then(|()| options.open(root.join(format!("{name}.lock"))))
+            .map_err(|error| {
+                let root = root.display();
+                wrong_call(format!("cannot write to {root}: {error}; set LIMBER_CACHE to a folder"))
+            })?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                eprintln!("Waiting for another build in {}", dir.display());
+                lock.lock()?;
+            }
+            other => other?,
+        }
+        Ok(Workspace { dir, lock })
+    }
+
+    /// Runs a command in the folder. Its output goes to a log, whose end a failure shows.
+    pub fn run(&self, command: &mut Command) -> Result<()> {
+        let path = self.dir.join(LOG);
+        let log = fs::File::create(&path)?;
+        let program = command.get_program().display().to_string();
+        // As the child's (empty) input, the lock stays held even if this process is killed.
+        command.current_dir(&self.dir).stdin(self.lock.try_clone()?);
+        let status = command.stdout(log.try_clone()?).stderr(log).status();
+        if !status.with_context(|| format!("cannot start {program}"))?.success() {
+            let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+            let lines: Vec<&str> = text.lines().collect();
+            let end = lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n");
+            bail!("{program} failed. The end of {}:\n{end}", path.display());
+        }
+        Ok(())
+    }
+}
+
+fn key(inputs: &[File]) -> String {
+    let mut hash = Sha256::new_with_prefix(RECIPES.to_le_bytes());
+    for file in inputs {
+        for part in [file.path.as_os_str().as_encoded_bytes(), &file.contents] {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+        }
+    }
+    hash.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The folder in which `recipe` ran on these inputs, now or earlier.
+pub fn build(
+    kind: &str,
+    progress: &str,
+    inputs: &[File],
+    recipe: impl FnOnce(&Workspace) -> Result<()>,
+) -> Result<PathBuf> {
+    let name = format!("{kind}-{}", key(inputs));
+    let dir = root()?.join(&name);
+    if dir.join(FINISHED).exists() {
+        return Ok(dir);
+    }
+    let workspace = Workspace::lock(&name)?;
+    if !dir.join(FINISHED).exists() {
+        eprintln!("{progress} ...");
+        let start = Instant::now();
+        // An interrupted build may have left anything.
+        fs::remove_dir_all(&dir)?;
+        sources::write_all(inputs, &dir)?;
+        recipe(&workspace)?;
+        fs::write(dir.join(FINISHED), "")?;
+        eprintln!("  done in {:.0} s", start.elapsed().as_secs_f32());
+    }
+    Ok(dir)
+}

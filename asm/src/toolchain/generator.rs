@@ -1,0 +1,45 @@
+//! Compiles the SpinalHDL generator, and runs it for a core.
+
+use super::cache::{self, Workspace};
+use super::sources::{self, File};
+use super::tools::{self, JAVA, MILL};
+use crate::config::Core;
+use anyhow::Result;
+use std::fs;
+use std::path::PathBuf;
+
+const JAR: &str = "generator.jar";
+
+fn jar() -> Result<PathBuf> {
+    let inputs = sources::generator();
+    let progress = "Compiling the hardware generator (a minute or two the first time)";
+    let dir = cache::build("generator", progress, &inputs, |build| {
+        tools::require(&[JAVA, MILL])?;
+        // One folder for every version of the sources, so that Mill recompiles only what changed.
+        let mill = Workspace::lock("mill")?;
+        let in_progress = mill.dir.join("in-progress");
+        let stale = if in_progress.exists() { &["hw", "out"][..] } else { &["hw"] };
+        for dir in stale.iter().map(|name| mill.dir.join(name)).filter(|dir| dir.exists()) {
+            fs::remove_dir_all(dir)?;
+        }
+        fs::write(&in_progress, "")?;
+        sources::write_all(&inputs, &mill.dir)?;
+        mill.run(MILL.command()?.args(["--no-server", "--ticker", "false", "hw.assembly"]))?;
+        fs::copy(mill.dir.join("out/hw/assembly.dest/out.jar"), build.dir.join(JAR))?;
+        Ok(fs::remove_file(in_progress)?)
+    })?;
+    Ok(dir.join(JAR))
+}
+
+/// `Limber.v`.
+pub fn verilog(core: &Core) -> Result<File> {
+    let jar = jar()?;
+    let inputs = [
+        File::new("core.toml", core.to_toml()),
+        File::new("generator.txt", jar.as_os_str().as_encoded_bytes()),
+    ];
+    let dir = cache::build("verilog", "Generating the core's Verilog", &inputs, |build| {
+        build.run(JAVA.command()?.arg("-jar").arg(&jar).args(["core.toml", "."]))
+    })?;
+    File::read(&dir, "Limber.v")
+}

@@ -1,0 +1,35 @@
+//! Builds what needs outside tools: Verilog, simulators, firmware and bitstreams.
+
+mod cache;
+mod generator;
+pub mod soc;
+mod sources;
+mod tools;
+pub mod verilator;
+
+use crate::config::Core;
+use crate::failure::wrong_call;
+use crate::isa;
+use anyhow::Result;
+
+use std::{fs, io, path::Path};
+
+/// Writes `Limber.v` and `limber_isa.h`.
+pub fn write_verilog(core: &Core, dir: &Path) -> Result<()> {
+    let files = [generator::verilog(core)?, sources::File::new("limber_isa.h", isa::C_HEADER)];
+    write_whole(&files, dir)
+        .map_err(|error| wrong_call(format!("cannot write to {}: {error}", dir.display())))
+}
+
+/// No file gets its name until all of them are complete.
+fn write_whole(files: &[sources::File], dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    let staging = tempfile::tempdir_in(dir)?;
+    for file in files {
+        fs::write(staging.path().join(&file.path), &file.contents)?;
+    }
+    for file in files {
+        fs::rename(staging.path().join(&file.path), dir.join(&file.path))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! The sources that the binary carries, so that it builds without a checkout.
+
+use crate::isa;
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+static SCALA: Dir = include_dir!("$CARGO_MANIFEST_DIR/hw/src");
+static DRIVER: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/driver");
+static MONITOR: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/monitor");
+static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/soc/litex_limber");
+
+/// An input of a build, and where it goes in the build's folder.
+#[derive(Clone)]
+pub struct File {
+    pub path: PathBuf,
+    pub contents: Vec<u8>,
+}
+
+impl File {
+    pub fn new(path: impl Into<PathBuf>, contents: impl Into<Vec<u8>>) -> File {
+        File { path: path.into(), contents: contents.into() }
+    }
+
+    /// Takes an earlier build's product.
+    pub fn read(dir: &Path, path: impl AsRef<Path>) -> Result<File> {
+        let source = dir.join(&path);
+        let contents =
+            fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
+        Ok(File::new(path.as_ref(), contents))
+    }
+
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|found| found == extension)
+    }
+}
+
+/// Every file of a folder with one of these extensions, in a fixed order.
+pub fn read_all(dir: &Path, extensions: &[&str]) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(dir).with_context(|| format!("cannot read {}", dir.display()))? {
+        let name = PathBuf::from(entry?.file_name());
+        if name.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted)) {
+            files.push(File::read(dir, name)?);
+        }
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(files)
+}
+
+pub fn write_all(files: &[File], dir: &Path) -> Result<()> {
+    for file in files {
+        let path = dir.join(&file.path);
+        fs::create_dir_all(path.parent().unwrap_or(dir))
+            .and_then(|()| fs::write(&path, &file.contents))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn top_files(dir: &Dir, under: &str) -> Vec<File> {
+    let place = |path: &Path| Path::new(under).join(path);
+    dir.files().map(|file| File::new(place(file.path()), file.contents())).collect()
+}
+
+fn all_files(dir: &Dir, under: &str) -> Vec<File> {
+    let mut files = top_files(dir, under);
+    files.extend(dir.dirs().flat_map(|inner| all_files(inner, under)));
+    files
+}
+
+pub fn generator() -> Vec<File> {
+    let mut files = all_files(&SCALA, "hw/src");
+    files.push(File::new("hw/isa.toml", include_str!("../../../hw/isa.toml")));
+    files.push(File::new("build.sc", include_str!("../../../build.sc")));
+    files
+}
+
+/// The driver and the portable part of the monitor, side by side.
+pub fn monitor() -> Vec<File> {
+    let header = vec![File::new("limber_isa.h", isa::C_HEADER)];
+    [header, top_files(&DRIVER, ""), top_files(&MONITOR, "")].concat()
+}
+
+pub fn firmware() -> Vec<File> {
+    let mut files = monitor();
+    files.extend(MONITOR.dirs().flat_map(|dir| all_files(dir, "")));
+    files
+}
+
+pub fn python() -> Vec<File> {
+    let mut files = all_files(&PYTHON, "litex_limber");
+    files.retain(|file| file.has_extension("py"));
+    // New pins must not find what the old LiteX built.
+    files.push(File::new("requirements.txt", include_str!("../../../scripts/requirements.txt")));
+    files
+}

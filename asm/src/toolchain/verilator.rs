@@ -1,0 +1,46 @@
+//! Compiles Verilog and a C++ harness into a simulator.
+
+use super::sources::{self, File};
+use super::tools::{self, CXX, MAKE, VERILATOR};
+use super::{cache, generator};
+use crate::config::Core;
+use anyhow::Result;
+use std::path::PathBuf;
+use std::{fs, thread};
+
+const PROGRAM: &str = "simulator";
+
+/// The core alone, served by the monitor on standard input and output.
+pub fn core_simulator(core: &Core) -> Result<PathBuf> {
+    let mut inputs = sources::monitor();
+    inputs.push(File::new("core.cpp", include_str!("harness/core.cpp")));
+    inputs.push(generator::verilog(core)?);
+    compile("rtl", "Compiling the core's simulator", "Limber", &inputs)
+}
+
+pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File]) -> Result<PathBuf> {
+    let dir = cache::build(kind, progress, inputs, |build| {
+        tools::require(&[VERILATOR, MAKE, CXX])?;
+        let is_source = |file: &&File| ["v", "c", "cpp"].iter().any(|e| file.has_extension(e));
+        build.run(
+            VERILATOR
+                .command()?
+                .args(["--cc", "--exe", "--prefix", "Vtop", "--top-module", top, "-o", PROGRAM])
+                .args(["-O3", "--x-assign", "fast", "--x-initial", "fast", "--noassert"])
+                .args(["-Wno-fatal", "-Wno-lint", "-Wno-style"])
+                .args(inputs.iter().filter(is_source).map(|file| &file.path)),
+        )?;
+        let jobs = thread::available_parallelism().map_or(1, usize::from);
+        build.run(MAKE.command()?.args([
+            "--directory=obj_dir",
+            "--file=Vtop.mk",
+            &format!("--jobs={jobs}"),
+            "OPT_FAST=-O3",
+            "OPT_GLOBAL=-O2",
+        ]))?;
+        let objects = build.dir.join("obj_dir");
+        fs::rename(objects.join(PROGRAM), build.dir.join(PROGRAM))?;
+        Ok(fs::remove_dir_all(objects)?)
+    })?;
+    Ok(dir.join(PROGRAM))
+}

@@ -1,0 +1,86 @@
+"""The generated core, wrapped for a LiteX SoC."""
+
+from os import PathLike, fspath
+
+from litex.gen import LiteXModule
+from litex.soc.integration.soc import SoC, SoCRegion
+from litex.soc.interconnect import wishbone
+from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourceLevel
+from migen import ClockDomain, ClockSignal, Instance, ResetSignal, Signal
+from migen.genlib.cdc import MultiReg
+from migen.genlib.resetsync import AsyncResetSynchronizer
+
+from litex_limber.crossing import WishboneCrossing
+
+# `bus_address_bits` of hw/isa.toml, which an installed package cannot read. A test compares them.
+ADDRESS_BITS = 10
+REGION_BYTES = 4 << ADDRESS_BITS
+
+
+def _new_bus() -> wishbone.Interface:
+    return wishbone.Interface(data_width=32, address_width=32, addressing="word")
+
+
+class Limber(LiteXModule):
+    """The core, clocked by `clock_domain`. `bus` and the event `ev.done` are always in `sys`."""
+
+    def __init__(self, *, clock_domain: str = "sys") -> None:
+        self.bus = _new_bus()
+        self.ev = EventManager()
+        self.ev.done = EventSourceLevel(description="A run has ended.")
+        self.ev.finalize()
+
+        if clock_domain == "sys":
+            self._add_core(self.bus, self.ev.done.trigger, "sys")
+            return
+
+        # A domain of its own lets a reset of either side reach the core and the crossing alike.
+        self.cd_limber_core = ClockDomain()
+        self.comb += self.cd_limber_core.clk.eq(ClockSignal(clock_domain))
+        self.specials += AsyncResetSynchronizer(
+            self.cd_limber_core, ResetSignal("sys") | ResetSignal(clock_domain)
+        )
+        bus, irq, steady_irq = _new_bus(), Signal(), Signal()
+        self.crossing = WishboneCrossing(self.bus, bus, "limber_core")
+        self.sync.limber_core += steady_irq.eq(irq)
+        self.specials += MultiReg(steady_irq, self.ev.done.trigger)
+        self._add_core(bus, irq, "limber_core")
+
+    def _add_core(self, bus: wishbone.Interface, irq: Signal, domain: str) -> None:
+        self.specials += Instance(
+            "Limber",
+            i_clk=ClockSignal(domain),
+            i_reset=ResetSignal(domain),
+            i_wb_cyc=bus.cyc,
+            i_wb_stb=bus.stb,
+            i_wb_we=bus.we,
+            i_wb_adr=bus.adr[:ADDRESS_BITS],
+            i_wb_dat_w=bus.dat_w,
+            o_wb_dat_r=bus.dat_r,
+            o_wb_ack=bus.ack,
+            o_irq=irq,
+        )
+
+
+def add_limber(
+    soc: SoC,
+    *,
+    verilog: str | PathLike[str],
+    name: str = "limber",
+    origin: int | None = None,
+    clock_domain: str = "sys",
+) -> Limber:
+    """Adds the core, an uncached region and, if the CPU takes interrupts, an interrupt.
+
+    `verilog` is the `Limber.v` that `limber verilog` wrote. LiteX picks the address unless `origin`
+    gives one. C code gets `<NAME>_BASE` and `<NAME>_INTERRUPT`.
+    """
+    soc.check_if_exists(name)
+    core = Limber(clock_domain=clock_domain)
+    soc.add_module(name=name, module=core)
+    soc.platform.add_source(fspath(verilog))
+    region = SoCRegion(origin=origin, size=REGION_BYTES, cached=False)
+    soc.bus.add_slave(name=name, slave=core.bus, region=region)
+    if soc.irq.enabled:
+        soc.irq.add(name, use_loc_if_exists=True)
+    return core

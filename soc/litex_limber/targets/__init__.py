@@ -1,0 +1,1 @@
+"""The SoCs that `limber boot` builds."""
