@@ -187,6 +187,8 @@ limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits) {
     limber_error error = select_slot(core, slot);
     if (error) return error;
     *bits = get(core, LIMBER_REG_SIZE);
+    /* A slot that holds no output has size 0 too; only a read of its data is refused. */
+    if (*bits == 0) get(core, LIMBER_REG_DATA);
     return refusal(core);
 }
 
