@@ -30,6 +30,8 @@ class Ulx3sSoC(LimberSoC):
     def __init__(self) -> None:
         platform = radiona_ulx3s.Platform(device="LFE5U-25F", revision="2.0")
         self.crg = _Clocks(platform)
-        super().__init__(platform, sys_hz=CLOCKS_HZ["sys"], uart_name="serial", main_ram_bytes=32 * KIB)
+        super().__init__(
+            platform, sys_hz=CLOCKS_HZ["sys"], uart_name="serial", main_ram_bytes=32 * KIB
+        )
         # Held low, this pin would let the board's ESP32 restart the FPGA.
         self.comb += platform.request("wifi_gpio0").eq(1)
