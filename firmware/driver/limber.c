@@ -193,19 +193,18 @@ limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits) {
 }
 
 limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t length) {
-    uint32_t bits;
+    uint32_t bits = 0;
     limber_error error = limber_output_bits(core, slot, &bits);
-    if (error) return error;
 
     size_t left = length;
     uint32_t excess = 0;
-    for (uint32_t i = 0; i < words_for(bits); i++) {
+    for (uint32_t i = 0; i < words_for(bits) && !error; i++) {
         uint32_t word = get(core, LIMBER_REG_DATA);
         for (unsigned byte = 0; byte < 4 && left > 0; byte++, word >>= 8)
             value[--left] = (uint8_t)word;
         excess |= word;
     }
-    error = refusal(core);
+    if (!error) error = refusal(core);
     if (!error && excess) error = LIMBER_ERROR_SHORT_BUFFER;
     /* Part of a number must not pass for a result. */
     if (error) left = length;

@@ -14,6 +14,7 @@ const PROGRAM: &str = "simulator";
 pub fn core_simulator(core: &Core) -> Result<PathBuf> {
     let mut inputs = sources::monitor();
     inputs.push(File::new("core.cpp", include_str!("harness/core.cpp")));
+    inputs.push(File::new("core_bus.h", include_str!("harness/core_bus.h")));
     inputs.push(generator::verilog(core)?);
     compile("rtl", "Compiling the core's simulator", "Limber", &inputs)
 }

@@ -1,62 +1,13 @@
 // The Verilated core behind the driver and monitor, which speak on standard input and output.
 #include <cstdio>
-#include <cstdlib>
 #include <vector>
 
-#include "Vtop.h"
+#include "core_bus.h"
 #include "monitor.h"
-
-double sc_time_stamp() { return 0; }
 
 namespace {
 
-constexpr int RESET_CYCLES = 16;
-constexpr int BUS_TIMEOUT_CYCLES = 100000;
-constexpr int CYCLES_BETWEEN_POLLS = 4096;
 constexpr size_t BUFFER_BYTES = 4 << 20;
-
-void tick(Vtop &top) {
-    top.clk = 0;
-    top.eval();
-    top.clk = 1;
-    top.eval();
-}
-
-uint32_t transfer(Vtop &top, uint32_t reg, bool write, uint32_t value) {
-    top.wb_adr = reg;
-    top.wb_we = write;
-    top.wb_dat_w = value;
-    top.wb_cyc = top.wb_stb = 1;
-    for (int cycles = 0; cycles < BUS_TIMEOUT_CYCLES; cycles++) {
-        // As a clocked master does: sample before the edge, and hold the request through it.
-        top.clk = 0;
-        top.eval();
-        bool acknowledged = top.wb_ack;
-        uint32_t data = top.wb_dat_r;
-        top.clk = 1;
-        top.eval();
-        if (acknowledged) {
-            top.wb_cyc = top.wb_stb = 0;
-            return data;
-        }
-    }
-    std::fprintf(stderr, "the core did not answer an access to register %u\n", reg);
-    std::exit(2);
-}
-
-Vtop &top_of(void *context) { return *static_cast<Vtop *>(context); }
-
-uint32_t bus_read(void *context, uint32_t reg) { return transfer(top_of(context), reg, false, 0); }
-
-void bus_write(void *context, uint32_t reg, uint32_t value) {
-    transfer(top_of(context), reg, true, value);
-}
-
-void await_interrupt(void *context) {
-    Vtop &top = top_of(context);
-    std::fflush(stdout);
-    for (int cycles = 0; cycles < CYCLES_BETWEEN_POLLS && !top.irq; cycles++) tick(top);
-}
 
 int get_byte(void *) {
     std::fflush(stdout);
@@ -69,19 +20,11 @@ void put_byte(void *, uint8_t byte) { std::putchar(byte); }
 
 int main() {
     Vtop top;
-    top.wb_cyc = top.wb_stb = 0;
-    top.reset = 1;
-    for (int cycles = 0; cycles < RESET_CYCLES; cycles++) tick(top);
-    top.reset = 0;
-
     limber core;
-    const limber_bus bus = {bus_read, bus_write, await_interrupt, &top};
-    if (limber_open(&core, &bus) != LIMBER_OK) {
+    if (!open_core(top, core)) {
         std::fputs("the core's magic register is wrong\n", stderr);
         return 2;
     }
-    limber_interrupt(&core, true);
-
     std::vector<uint8_t> buffer(BUFFER_BYTES);
     const byte_stream stream = {get_byte, put_byte, nullptr};
     monitor_serve(&core, &stream, buffer.data(), buffer.size());

@@ -1,0 +1,115 @@
+"""The C driver and monitor, compiled for the host over a Verilated core and called with ctypes."""
+
+import ctypes
+import json
+import struct
+import subprocess
+import tomllib
+import zlib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ISA = tomllib.loads((ROOT / "hw" / "isa.toml").read_text())
+NO_LIMIT = 2**64 - 1
+
+GET = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
+PUT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint8)
+
+
+class ByteStream(ctypes.Structure):
+    _fields_ = (("get", GET), ("put", PUT), ("context", ctypes.c_void_p))
+
+
+def compile_bench(folder):
+    """`folder` holds the output of `limber verilog`."""
+    firmware = ROOT / "firmware"
+    sources = [*firmware.glob("driver/*.[ch]"), *firmware.glob("monitor/*.[ch]")]
+    sources += [ROOT / "asm/src/toolchain/harness/core_bus.h", ROOT / "tests/driver_bench.cpp"]
+    for source in sources:
+        (folder / source.name).write_bytes(source.read_bytes())
+    command = ["verilator", "--cc", "--exe", "--build", "-j", "2", "-Wno-fatal", "-Wno-lint"]
+    command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so"]
+    command += ["-CFLAGS", "-fPIC", "-LDFLAGS", "-shared", "Limber.v"]
+    command += [source.name for source in sources if source.suffix != ".h"]
+    subprocess.run(command, cwd=folder, check=True)
+    return ctypes.CDLL(str(folder / "obj_dir" / "bench.so"))
+
+
+def with_header(image, **fields):
+    """The image with other header words, and a CRC to match."""
+    changed = bytearray(image[:-4])
+    for name, value in fields.items():
+        struct.pack_into("<I", changed, 4 * ISA["header"][name]["at"], value)
+    return bytes(changed) + struct.pack("<I", zlib.crc32(changed))
+
+
+def header(image, name):
+    return struct.unpack_from("<I", image, 4 * ISA["header"][name]["at"])[0]
+
+
+def slots_of(image):
+    """Each operand's slot, by its name in the image's description."""
+    slots = {}
+
+    def note_operand(entry):
+        if "slot" in entry:
+            slots[entry["name"]] = entry["slot"]
+        return entry
+
+    json.loads(image[-4 - 4 * header(image, "description_words") : -4], object_hook=note_operand)
+    return slots
+
+
+class Driver:
+    """A core just out of reset. Calls give the name of their error, or "ok"."""
+
+    def __init__(self, library):
+        self.library = library
+        library.bench_open.restype = ctypes.c_void_p
+        library.bench_interrupt_line.restype = ctypes.c_bool
+        library.limber_cycles.restype = ctypes.c_uint64
+        library.limber_error_name.restype = ctypes.c_char_p
+        self.core = ctypes.c_void_p(library.bench_open())
+        assert self.core
+
+    def name(self, code):
+        return self.library.limber_error_name(code).decode()
+
+    def call(self, function, *args):
+        return self.name(getattr(self.library, f"limber_{function}")(self.core, *args))
+
+    def load(self, image):
+        return self.call("load", image, ctypes.c_size_t(len(image)))
+
+    def write(self, slot, bits, value, length=None):
+        data = value.to_bytes((value.bit_length() + 7) // 8 if length is None else length)
+        return self.call("write", slot, bits, data, ctypes.c_size_t(len(data)))
+
+    def read(self, slot, length):
+        buffer = ctypes.create_string_buffer(b"\xff" * length, length)
+        error = self.call("read", slot, buffer, ctypes.c_size_t(length))
+        return error, int.from_bytes(buffer.raw)
+
+    def start(self, entry=0, limit=NO_LIMIT):
+        return self.call("start", entry, ctypes.c_uint64(limit))
+
+    def run(self, entry=0, limit=NO_LIMIT):
+        return self.call("run", entry, ctypes.c_uint64(limit))
+
+    def cycles(self):
+        return self.library.limber_cycles(self.core)
+
+    def interrupt_line(self):
+        return self.library.bench_interrupt_line(self.core)
+
+    def serve(self, received, capacity):
+        """Runs the monitor until it has read these bytes, and returns what it sent."""
+        unread, sent = iter(received), bytearray()
+        stream = ByteStream(GET(lambda _: next(unread, -1)), PUT(lambda _, byte: sent.append(byte)))
+        guard = b"\xaa" * 64
+        buffer = ctypes.create_string_buffer(bytes(capacity) + guard)
+        self.library.monitor_serve(
+            self.core, ctypes.byref(stream), buffer, ctypes.c_size_t(capacity)
+        )
+        assert buffer.raw[capacity:-1] == guard, "the monitor wrote past its buffer"
+        return bytes(sent)
