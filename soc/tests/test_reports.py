@@ -9,7 +9,9 @@ WANTED = {"sys": 50_000_000, "core": 100_000_000}
 
 
 def meets_timing(**achieved):
-    fmax = {f"$glbnet${name}_clk": {"achieved": mhz} for name, mhz in achieved.items()}
+    fmax = {
+        name: {"achieved": mhz, "constraint": WANTED[name] / 1e6} for name, mhz in achieved.items()
+    }
     return check_clocks(fmax, WANTED)[1]
 
 

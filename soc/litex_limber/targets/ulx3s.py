@@ -8,7 +8,7 @@ from migen import ClockDomain, Signal
 from litex_limber.targets.base import KIB, LimberSoC
 
 OSCILLATOR_HZ = 25_000_000
-CLOCKS_HZ = {"sys": 50_000_000, "core": 100_000_000}
+CLOCKS_HZ = {"sys": 50_000_000, "core": 75_000_000}
 DEVICE = "ecp5-25f"
 NEXTPNR_PART = ["--25k", "--package", "CABGA381", "--speed", "6"]
 
@@ -23,7 +23,7 @@ class _Clocks(LiteXModule):
         self.comb += self.pll.reset.eq(platform.request("rst") | self.rst)
         self.pll.register_clkin(platform.request("clk25"), OSCILLATOR_HZ)
         self.pll.create_clkout(self.cd_sys, CLOCKS_HZ["sys"], margin=0)
-        self.pll.create_clkout(self.cd_core, CLOCKS_HZ["core"])
+        self.pll.create_clkout(self.cd_core, CLOCKS_HZ["core"], margin=0)
 
 
 class Ulx3sSoC(LimberSoC):
