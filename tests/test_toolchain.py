@@ -39,4 +39,5 @@ def test_tiny_fits_the_ice40up5k():
     assert done.returncode == 0, done.stdout + done.stderr
     used = {line.split()[0]: int(line.split()[1]) for line in done.stdout.splitlines()}
     assert 0 < used["EBR"] <= 30
-    assert 0 < used["SB_MAC16"] <= 8
+    # yosys can pack one register into two DSP blocks, and then drops the first block in silence.
+    assert used["SB_MAC16"] == 3
