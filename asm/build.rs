@@ -113,6 +113,8 @@ fn c_header(isa: &Table) -> Result<String, std::fmt::Error> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=hw");
     println!("cargo::rerun-if-changed=firmware");
+    println!("cargo::rerun-if-changed=soc/litex_limber");
+    println!("cargo::rerun-if-changed=build.sc");
     let isa: Table = fs::read_to_string("hw/isa.toml")?.parse()?;
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("isa.rs"), rust(&isa)?)?;

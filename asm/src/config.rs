@@ -65,11 +65,15 @@ pub fn preset_names() -> Vec<&'static str> {
     names
 }
 
+pub fn preset_source(name: &str) -> Option<&'static str> {
+    PRESETS.get_file(format!("{}.toml", name.to_lowercase()))?.contents_utf8()
+}
+
 impl Core {
     /// Reads a preset or a file, and applies `KEY=VALUE` changes.
     pub fn load(name: &str, changes: &[String]) -> Result<Core> {
-        let source = match PRESETS.get_file(format!("{}.toml", name.to_lowercase())) {
-            Some(file) => String::from_utf8_lossy(file.contents()).into_owned(),
+        let source = match preset_source(name) {
+            Some(source) => source.into(),
             None if name.to_lowercase().ends_with(".toml") => text::read(Path::new(name))?,
             None => {
                 let presets = preset_names().join(", ");
@@ -98,7 +102,7 @@ impl Core {
         Ok(table.try_into()?)
     }
 
-    fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), String> {
         let most_digits = 1 << isa::operand_field::POINTER.bits;
         let limits: [(&str, u32, RangeInclusive<u32>); 8] = [
             ("digit_bits", self.digit_bits, 4..=64),
@@ -162,6 +166,15 @@ impl Core {
             | shape_field::QUOTIENT.put(self.quotient().code)
             | shape_field::READ_PORTS.put(self.read_ports)
             | shape_field::ENGINE.put(shape_field::ENGINE_SERIAL)) as u32
+    }
+
+    pub fn engine_summary(&self) -> String {
+        let quotient = match self.quotient {
+            QuotientKind::Direct => "a direct quotient".into(),
+            QuotientKind::Pipelined => format!("a pipelined quotient of delay {}", self.delay),
+        };
+        let (bits, stages, ports) = (self.digit_bits, self.stages, self.read_ports);
+        format!("{bits}-bit digits, {stages} stage(s), {quotient} and {ports} read port(s)")
     }
 
     /// The core with every key spelt out, as the generator reads it.

@@ -44,3 +44,8 @@ pub struct Quotient {
 pub const C_HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/limber_isa.h"));
 
 include!(concat!(env!("OUT_DIR"), "/isa.rs"));
+
+/// An opcode's name and operands.
+pub fn form(opcode: u32) -> Option<(&'static str, &'static str)> {
+    OPCODES.iter().find(|row| row.1 == opcode).map(|row| (row.0, row.2))
+}

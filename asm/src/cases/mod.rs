@@ -1,0 +1,121 @@
+//! Cases: from what the user typed or stored to a job for a runner, and from its outcome to a report.
+
+mod fields;
+pub mod report;
+pub mod sizes;
+
+use crate::image::EntryDescription;
+use crate::runner::Job;
+use crate::syntax::parse_number;
+use fields::Fields;
+use num_bigint::BigUint;
+use serde_json::value::RawValue;
+
+/// Why a case gave no outputs. The message never holds a value, which could be a secret.
+pub struct Refusal {
+    pub code: String,
+    pub message: String,
+}
+
+pub fn refusal(code: &str, message: impl Into<String>) -> Refusal {
+    Refusal { code: code.into(), message: message.into() }
+}
+
+/// Values by name, as typed.
+pub type Assignments = [(String, String)];
+
+pub struct Case {
+    /// As it stands in the file.
+    pub id: Option<Box<RawValue>>,
+    /// For each output that the case names, its value; `None` expects an error.
+    pub expected: Vec<(String, Option<BigUint>)>,
+    pub job: Result<Job, Refusal>,
+}
+
+/// What all cases of one run share.
+pub struct Setting<'a> {
+    pub entry: &'a EntryDescription,
+    pub entry_number: u32,
+    pub assignments: &'a Assignments,
+    pub declared_sizes: &'a [(String, u32)],
+    pub max_cycles: u64,
+}
+
+fn number(name: &str, text: &str) -> Result<BigUint, Refusal> {
+    let text = text.trim();
+    parse_number(text).ok_or_else(|| {
+        let fault = match text {
+            "" => "is empty",
+            _ if text.starts_with('-') => "is negative",
+            _ => "is not a whole number in decimal or 0x hex",
+        };
+        refusal("bad-value", format!("`{name}` {fault}"))
+    })
+}
+
+/// A JSON number is read from its text, so that no digit is lost to a double.
+fn json_number(name: &str, value: &RawValue) -> Result<BigUint, Refusal> {
+    match value.get() {
+        "true" => Ok(1u32.into()),
+        "false" => Ok(0u32.into()),
+        json => number(name, &serde_json::from_str::<String>(json).unwrap_or_else(|_| json.into())),
+    }
+}
+
+fn at_most_one<T>(name: &str, mut values: impl Iterator<Item = T>) -> Result<Option<T>, Refusal> {
+    let first = values.next();
+    values
+        .next()
+        .map_or(Ok(first), |_| Err(refusal("repeated-input", format!("`{name}` is given twice"))))
+}
+
+impl Setting<'_> {
+    fn value(&self, name: &str, fields: &Fields) -> Result<Option<Option<BigUint>>, Refusal> {
+        let typed = at_most_one(name, self.assignments.iter().filter(|(key, _)| key == name))?;
+        Ok(match (at_most_one(name, fields.named(name))?, typed) {
+            (Some(stored), _) if stored.get() == "null" => Some(None),
+            (Some(stored), _) => Some(Some(json_number(name, stored)?)),
+            (None, Some((_, text))) => Some(Some(number(name, text)?)),
+            (None, None) => None,
+        })
+    }
+
+    fn job(&self, fields: &Fields) -> Result<Job, Refusal> {
+        let mut values = Vec::new();
+        for name in self.entry.inputs.iter().map(|input| &input.name) {
+            let value = self.value(name, fields)?;
+            let value = value.ok_or_else(|| {
+                refusal("missing-input", format!("the input `{name}` is missing"))
+            })?;
+            values.push(value.ok_or_else(|| refusal("bad-value", format!("`{name}` is null")))?);
+        }
+        Ok(Job {
+            entry: self.entry_number,
+            inputs: sizes::operands(&self.entry.inputs, values, self.declared_sizes)?,
+            output_slots: self.entry.outputs.iter().map(|output| output.slot).collect(),
+            max_cycles: self.max_cycles,
+        })
+    }
+
+    /// The case on one line of a JSON Lines file.
+    pub fn case(&self, line: &str, line_number: usize) -> Case {
+        let Ok(fields) = serde_json::from_str::<Fields>(line) else {
+            let job = Err(refusal("bad-case", format!("line {line_number} is not a JSON object")));
+            return Case { id: None, expected: Vec::new(), job };
+        };
+        let mut case = Case {
+            id: fields.named("id").next().map(ToOwned::to_owned),
+            expected: Vec::new(),
+            job: self.job(&fields),
+        };
+        for output in &self.entry.outputs {
+            match self.value(&output.name, &fields) {
+                Ok(expected) => {
+                    case.expected.extend(expected.map(|value| (output.name.clone(), value)))
+                }
+                Err(refusal) => return Case { expected: Vec::new(), job: Err(refusal), ..case },
+            }
+        }
+        case
+    }
+}

@@ -1,0 +1,52 @@
+//! Gives each input its public size.
+
+use super::{Refusal, refusal};
+use crate::image::{InputDescription, SizeRule};
+use crate::runner::Operand;
+use num_bigint::BigUint;
+
+/// A secret that outgrows its usual size shows its length only to this many bits.
+const SECRET_GRAIN: u32 = 32;
+
+pub fn operands(
+    inputs: &[InputDescription],
+    values: Vec<BigUint>,
+    declared: &[(String, u32)],
+) -> Result<Vec<Operand>, Refusal> {
+    let mut operands: Vec<Operand> = Vec::new();
+    let declared_for =
+        |name: &str| declared.iter().find(|(key, _)| key == name).map(|(_, bits)| *bits);
+    let own_size = |name: &str| {
+        let position = inputs.iter().position(|input| input.name == name);
+        let settled = position.and_then(|at| values.get(at)).map_or(0, |value| value.bits() as u32);
+        declared_for(name).unwrap_or(settled)
+    };
+    for (input, value) in inputs.iter().zip(&values) {
+        let (name, own) = (&input.name, value.bits() as u32);
+        let usual = match &input.size {
+            SizeRule::Own => own,
+            SizeRule::Like(other) => own_size(other),
+            SizeRule::Bits(bits) => *bits,
+        };
+        let inferred = if own <= usual { usual } else { own.next_multiple_of(SECRET_GRAIN) };
+        let bits = declared_for(name).unwrap_or(inferred.min(input.bits).max(own));
+        if own > bits {
+            return Err(refusal(
+                "too-long",
+                format!("`{name}` is longer than its declared {bits} bits"),
+            ));
+        }
+        operands.push(Operand { slot: input.slot, bits, value: value.clone() });
+    }
+    Ok(operands)
+}
+
+/// Names the input that the core must have refused as too long.
+pub fn explain_too_long(inputs: &[InputDescription], operands: &[Operand]) -> Option<String> {
+    let (input, _) =
+        inputs.iter().zip(operands).find(|(input, operand)| operand.bits > input.bits)?;
+    Some(format!(
+        "`{}` is longer than the {} bits that this program and core allow",
+        input.name, input.bits
+    ))
+}

@@ -1,0 +1,143 @@
+//! The command line.
+
+use crate::syntax::parse_number;
+use clap::{Args, Parser, ValueEnum};
+use num_bigint::BigUint;
+use std::path::PathBuf;
+
+/// Assemble and run microprograms for Limber, a big-number coprocessor.
+#[derive(Parser)]
+#[command(name = "limber", version)]
+pub enum Command {
+    /// Assemble a program and its control store
+    Asm(Asm),
+    /// Check a program's kinds, secrets and fit, and list what it reveals
+    Check(ProgramArgs),
+    /// Run a program
+    Run(Run),
+    /// Write a core as self-contained Verilog
+    Verilog {
+        #[command(flatten)]
+        core: CoreArgs,
+        /// The folder to write
+        #[arg(short, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// Boot the LiteX SoC in simulation, or build a board's bitstream
+    Boot {
+        /// sim or ulx3s
+        #[arg(long, default_value = "sim")]
+        board: String,
+        #[command(flatten)]
+        core: CoreArgs,
+    },
+    /// List the preset cores
+    Cores(List),
+    /// List the built-in programs
+    Programs(List),
+    /// Print the source of a built-in program, library file or preset
+    Show { name: String },
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Print a line of JSON for each
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CoreArgs {
+    /// A preset or a .toml file
+    #[arg(long, default_value = "fast")]
+    pub core: String,
+    /// Change one of the core's keys
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub changes: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ProgramArgs {
+    /// A built-in name, a .uasm file or (to run) an image; PROGRAM:entry picks an entry
+    pub program: String,
+    #[command(flatten)]
+    pub core: CoreArgs,
+    /// Set one of the program's constants
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = named_number)]
+    pub defines: Vec<(String, BigUint)>,
+    /// Let secrets run on an engine whose time follows its operands (the serial engine's never does)
+    #[arg(long)]
+    pub allow_variable_time: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Image,
+    Hex,
+    C,
+    Listing,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Rom {
+    Program,
+    Control,
+}
+
+#[derive(Args)]
+pub struct Asm {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    #[arg(long, value_enum, default_value = "image", ignore_case = true)]
+    pub format: Format,
+    /// Which memory --format hex writes [default: program]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub rom: Option<Rom>,
+    /// The file to write [default: standard output]
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    Model,
+    Rtl,
+    Soc,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    /// Inputs, in decimal or 0x hex
+    #[arg(value_name = "NAME=VALUE")]
+    pub values: Vec<String>,
+    /// Run each line of a JSON Lines file
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
+    /// Where to run: the model, the simulated Verilog, or the simulated SoC
+    #[arg(long, value_enum, default_value = "model", ignore_case = true)]
+    pub on: Target,
+    /// Declare an input's public size
+    #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
+    pub sizes: Vec<(String, u32)>,
+    /// End a case with an error after this many cycles
+    #[arg(long, value_name = "N", default_value_t = 1 << 31)]
+    pub max_cycles: u64,
+    /// Print a line of JSON for each case
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn named_number(text: &str) -> Result<(String, BigUint), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((
+        name.trim().into(),
+        parse_number(value.trim()).ok_or("expected a whole number in decimal or 0x hex")?,
+    ))
+}
+
+fn named_size(text: &str) -> Result<(String, u32), String> {
+    let (name, bits) = named_number(text)?;
+    Ok((name, bits.try_into().map_err(|_| "no size is that large")?))
+}

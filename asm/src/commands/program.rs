@@ -1,0 +1,86 @@
+//! Finds what PROGRAM names.
+
+use crate::assemble::{Assembly, assemble};
+use crate::cli::ProgramArgs;
+use crate::config::Core;
+use crate::expand::Defines;
+use crate::failure::wrong_call;
+use crate::image::Image;
+use crate::syntax::sources::{self, Origin};
+use crate::text;
+use anyhow::{Context, Result};
+use std::path::Path;
+
+fn built_in(name: &str) -> Option<Origin> {
+    let path = format!("programs/{}.uasm", name.to_lowercase());
+    sources::built_in(&path).map(|_| Origin::BuiltIn(path.into()))
+}
+
+pub fn built_in_image(name: &str, core: &Core) -> Result<Image> {
+    let origin = built_in(name).with_context(|| format!("no built-in program `{name}`"))?;
+    Ok(assemble(origin, core, &Defines::new())?.linked.image)
+}
+
+impl ProgramArgs {
+    /// The program, and the entry after its colon.
+    pub fn parts(&self) -> (&str, Option<&str>) {
+        match self.program.rsplit_once(':') {
+            Some((program, entry)) if !Path::new(&self.program).exists() => (program, Some(entry)),
+            _ => (&self.program, None),
+        }
+    }
+
+    /// The file's bytes, if PROGRAM is neither built in nor a source.
+    fn image_bytes(&self) -> Result<Option<Vec<u8>>> {
+        let name = self.parts().0;
+        if built_in(name).is_some() || name.to_lowercase().ends_with(".uasm") {
+            return Ok(None);
+        }
+        if !Path::new(name).exists() {
+            let names = sources::built_in_names("programs").join(", ");
+            return Err(wrong_call(format!(
+                "no program `{name}`: give a .uasm file, an image, or one of {names}"
+            )));
+        }
+        text::read_bytes(Path::new(name)).map(Some)
+    }
+
+    pub fn assemble(&self, core: &Core) -> Result<Assembly> {
+        let name = self.parts().0;
+        if self.image_bytes()?.is_some() {
+            return Err(wrong_call(format!(
+                "{name} is not a source: a source's name ends in .uasm"
+            )));
+        }
+        let defines =
+            self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        let assembly =
+            assemble(built_in(name).unwrap_or_else(|| Origin::Disk(name.into())), core, &defines)?;
+        if self.parts().1.is_some() {
+            self.entry(&assembly.linked.image)?;
+        }
+        Ok(assembly)
+    }
+
+    pub fn image(&self, core: &Core) -> Result<Image> {
+        let Some(bytes) = self.image_bytes()? else { return Ok(self.assemble(core)?.linked.image) };
+        if !self.defines.is_empty() {
+            return Err(wrong_call("-D cannot change an image; run its source"));
+        }
+        let image =
+            Image::from_bytes(&bytes).and_then(|image| image.check_suits(core).map(|()| image));
+        image.with_context(|| self.parts().0.to_string())
+    }
+
+    pub fn entry(&self, image: &Image) -> Result<usize> {
+        let names: Vec<&str> =
+            image.description.entries.iter().map(|entry| entry.name.as_str()).collect();
+        let (program, wanted) = self.parts();
+        let chosen = wanted.map_or((names.len() == 1).then_some(0), |wanted| {
+            names.iter().position(|name| *name == wanted)
+        });
+        chosen.ok_or_else(|| {
+            wrong_call(format!("pick an entry with {program}:ENTRY, one of {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,192 @@
+//! Entries and procedures: the bodies of code that make up a program.
+
+use super::scope::ScopeId;
+use super::value::Value;
+use super::{Expander, Place, Temporaries, only_operand};
+use crate::image::SizeRule;
+use crate::isa::{constant, op};
+use crate::program::{Entry, Flow, Item, LabelId, Operand, RegisterId, Role, Step};
+use crate::syntax::diagnostic::{Result, Span};
+use crate::syntax::{Block, Statement};
+use std::rc::Rc;
+
+/// The code being expanded. Jumps stay inside one body.
+#[derive(Default)]
+pub struct Body {
+    pub number: usize,
+    pub scope: ScopeId,
+    pub procedure: Option<usize>,
+    /// Where `halt` goes, in an entry.
+    pub finish: Option<LabelId>,
+    /// Entries met at the top of the program, to expand once all of it is declared.
+    entries: Vec<Rc<Block>>,
+}
+
+/// Each has a register for its return address, so calls need no stack and cannot recurse.
+pub struct Procedure {
+    block: Rc<Block>,
+    place: Place,
+    pub start: LabelId,
+    pub link: RegisterId,
+    pub called: bool,
+    expanded: bool,
+}
+
+impl Expander<'_> {
+    pub(super) fn declare_procedure(&mut self, block: &Rc<Block>, place: &Place) -> Result<()> {
+        let name = only_operand(&block.head)?;
+        self.scopes.define(
+            place.scope,
+            name.name()?,
+            Value::Procedure(self.procedures.len()),
+            name.span,
+        )?;
+        let (start, link) = (self.new_label(), self.add_small("a return address", name.span));
+        let mut place = place.clone();
+        place.site.span = block.head.span;
+        self.procedures.push(Procedure {
+            block: block.clone(),
+            place,
+            start,
+            link,
+            called: false,
+            expanded: false,
+        });
+        Ok(())
+    }
+
+    pub(super) fn declare_entry(&mut self, block: &Rc<Block>, place: &Place) -> Result<()> {
+        if self.body.number != 1 || place.scope != self.body.scope {
+            return Err(place.error("an entry stands at the top of the program"));
+        }
+        if self.body.entries.len() == constant::ENTRY_SLOTS as usize {
+            return Err(
+                place.error(format!("an image has at most {} entries", constant::ENTRY_SLOTS))
+            );
+        }
+        self.body.entries.push(block.clone());
+        Ok(())
+    }
+
+    fn begin_body(&mut self, scope: ScopeId, procedure: Option<usize>) -> LabelId {
+        let finish = procedure.is_none().then(|| self.new_label());
+        self.body =
+            Body { number: self.body.number + 1, scope, procedure, finish, entries: Vec::new() };
+        self.temporaries = Temporaries::default();
+        self.current_step = None;
+        let start =
+            procedure.map_or_else(|| self.program.labels, |index| self.procedures[index].start);
+        self.program.labels += usize::from(procedure.is_none());
+        self.place_label(start);
+        start
+    }
+
+    pub(super) fn whole_program(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
+        let code = self.begin_body(place.scope, None);
+        self.statements(statements, place)?;
+        let entries = std::mem::take(&mut self.body.entries);
+        let first_step = self.program.items.iter().find_map(|item| match item {
+            Item::Step(_, site) => Some(site),
+            _ => None,
+        });
+        match (first_step, entries.is_empty()) {
+            (Some(_), true) => self.finish_entry("main", place.site.span, code, place)?,
+            (Some(site), false) => {
+                return Err(site.error("in a program with entries, code belongs in one of them"));
+            }
+            (None, true) => return Err(place.error("this program has no instructions")),
+            (None, false) => {}
+        }
+        let shared = self.operands.declared.len();
+        for block in entries {
+            let name = only_operand(&block.head)?;
+            let place = self.inner(&place.at(block.head.span));
+            if let Some(other) = self
+                .program
+                .entries
+                .iter()
+                .find(|entry| Ok(&*entry.name) == name.name().map_err(drop))
+            {
+                return Err(name
+                    .span
+                    .error("this entry is defined twice")
+                    .note(other.span, "also here"));
+            }
+            self.operands.declared.truncate(shared);
+            let code = self.begin_body(place.scope, None);
+            self.statements(&block.body, &place)?;
+            self.finish_entry(name.name()?, name.span, code, &place)?;
+        }
+        match self.jumps.iter().find(|(label, body, _)| self.placed.get(label) != Some(body)) {
+            Some((_, _, site)) => Err(site.error("a jump cannot leave its entry or procedure")),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds the code that publishes the outputs, and the code that opens the inputs before `code`.
+    fn finish_entry(&mut self, name: &str, span: Span, code: LabelId, place: &Place) -> Result<()> {
+        let is_input =
+            |id: &RegisterId| matches!(self.program.registers[*id].role, Role::Input { .. });
+        let (inputs, outputs): (Vec<_>, Vec<_>) =
+            self.operands.declared.iter().copied().partition(is_input);
+        let machine = Place { scope: self.machine_scope, trusted: true, ..place.at(span) };
+
+        self.instruction("halt", Vec::new(), &place.at(span))?;
+        self.place_label(self.body.finish.expect("an entry has one"));
+        self.step(
+            Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() },
+            &place.at(span),
+        );
+        for &output in &outputs {
+            self.use_built_in("publish", vec![Value::Register(output)], &machine)?;
+        }
+        self.scalar(op::HALT, Operand::None, Operand::None, Operand::None, &machine);
+
+        let start = self.new_label();
+        self.place_label(start);
+        for &input in &inputs {
+            self.use_built_in("open", vec![Value::Register(input)], &machine)?;
+        }
+        self.jump(code, &place.at(span));
+
+        self.expand_called_procedures()?;
+        let inputs = inputs.iter().map(|&input| (input, self.size_rule(input, &inputs))).collect();
+        self.operands
+            .moduli
+            .retain(|&id| !matches!(self.program.registers[id].role, Role::Constant(_)));
+        self.program.entries.push(Entry { name: name.into(), span, start, inputs, outputs });
+        Ok(())
+    }
+
+    /// Without `like=`, a secret that is no modulus goes by the entry's first modulus.
+    fn size_rule(&self, input: RegisterId, inputs: &[RegisterId]) -> SizeRule {
+        let moduli = &self.operands.moduli;
+        let registers = &self.program.registers;
+        if let Some(rule) = self.operands.size_rules.get(&input) {
+            return rule.clone();
+        }
+        if moduli.contains(&input)
+            || !matches!(registers[input].role, Role::Input { secret: true, .. })
+        {
+            return SizeRule::Own;
+        }
+        let rule = |id: &RegisterId| match registers[*id].role {
+            Role::Constant(_) => Some(SizeRule::Bits(registers[*id].bits)),
+            _ => inputs.contains(id).then(|| SizeRule::Like(registers[*id].name.clone())),
+        };
+        moduli.iter().find_map(rule).unwrap_or(SizeRule::Bits(0))
+    }
+
+    fn expand_called_procedures(&mut self) -> Result<()> {
+        while let Some(index) = self.procedures.iter().position(|p| p.called && !p.expanded) {
+            let procedure = &mut self.procedures[index];
+            procedure.expanded = true;
+            let (block, outer) = (procedure.block.clone(), procedure.place.clone());
+            let place = self.inner(&outer);
+            self.begin_body(place.scope, Some(index));
+            self.statements(&block.body, &place)?;
+            self.instruction("ret", Vec::new(), &place)?;
+        }
+        Ok(())
+    }
+}

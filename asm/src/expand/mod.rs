@@ -1,0 +1,310 @@
+//! Expands a source into a `Program`: resolves names, unfolds macros and blocks, and checks kinds.
+//!
+//! The instruction set itself is source too. `firmware/instructions/` defines each instruction by its
+//! operands' kinds and a body of machine instructions, which is trusted to do what its heading declares.
+
+mod blocks;
+mod declarations;
+mod entries;
+mod formula;
+mod instructions;
+mod machine;
+mod routines;
+mod scope;
+mod value;
+
+use crate::config::Core;
+use crate::program::{Item, LabelId, Program, RegisterId, Step};
+use crate::syntax::diagnostic::{Diagnostic, Result, Site, Span};
+use crate::syntax::sources::{self, Origin, Sources};
+use crate::syntax::{Block, Line, Statement};
+use num_bigint::BigInt;
+use scope::{Definition, ScopeId, Scopes};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+use value::Value;
+
+const DEEPEST_NESTING: usize = 128;
+const MOST_STATEMENTS: usize = 200_000;
+
+/// Constants set from the command line.
+pub type Defines = BTreeMap<String, BigInt>;
+
+/// Where expansion stands.
+#[derive(Clone)]
+struct Place {
+    scope: ScopeId,
+    /// The user's line that is being expanded.
+    site: Site,
+    /// Inside a built-in instruction, which may use the machine and adds no steps.
+    trusted: bool,
+    depth: usize,
+}
+
+impl Place {
+    fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.site.span.error(message)
+    }
+
+    fn at(&self, span: Span) -> Place {
+        let mut place = self.clone();
+        if !self.trusted {
+            place.site.span = span;
+        }
+        place
+    }
+}
+
+/// Small registers for intermediate values, used as a stack. Each procedure has its own.
+#[derive(Default)]
+struct Temporaries {
+    registers: Vec<RegisterId>,
+    in_use: usize,
+}
+
+struct Expander<'a> {
+    core: &'a Core,
+    sources: &'a mut Sources,
+    /// Those that no `.const` has taken yet are errors.
+    defines: BTreeMap<&'a str, (&'a BigInt, bool)>,
+    program: Program,
+    scopes: Scopes,
+    machine_scope: ScopeId,
+    instructions: HashMap<String, Vec<Rc<instructions::Overload>>>,
+    procedures: Vec<entries::Procedure>,
+    operands: declarations::Operands,
+    size_registers: HashMap<RegisterId, RegisterId>,
+    temporaries: Temporaries,
+    /// The entry or procedure whose code is being expanded.
+    body: entries::Body,
+    /// The body in which each placed label stands, and each jump to be checked against that.
+    placed: HashMap<LabelId, usize>,
+    jumps: Vec<(LabelId, usize, Site)>,
+    current_step: Option<usize>,
+    statements: usize,
+}
+
+/// Expands `file`, and names the defines that it has no constant for.
+pub fn expand(
+    sources: &mut Sources,
+    file: usize,
+    core: &Core,
+    defines: &Defines,
+) -> Result<(Program, Vec<String>)> {
+    let mut scopes = Scopes::default();
+    let mut expander = Expander {
+        core,
+        sources,
+        defines: defines.iter().map(|(name, value)| (name.as_str(), (value, false))).collect(),
+        program: Program::default(),
+        machine_scope: scopes.open(None),
+        scopes,
+        instructions: HashMap::new(),
+        procedures: Vec::new(),
+        operands: Default::default(),
+        size_registers: HashMap::new(),
+        temporaries: Temporaries::default(),
+        body: Default::default(),
+        placed: HashMap::new(),
+        jumps: Vec::new(),
+        current_step: None,
+        statements: 0,
+    };
+    let site = Site { span: Span { file, start: 0, end: 0 }, caller: None };
+    let machine = Place { scope: expander.machine_scope, site, trusted: true, depth: 0 };
+    let instructions = sources::built_in_names("instructions")
+        .into_iter()
+        .map(|n| format!("instructions/{n}.uasm"));
+    for path in std::iter::once("routines.uasm".into()).chain(instructions) {
+        expander.include(Origin::BuiltIn(path.into()), &machine)?;
+    }
+    let place = Place { scope: expander.scopes.open(None), trusted: false, ..machine };
+    let statements = expander.sources.parse(file)?;
+    expander.whole_program(&statements, &place)?;
+    let unused =
+        expander.defines.iter().filter(|(_, (_, used))| !used).map(|(name, _)| name.to_string());
+    let unused = unused.collect();
+    Ok((expander.program, unused))
+}
+
+impl Expander<'_> {
+    fn new_label(&mut self) -> LabelId {
+        self.program.labels += 1;
+        self.program.labels - 1
+    }
+
+    fn place_label(&mut self, label: LabelId) {
+        self.placed.insert(label, self.body.number);
+        self.program.items.push(Item::Label(label));
+    }
+
+    /// Records what the user's line does. The instructions that follow belong to it.
+    fn step(&mut self, step: Step, place: &Place) {
+        if !place.trusted {
+            self.current_step = Some(self.program.items.len());
+            self.program.items.push(Item::Step(step, place.site.clone()));
+        }
+    }
+
+    fn inner(&mut self, place: &Place) -> Place {
+        Place { scope: self.scopes.open(Some(place.scope)), ..place.clone() }
+    }
+
+    fn include(&mut self, origin: Origin, place: &Place) -> Result<()> {
+        if self.scopes.first_include(place.scope, &origin) {
+            let file = self.sources.add(origin).map_err(|error| place.error(error.to_string()))?;
+            let statements = self.sources.parse(file)?;
+            self.statements(&statements, place)?;
+        }
+        Ok(())
+    }
+
+    fn statements(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
+        if place.depth == DEEPEST_NESTING {
+            return Err(
+                place.error("macros, includes and blocks nest too deep; does a macro use itself?")
+            );
+        }
+        let place = &Place { depth: place.depth + 1, ..place.clone() };
+        self.declare_targets(statements, place)?;
+        for statement in statements {
+            self.statements += 1;
+            if self.statements.max(self.program.items.len()) > MOST_STATEMENTS {
+                return Err(
+                    place.error(format!("this expands to over {MOST_STATEMENTS} statements"))
+                );
+            }
+            match statement {
+                Statement::Label(name, span) => self.label(name, &place.at(*span))?,
+                Statement::Line(line) => self.line(line, &place.at(line.span))?,
+                Statement::Block(block) => self.block(block, &place.at(block.head.span))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Labels and procedures may be used before they are written.
+    fn declare_targets(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
+        for statement in statements {
+            match statement {
+                Statement::Label(name, span) => {
+                    let label = self.new_label();
+                    self.scopes.define(place.scope, name, Value::Label(label), *span)?;
+                }
+                Statement::Block(block) if block.head.name == ".proc" => {
+                    self.declare_procedure(block, place)?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, name: &str, place: &Place) -> Result<()> {
+        let Some(&Value::Label(label)) = self.scopes.value(place.scope, name) else {
+            unreachable!("labels are declared before their block is expanded");
+        };
+        self.place_label(label);
+        Ok(())
+    }
+
+    fn line(&mut self, line: &Line, place: &Place) -> Result<()> {
+        if line.name.starts_with('.') {
+            return self.directive(line, place);
+        }
+        if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
+            return Err(arg.expr.span.error("an operand has no `=`; a comparison is `==`"));
+        }
+        let in_use = self.temporaries.in_use;
+        if line.name.starts_with('$') && place.trusted {
+            self.machine_line(line, place)?;
+        } else {
+            let values: Result<Vec<Value>> =
+                line.args.iter().map(|arg| self.evaluate(&arg.expr, place)).collect();
+            match self.scopes.find_macro(place.scope, &line.name) {
+                Some(definition) => self.use_macro(&definition, values?, place)?,
+                None => self.instruction(&line.name, values?, place)?,
+            }
+        }
+        self.temporaries.in_use = in_use;
+        Ok(())
+    }
+
+    fn block(&mut self, block: &Rc<Block>, place: &Place) -> Result<()> {
+        match block.head.name.as_str() {
+            ".if" => {
+                let chosen = self.chosen_branch(block, place)?;
+                self.statements(chosen, place)
+            }
+            ".when" => self.when(block, place),
+            ".while" => self.repeat_while(block, place),
+            ".for" => self.repeat_for(block, place),
+            ".macro" => {
+                let (name, _) = heading(&block.head)?;
+                self.scopes
+                    .define_macro(name, Definition { block: block.clone(), scope: place.scope })
+            }
+            ".entry" => self.declare_entry(block, place),
+            ".routine" => self.routine(block, place),
+            ".instruction" if place.trusted => self.define_instruction(block),
+            ".instruction" => {
+                Err(place.error("`.instruction` is only for the built-in instructions"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn chosen_branch<'b>(&self, block: &'b Block, place: &Place) -> Result<&'b [Statement]> {
+        let test = self.constant(only_operand(&block.head)?, place)?;
+        Ok(if test == BigInt::ZERO { &block.otherwise } else { &block.body })
+    }
+
+    fn use_macro(
+        &mut self,
+        definition: &Definition,
+        values: Vec<Value>,
+        place: &Place,
+    ) -> Result<()> {
+        let head = &definition.block.head;
+        let (name, parameters) = heading(head)?;
+        if parameters.len() != values.len() {
+            let message =
+                format!("`{name}` takes {} operands, not {}", parameters.len(), values.len());
+            return Err(place.error(message).note(head.span, "defined here"));
+        }
+        let mut inner = self.inner(&Place { scope: definition.scope, ..place.clone() });
+        for (parameter, value) in parameters.into_iter().zip(values) {
+            self.scopes.define(inner.scope, parameter, value, head.span)?;
+        }
+        if place.trusted {
+            return self.statements(&definition.block.body, &inner);
+        }
+        inner.site.caller = Some(Rc::new(place.site.clone()));
+        self.statements(&definition.block.body, &inner).map_err(|error| {
+            let repeats = error.notes.iter().any(|(span, _)| *span == place.site.span);
+            if repeats { error } else { error.note(place.site.span, "used from here") }
+        })
+    }
+}
+
+/// The name and parameters in `.macro name a, b`.
+fn heading(line: &Line) -> Result<(&str, Vec<&str>)> {
+    let mut names = Vec::new();
+    for (position, arg) in line.args.iter().enumerate() {
+        if arg.key.is_some() || arg.words.len() > usize::from(position == 0) {
+            return Err(arg.expr.span.error("expected names with commas between them"));
+        }
+        names.extend(arg.words.iter().map(String::as_str));
+        names.push(arg.expr.name()?);
+    }
+    let (name, parameters) =
+        names.split_first().ok_or_else(|| line.span.error("expected a name after this"))?;
+    Ok((name, parameters.to_vec()))
+}
+
+fn only_operand(line: &Line) -> Result<&crate::syntax::Expr> {
+    match &line.args[..] {
+        [arg] if arg.key.is_none() && arg.words.is_empty() => Ok(&arg.expr),
+        _ => Err(line.span.error(format!("`{}` takes one operand", line.name))),
+    }
+}

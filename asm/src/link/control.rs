@@ -1,0 +1,76 @@
+//! Fills the control store: the directory of operands and entries, then the routines in use.
+
+use super::fits;
+use super::layout::Layout;
+use crate::analysis::graph::Graph;
+use crate::analysis::overlap;
+use crate::isa::{constant, control_field, entry_field, operand_field};
+use crate::program::{Program, Role};
+use anyhow::Result;
+use std::collections::{HashMap, HashSet};
+
+pub struct ControlStore<'a> {
+    program: &'a Program,
+    independent: HashSet<usize>,
+    addresses: HashMap<(usize, bool), u32>,
+    pub words: Vec<u64>,
+    pub names: Vec<(u32, String)>,
+}
+
+impl<'a> ControlStore<'a> {
+    pub fn new(graph: &Graph<'a>) -> Self {
+        ControlStore {
+            program: graph.program,
+            independent: overlap::independent_products(graph),
+            addresses: HashMap::new(),
+            words: vec![0; (constant::OPERAND_SLOTS + constant::ENTRY_SLOTS) as usize],
+            names: Vec::new(),
+        }
+    }
+
+    /// Adds a routine if it is new. A step that needs no recent product gets a copy that waits less.
+    pub fn address_of(&mut self, routine: usize, step: Option<usize>) -> Result<u32> {
+        let overlapped = step.is_some_and(|step| self.independent.contains(&step));
+        if let Some(&address) = self.addresses.get(&(routine, overlapped)) {
+            return Ok(address);
+        }
+        let address = (self.words.len() as u32).next_multiple_of(constant::ROUTINE_ALIGNMENT);
+        let source = &self.program.routines[routine];
+        self.words.resize(address as usize, 0);
+        self.words.extend(source.words.iter().map(|&word| {
+            let waits_for_all = control_field::WAIT.get(word) == control_field::WAIT_BEGUN;
+            let relaxed = overlapped && overlap::is_engine_row(word) && waits_for_all;
+            if relaxed { word | control_field::WAIT.put(control_field::WAIT_OLDER) } else { word }
+        }));
+        fits("control words", self.words.len() as u32, "", constant::CONTROL_WORDS)?;
+        self.names.push((
+            address,
+            format!("{}{}", source.name, if overlapped { ".overlapped" } else { "" }),
+        ));
+        self.addresses.insert((routine, overlapped), address);
+        Ok(address)
+    }
+
+    pub fn describe_operands(&mut self, layout: &Layout, entry_addresses: &[u32]) {
+        let operand = |pointer, bits, kind| {
+            operand_field::POINTER.put(pointer)
+                | operand_field::CAPACITY.put(bits)
+                | operand_field::KIND.put(kind)
+        };
+        for (register, &address) in self.program.registers.iter().zip(&layout.addresses) {
+            let (slot, kind) = match register.role {
+                Role::Input { slot, .. } => (slot, operand_field::KIND_INPUT),
+                Role::Output { slot } => (slot, operand_field::KIND_OUTPUT),
+                _ => continue,
+            };
+            self.words[slot as usize] = operand(address, register.bits, kind);
+        }
+        self.words[constant::CONSTANTS_SLOT as usize] =
+            operand(0, layout.constant_bits, operand_field::KIND_INPUT);
+        for (word, &address) in
+            self.words[constant::OPERAND_SLOTS as usize..].iter_mut().zip(entry_addresses)
+        {
+            *word = entry_field::ADDRESS.put(address) | entry_field::USED.put(1);
+        }
+    }
+}

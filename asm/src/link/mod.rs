@@ -1,0 +1,80 @@
+//! From a checked `Program` to an image: drops what is unused, places registers, and encodes.
+
+mod code;
+mod control;
+mod encode;
+mod layout;
+
+use crate::analysis::graph::Graph;
+use crate::config::Core;
+use crate::image::{Description, EntryDescription, Image, InputDescription, OutputDescription};
+use crate::program::{Entry, Program, Role};
+use crate::syntax::diagnostic::Span;
+use anyhow::Result;
+
+/// An image, and where its words came from.
+pub struct Linked {
+    pub image: Image,
+    /// For each program word; those that the linker adds have none.
+    pub spans: Vec<Option<Span>>,
+    /// The control-store address of each routine.
+    pub routines: Vec<(u32, String)>,
+}
+
+/// Refuses a program that needs more of something than the core has.
+fn fits(what: &str, needs: u32, key: &str, has: u32) -> Result<()> {
+    anyhow::ensure!(needs <= has, "the program needs {needs} {what}, but the core has {has}{key}");
+    Ok(())
+}
+
+fn describe(program: &Program, entry: &Entry) -> EntryDescription {
+    let input = |(id, size): &(usize, _)| {
+        let register = &program.registers[*id];
+        let Role::Input { slot, secret } = register.role else {
+            unreachable!("listed as an input")
+        };
+        InputDescription {
+            name: register.name.clone(),
+            slot,
+            secret,
+            bits: register.bits,
+            size: Clone::clone(size),
+        }
+    };
+    let output = |id: &usize| {
+        let Role::Output { slot } = program.registers[*id].role else {
+            unreachable!("listed as an output")
+        };
+        OutputDescription { name: program.registers[*id].name.clone(), slot }
+    };
+    EntryDescription {
+        name: entry.name.clone(),
+        inputs: entry.inputs.iter().map(input).collect(),
+        outputs: entry.outputs.iter().map(output).collect(),
+    }
+}
+
+pub fn link(graph: &Graph, core: &Core) -> Result<Linked> {
+    let program = graph.program;
+    let code = code::select(program);
+    let layout = layout::Layout::of(graph, &code.users, core)?;
+    let mut store = control::ControlStore::new(graph);
+    let encoded = encode::encode(program, &code, &layout, &mut store)?;
+    fits("program words", encoded.words.len() as u32, " (program_words)", core.program_words)?;
+    store.describe_operands(&layout, &encoded.entries);
+    let description = Description {
+        core: core.clone(),
+        entries: program.entries.iter().map(|entry| describe(program, entry)).collect(),
+        errors: program.errors.clone(),
+    };
+    let image = Image {
+        memory_digits: layout.memory_digits,
+        modulus_digits: layout.modulus_digits,
+        program: encoded.words,
+        control: store.words,
+        constant_bits: layout.constant_bits,
+        constants: layout.constants,
+        description,
+    };
+    Ok(Linked { image, spans: encoded.spans, routines: store.names })
+}

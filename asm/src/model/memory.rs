@@ -1,0 +1,79 @@
+//! The two digit memories, read and written as whole numbers.
+
+use crate::config::Core;
+use crate::isa::constant;
+use anyhow::{Context, Result};
+use num_bigint::BigUint;
+
+/// A sequencer register: a small value, or a number's address and digits.
+#[derive(Clone, Copy, Default)]
+pub struct Register {
+    pub value: u16,
+    pub length: u16,
+}
+
+pub struct Memory {
+    digit_bits: u32,
+    main: Vec<u64>,
+    modulus: Vec<u64>,
+}
+
+const OUTSIDE: &str = "the program addresses digits outside the core's memory";
+
+impl Memory {
+    pub fn new(core: &Core) -> Memory {
+        let (main, modulus) =
+            (vec![0; core.memory_digits as usize], vec![0; core.modulus_digits as usize]);
+        Memory { digit_bits: core.digit_bits, main, modulus }
+    }
+
+    /// `count` digits of a number from digit `skip`, through port A or B. Those outside it are zero.
+    pub fn read(&self, number: Register, skip: i32, count: u32) -> Result<BigUint> {
+        self.gather(&self.main, number, skip, count)
+    }
+
+    /// Through port M.
+    pub fn read_modulus(&self, number: Register, count: u32) -> Result<BigUint> {
+        self.gather(&self.modulus, number, 0, count)
+    }
+
+    fn gather(&self, bank: &[u64], number: Register, skip: i32, count: u32) -> Result<BigUint> {
+        let (first, end) = (skip.max(0), (skip + count as i32).min(number.length.into()));
+        if first >= end {
+            return Ok(BigUint::ZERO);
+        }
+        let base = (u32::from(number.value) % constant::MODULUS_BANK) as usize;
+        let digits = bank.get(base + first as usize..base + end as usize).context(OUTSIDE)?;
+        let mut words = Vec::with_capacity(digits.len() * self.digit_bits as usize / 32 + 1);
+        let (mut pending, mut bits) = (0u128, 0);
+        for &digit in digits {
+            pending |= u128::from(digit) << bits;
+            bits += self.digit_bits;
+            while bits >= 32 {
+                words.push(pending as u32);
+                (pending, bits) = (pending >> 32, bits - 32);
+            }
+        }
+        words.push(pending as u32);
+        Ok(BigUint::new(words) << ((first - skip) as u32 * self.digit_bits))
+    }
+
+    /// Writes the low `count` digits of a number.
+    pub fn write(&mut self, pointer: u16, count: u32, number: &BigUint) -> Result<()> {
+        let pointer = u32::from(pointer);
+        let bank =
+            if pointer < constant::MODULUS_BANK { &mut self.main } else { &mut self.modulus };
+        let base = (pointer % constant::MODULUS_BANK) as usize;
+        let mut words = number.iter_u64_digits();
+        let (mut pending, mut bits) = (0u128, 0);
+        for digit in bank.get_mut(base..base + count as usize).context(OUTSIDE)? {
+            if bits < self.digit_bits {
+                pending |= u128::from(words.next().unwrap_or(0)) << bits;
+                bits += 64;
+            }
+            *digit = (pending & ((1 << self.digit_bits) - 1)) as u64;
+            (pending, bits) = (pending >> self.digit_bits, bits - self.digit_bits);
+        }
+        Ok(())
+    }
+}

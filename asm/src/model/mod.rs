@@ -1,0 +1,224 @@
+//! The model: runs an image's own program and control words on whole numbers, and counts the cycles
+//! that the hardware takes.
+
+mod clock;
+mod memory;
+mod rows;
+
+use crate::config::Core;
+use crate::image::Image;
+use crate::isa::{
+    constant, control_field, entry_field, error, instruction_field as field, op, operand_field,
+    timing,
+};
+use crate::runner::{Job, Operand, Outcome, Runner};
+use anyhow::{Context, Result};
+use clock::Clock;
+use memory::Register;
+use num_bigint::BigUint;
+use rows::{Datapath, Row};
+
+pub struct Model {
+    core: Core,
+    image: Image,
+    datapath: Datapath,
+    registers: [Register; constant::REGISTERS as usize],
+    context: u32,
+    index: u32,
+    valid_slots: u32,
+}
+
+/// One run's own state.
+struct Run {
+    pc: u32,
+    clock: Clock,
+    error: Option<u32>,
+}
+
+fn size_register(slot: u32) -> usize {
+    (constant::REGISTERS - 1 - slot) as usize
+}
+
+impl Model {
+    pub fn new(core: &Core, image: &Image) -> Result<Model> {
+        let mut model = Model {
+            core: core.clone(),
+            image: image.clone(),
+            datapath: Datapath::new(core),
+            registers: [Register::default(); constant::REGISTERS as usize],
+            context: 0,
+            index: 0,
+            valid_slots: 0,
+        };
+        let (slot, bits, value) =
+            (constant::CONSTANTS_SLOT, image.constant_bits, image.constants.clone());
+        anyhow::ensure!(
+            model.write_input(&Operand { slot, bits, value })?,
+            "the image's constants do not fit"
+        );
+        Ok(model)
+    }
+
+    /// Says whether the input fits.
+    fn write_input(&mut self, input: &Operand) -> Result<bool> {
+        let described = self.image.control[input.slot as usize];
+        if input.bits > operand_field::CAPACITY.get(described)
+            || input.value.bits() > input.bits.into()
+        {
+            return Ok(false);
+        }
+        let pointer = operand_field::POINTER.get(described) as u16;
+        self.datapath.memory.write(pointer, self.core.digits(input.bits), &input.value)?;
+        self.registers[size_register(input.slot)] =
+            Register { value: input.bits as u16, length: 0 };
+        self.valid_slots |= 1 << input.slot;
+        Ok(true)
+    }
+
+    fn read_output(&self, slot: u32) -> Result<BigUint> {
+        let digits = self.core.digits(self.registers[size_register(slot)].value.into());
+        let value = operand_field::POINTER.get(self.image.control[slot as usize]) as u16;
+        self.datapath.memory.read(Register { value, length: digits as u16 }, 0, digits)
+    }
+
+    fn locate(&self, operand: u32) -> usize {
+        (match operand {
+            constant::INDEXED_REGISTER => self.index,
+            _ if operand < constant::CONTEXT_REGISTERS => self.context + operand,
+            _ => operand,
+        }) as usize
+    }
+
+    fn routine(&mut self, instruction: u32, run: &mut Run) -> Result<()> {
+        run.clock.now += timing::DISPATCH;
+        for address in field::ROUTINE.get(instruction) * constant::ROUTINE_ALIGNMENT.. {
+            let word = *self
+                .image
+                .control
+                .get(address as usize)
+                .context("a routine runs off the control store")?;
+            let row = Row::new(word, &self.core, |source| {
+                let operand = match source {
+                    control_field::A_D => field::D.get(instruction),
+                    control_field::A_A => field::A.get(instruction),
+                    control_field::A_B => field::B.get(instruction),
+                    _ => source.checked_sub(control_field::A_REDUCER)?,
+                };
+                Some(self.registers[self.locate(operand)])
+            });
+            self.datapath.run(&row)?;
+            run.clock.row(&row, &self.core);
+            if control_field::END.get(word) == 1 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the run goes on.
+    fn scalar(&mut self, instruction: u32, run: &mut Run) -> bool {
+        let [d, a, b] =
+            [field::D, field::A, field::B].map(|field| self.locate(field.get(instruction)));
+        let plain = |value: u32| Register { value: value as u16, length: 0 };
+        let (tested, a, wide) =
+            (self.registers[d].value, self.registers[a], field::WIDE.get(instruction));
+        let b = if field::IMMEDIATE.get(instruction) == 1 {
+            plain(field::B.get(instruction))
+        } else {
+            self.registers[b]
+        };
+        let with_value = |value: u16| Some(Register { value, ..a });
+        let opcode = field::OPCODE.get(instruction);
+        let result = match opcode {
+            op::ADD => with_value(a.value.wrapping_add(b.value)),
+            op::SUB => with_value(a.value.wrapping_sub(b.value)),
+            op::AND => with_value(a.value & b.value),
+            op::OR => with_value(a.value | b.value),
+            op::XOR => with_value(a.value ^ b.value),
+            op::LT => with_value((a.value < b.value).into()),
+            op::EQ => with_value((a.value == b.value).into()),
+            op::MIN => with_value(a.value.min(b.value)),
+            op::HALVE => with_value(a.value / 2),
+            op::GETLEN => with_value(a.length),
+            op::SETLEN => Some(Register { length: b.value, ..a }),
+            op::WIDEN => Some(Register { length: a.length.max(b.length), ..a }),
+            op::CMOV => (b.value != 0).then_some(a),
+            op::LI => Some(plain(wide)),
+            op::GIVEN => Some(plain(self.valid_slots >> (wide % constant::OPERAND_SLOTS) & 1)),
+            op::CALL => Some(plain(std::mem::replace(&mut run.pc, wide))),
+            op::DIV => {
+                run.clock.now += timing::DIVIDE;
+                let divisor = b.value.max(1);
+                Some(Register { value: a.value / divisor, length: a.value % divisor })
+            }
+            op::TAKE => {
+                run.clock.await_linear_rows();
+                let summary = &self.datapath.summary;
+                Some(plain(
+                    [summary.low, summary.bit_length, summary.flag.into()][wide.min(2) as usize]
+                        .into(),
+                ))
+            }
+            _ => {
+                match opcode {
+                    op::CONTEXT => {
+                        self.context = (wide % constant::REGISTERS) & !constant::CONTEXT_REGISTERS
+                    }
+                    op::INDEX => {
+                        self.index = (u32::from(a.value) + u32::from(b.value)) % constant::REGISTERS
+                    }
+                    op::JZ if tested != 0 => {}
+                    op::JNZ if tested == 0 => {}
+                    op::JMP | op::JZ | op::JNZ => run.pc = wide,
+                    op::RET => run.pc = tested.into(),
+                    op::REQUIRE | op::INSIST if tested != 0 => {}
+                    op::REQUIRE => run.error = run.error.or(Some(wide)),
+                    op::HALT => return false,
+                    _ => {
+                        run.error = run.error.or(Some(if opcode == op::INSIST {
+                            wide
+                        } else {
+                            error::ILLEGAL_INSTRUCTION
+                        }));
+                        return false;
+                    }
+                }
+                None
+            }
+        };
+        self.registers[d] = result.unwrap_or(self.registers[d]);
+        run.clock.now += timing::SCALAR;
+        true
+    }
+}
+
+impl Runner for Model {
+    fn run(&mut self, job: &Job) -> Result<Outcome> {
+        self.datapath.forget_moduli();
+        self.valid_slots &= u32::MAX << constant::KEPT_SLOTS_FROM;
+        for input in &job.inputs {
+            if !self.write_input(input)? {
+                return Ok(Outcome::Failed { code: error::TOO_LONG });
+            }
+        }
+        let entry = self.image.control[(constant::OPERAND_SLOTS + job.entry) as usize];
+        let mut run = Run { pc: entry_field::ADDRESS.get(entry), clock: Clock::new(), error: None };
+        while run.clock.now <= job.max_cycles {
+            let instruction = self.image.program.get(run.pc as usize).copied().unwrap_or(0);
+            run.pc += 1;
+            if field::ROWS.get(instruction) == 1 {
+                self.routine(instruction, &mut run)?;
+            } else if !self.scalar(instruction, &mut run) {
+                break;
+            }
+        }
+        let cycles = run.clock.total();
+        Ok(match (cycles > job.max_cycles).then_some(error::CYCLE_LIMIT).or(run.error) {
+            Some(code) => Outcome::Failed { code },
+            None => {
+                let outputs = job.output_slots.iter().map(|&slot| self.read_output(slot));
+                Outcome::Done { outputs: outputs.collect::<Result<_>>()?, cycles }
+            }
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! From source text to a tree of statements. Nothing here knows what a name means.
+
+pub mod diagnostic;
+mod lexer;
+mod parser;
+pub mod sources;
+
+use diagnostic::Span;
+use num_bigint::BigInt;
+
+pub use lexer::parse_number;
+
+#[derive(Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Number(BigInt),
+    Text(String),
+    Name(String),
+    Element(String, Box<Expr>),
+    /// An operator or a function, with its operands.
+    Apply(String, Vec<Expr>),
+}
+
+/// What stands between two commas: `words… expr`, or `key = expr`.
+#[derive(Debug)]
+pub struct Arg {
+    pub words: Vec<String>,
+    pub key: Option<String>,
+    pub expr: Expr,
+}
+
+/// An instruction or directive, with its name in lower case.
+#[derive(Debug)]
+pub struct Line {
+    pub name: String,
+    pub span: Span,
+    pub args: Vec<Arg>,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub head: Line,
+    pub body: Vec<Statement>,
+    /// What follows `.else`.
+    pub otherwise: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Label(String, Span),
+    Line(Line),
+    Block(std::rc::Rc<Block>),
+}
+
+impl Expr {
+    pub fn name(&self) -> diagnostic::Result<&str> {
+        match &self.kind {
+            ExprKind::Name(name) => Ok(name),
+            _ => Err(self.span.error("expected a name")),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package limber
+
+import limber.engine.{Engine, SerialEngine}
+import spinal.core._
+import spinal.lib._
+
+/** The host's way into the digit memory, for use between runs. */
+case class DigitAccess(p: CoreParam) extends Bundle with IMasterSlave {
+  val write: Flow[DigitWrite] = Flow(DigitWrite(p))
+  val read: Flow[UInt] = Flow(p.address)
+  val digit: UInt = p.digit
+
+  override def asMaster(): Unit = {
+    master(write, read)
+    in(digit)
+  }
+}
+
+/** Everything that handles digits: it takes rows, and knows nothing of programs. */
+class Datapath(p: CoreParam) extends Component {
+  val io = new Bundle {
+    val rows: Stream[Row] = slave(Stream(Row(p)))
+    val summary: RowSummary = out(RowSummary())
+    val linearQuiet, idle = out(Bool())
+    val host: DigitAccess = slave(DigitAccess(p))
+  }
+
+  val issuer = new RowIssuer(p)
+  val memory = new DigitMemory(p)
+  val linear = new LinearUnit(p)
+  val engine: Engine = new SerialEngine(p)
+  val writer = new ProductWriter(p)
+  private val row = issuer.io.row
+  private val digits = memory.io.digits
+
+  issuer.io.next << io.rows
+  issuer.io.products := writer.io.status
+  io.linearQuiet := issuer.io.linearQuiet
+  io.idle := issuer.io.idle
+
+  memory.io.a.address := Mux(io.host.read.valid, io.host.read.payload, issuer.io.a.address)
+  memory.io.a.inside := io.host.read.valid || issuer.io.a.inside
+  memory.io.b := issuer.io.b
+  memory.io.m := issuer.io.m
+  memory.io.turnOfB := issuer.io.turnOfB
+  memory.io.literal := linear.io.literal
+  io.host.digit := digits.a
+
+  // The issuer keeps the two units' writes apart, and the host writes only between runs.
+  private val writes = Seq(writer.io.write, linear.io.write, io.host.write)
+  memory.io.write.valid := writes.map(_.valid).orR
+  memory.io.write.payload := MuxOH.or(writes.map(_.valid).asBits, writes.map(_.payload))
+
+  linear.io.row := row
+  linear.io.slot := issuer.io.slot
+  linear.io.digits := digits
+  io.summary := linear.io.summary
+
+  val feed = new Area {
+    require(DigitMemory.readCycles + 1 == Isa.timing("feed"), "the engine has one input register")
+    private def withDigits(unit: String, pulse: Bool): Bool =
+      Delay(pulse && row.is("unit", unit), DigitMemory.readCycles, init = False)
+
+    val active: Bool = withDigits("engine", issuer.io.slot.valid)
+    val starting: Bool = withDigits("engine", issuer.io.slot.first)
+    engine.feed.startIsNext := starting
+    engine.feed.start := RegNext(starting, False)
+    engine.feed.active := RegNext(active, False)
+    engine.feed.firstPass := RegNextWhen(issuer.io.firstPass, starting)
+    engine.feed.lastPass := RegNextWhen(issuer.io.lastPass, starting)
+    engine.feed.x := RegNext(digits.b)
+    engine.feed.y := RegNext(digits.a.andMask(active))
+    engine.feed.m := RegNext(digits.m.andMask(active))
+    engine.quotientConstant := RegNextWhen(digits.m, withDigits("quotient", issuer.io.slot.first))
+  }
+
+  // No two rows start within `shortest_row`, so the tag can follow a cycle late, from registers.
+  writer.io.issued.valid := RegNext(io.rows.fire, False) && row.is("unit", "engine")
+  writer.io.issued.to := row.d
+  writer.io.issued.count := row.count
+  writer.io.result := engine.result
+}

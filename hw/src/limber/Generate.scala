@@ -1,0 +1,23 @@
+package limber
+
+import org.tomlj.Toml
+import spinal.core._
+
+import java.nio.file.Paths
+
+/** Writes `OUT_DIR/Limber.v` for a core file that has every key spelt out. */
+object Generate {
+  def config(directory: String): SpinalConfig = SpinalConfig(
+    targetDirectory = directory,
+    defaultConfigForClockDomains = ClockDomainConfig(resetKind = SYNC),
+    privateNamespace = true,
+    headerWithDate = false,
+    headerWithRepoHash = false
+  )
+
+  def main(args: Array[String]): Unit = {
+    require(args.length == 2, "usage: CORE.toml OUT_DIR")
+    val param = CoreParam.fromToml(Toml.parse(Paths.get(args(0))))
+    config(args(1)).copy(netlistFileName = "Limber.v").generateVerilog(new Limber(param))
+  }
+}

@@ -1,0 +1,66 @@
+package limber
+
+import limber.host.{Access, HostPort}
+import spinal.core._
+import spinal.lib._
+
+/** The whole core, behind a bus-free port. */
+class Core(p: CoreParam) extends Component {
+  val io = new Bundle {
+    val access: Flow[Access] = slave(Flow(Access()))
+    val answer: Flow[Bits] = master(Flow(Bits(32 bits)))
+    val interrupt: Bool = out(Bool())
+  }
+
+  val port = new HostPort(p)
+  val microcode = new Microcode(p)
+  val sequencer = new Sequencer(p)
+  val datapath = new Datapath(p)
+
+  port.io.access << io.access
+  io.answer << port.io.answer
+  io.interrupt := port.io.interrupt
+  port.io.run <> sequencer.io.run
+  port.io.sizes <> sequencer.io.sizes
+  port.io.digits <> datapath.io.host
+  port.io.directoryWord := microcode.io.controlWord
+
+  microcode.io.write << port.io.load.stage()
+  microcode.io.pc := sequencer.io.pc
+  microcode.io.controlAddress :=
+    Mux(sequencer.io.run.running, sequencer.io.controlAddress, port.io.directoryAddress)
+  sequencer.io.instruction := microcode.io.instruction
+  sequencer.io.controlWord := microcode.io.controlWord
+
+  datapath.io.rows << sequencer.io.rows
+  sequencer.io.summary := datapath.io.summary
+  sequencer.io.linearQuiet := datapath.io.linearQuiet
+  sequencer.io.datapathIdle := datapath.io.idle
+}
+
+/** The core as a classic Wishbone slave with 32-bit words. */
+class Limber(p: CoreParam) extends Component {
+  val wb = new Bundle {
+    val cyc, stb, we = in(Bool())
+    val adr: UInt = in(UInt(Isa.constant("bus_address_bits") bits))
+    val dat_w: Bits = in(Bits(32 bits))
+    val dat_r: Bits = out(Bits(32 bits))
+    val ack: Bool = out(Bool())
+  }
+  val irq: Bool = out(Bool())
+
+  val core = new Core(p)
+  val requested: Bool = wb.cyc && wb.stb
+  val serving: Bool = RegInit(False) setWhen (requested) clearWhen (core.io.answer.valid)
+
+  // A master that gave up must not take the late answer for its next access.
+  val abandoned: Bool = RegInit(False) setWhen (!requested) clearWhen (!serving)
+
+  core.io.access.valid := requested && !serving
+  core.io.access.write := wb.we
+  core.io.access.address := wb.adr
+  core.io.access.data := wb.dat_w
+  wb.ack := core.io.answer.valid && !abandoned
+  wb.dat_r := core.io.answer.payload
+  irq := core.io.interrupt
+}

@@ -1,0 +1,114 @@
+package limber
+
+import spinal.core._
+import spinal.lib._
+
+/** Computes (A ± B ± M) >> shift, a digit each cycle, and summarises the result for `take`.
+  *
+  * Stages are numbered by cycles since their slot was issued. Each copies what it needs from `row` as the
+  * first slot arrives, because the next row may be issued before this one has drained.
+  */
+class LinearUnit(p: CoreParam) extends Component {
+  val io = new Bundle {
+    val row: Row = in(Row(p))
+    val slot: Slot = in(Slot())
+    val digits: Digits = in(Digits(p))
+    val literal: UInt = out(p.digit)
+    val write: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
+    val summary: RowSummary = out(RowSummary())
+  }
+
+  private val k = p.digitBits
+  private val sumAt = DigitMemory.readCycles
+  private val reduceAt = sumAt + 1
+  private val shiftAt = sumAt + 2
+  private val resultAt = shiftAt + 2
+  require(resultAt + 2 == Isa.timing("shortest_row"), "a row must last until its first digit is written")
+
+  private val idle = Slot().getZero
+  val issued: Slot = Mux(io.row.is("unit", "linear"), io.slot, idle)
+  val slot: Vec[Slot] = History(issued, resultAt + 1, init = idle)
+  private def entering(stage: Int): Bool = slot(stage - 1).first
+  private def heldFor[T <: Data](stage: Int, value: T): T = RegNextWhen(value, entering(stage))
+
+  /** Whether the last row carried or borrowed. */
+  val flag: Bool = RegInit(False)
+
+  val literal = new Area {
+    val rest: UInt = Reg(UInt(Isa.smallBits bits)) init 0
+    when(slot(sumAt - 1).valid)(rest := (rest >> (k min Isa.smallBits)).resized)
+    when(slot(sumAt - 1).extra)(rest := 0)
+    when(entering(sumAt - 1))(rest := io.row.e.value.andMask(io.row.is("a", "literal")))
+    io.literal := rest.resized
+  }
+
+  private class Adder(stage: Int, left: UInt, right: UInt, sign: String, carryIn: Bool) extends Area {
+    val minus: Bool = heldFor(stage, io.row.is(sign, "minus"))
+    val carry: Bool = Reg(Bool())
+    val total: UInt = (left +^ Mux(minus, ~right, right)) + carryIn.asUInt
+    val digit: UInt = RegNext(total.resize(k))
+    val overflows: Bool = total.msb ^ minus
+    when(slot(stage).valid)(carry := total.msb)
+    when(entering(stage))(carry := io.row.is(sign, "minus"))
+  }
+
+  val sumCarry, reduceCarry = Bool()
+  private val sum = new Adder(sumAt, io.digits.a, io.digits.b, "b_sign", sumCarry)
+  val chained: Bool = RegNext(entering(sumAt) && io.row.has("carry"))
+  sumCarry := sum.carry ^ (chained && flag)
+
+  val useM: Bool = heldFor(
+    reduceAt,
+    io.row.is("m_when", "always") || (io.row.is("m_when", "flag") && flag) ||
+      (io.row.is("m_when", "odd") && (io.digits.a.lsb ^ io.digits.b.lsb ^ (chained && flag)))
+  )
+  private val reduce = new Adder(reduceAt, sum.digit, RegNext(io.digits.m).andMask(useM), "m_sign", reduceCarry)
+  reduceCarry := reduce.carry
+  when(slot(reduceAt).valid && !slot(reduceAt).extra)(flag := RegNext(sum.overflows) ^ reduce.overflows)
+  when(slot(reduceAt).first && slot(reduceAt).extra)(flag := False)
+
+  /** A result digit needs the next slot's digit too, so it leaves with that slot. */
+  val shifter = new Area {
+    val asked: UInt = Mux(io.row.is("shift", "e"), io.row.e.length, io.row.is("shift", "one").asUInt.resized)
+    val amount: UInt = heldFor(shiftAt, asked.resize(log2Up(k)))
+    val previous: UInt = RegNextWhen(reduce.digit, slot(shiftAt).valid)
+    val coarse: UInt = RegNext(((reduce.digit @@ previous) >> (amount & ~U(3, log2Up(k) bits))).resize(k + 3))
+    val digit: UInt = RegNext((coarse >> RegNext(amount.resize(2))).resize(k))
+    val valid: Bool = slot(resultAt).valid && !slot(resultAt).first
+  }
+
+  val to: Destination = heldFor(resultAt, io.row.d)
+  when(shifter.valid && !entering(resultAt))(to.address := to.address + 1)
+  io.write.valid := shifter.valid && heldFor(resultAt, io.row.has("write"))
+  io.write.to := to
+  io.write.digit := shifter.digit
+
+  val summary = new Area {
+    val low: UInt = Reg(UInt(p.smallDigits * k bits))
+    val position, topPosition = Reg(UInt(Isa.smallBits bits))
+    val top: UInt = Reg(p.digit)
+    val lowDigits: Bits = Reg(Bits(p.smallDigits bits))
+
+    when(shifter.valid) {
+      position := position + k
+      lowDigits := lowDigits |<< 1
+      for (i <- 0 until p.smallDigits) when(lowDigits(i))(low(i * k, k bits) := shifter.digit)
+      when(shifter.digit =/= 0) {
+        top := shifter.digit
+        topPosition := position
+      }
+    }
+    when(slot(resultAt).first) {
+      Seq(low, position, topPosition, top).foreach(_ := 0)
+      lowDigits := 1
+    }
+
+    val topLength: UInt = Reg(UInt(log2Up(k + 1) bits))
+    topLength := 0
+    for (bit <- 0 until k) when(top(bit))(topLength := bit + 1)
+
+    io.summary.low := low.resized
+    io.summary.bitLength := RegNext(topPosition + topLength)
+    io.summary.flag := flag
+  }
+}

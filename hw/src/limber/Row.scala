@@ -1,0 +1,56 @@
+package limber
+
+import spinal.core._
+
+/** What a sequencer register holds: a small number, or a big number's pointer and length in digits. */
+case class Register(p: CoreParam) extends Bundle {
+  val value: UInt = UInt(Isa.smallBits bits)
+  val length: UInt = p.length
+}
+
+/** Digits that a port streams; it gives zeros past `length`. */
+case class Span(p: CoreParam) extends Bundle {
+  val pointer: UInt = p.address
+  val length: UInt = p.length
+}
+
+/** A place in the digit memory or the modulus memory. */
+case class Destination(p: CoreParam) extends Bundle {
+  val address: UInt = p.address
+  val modulusBank: Bool = Bool()
+}
+
+case class DigitWrite(p: CoreParam) extends Bundle {
+  val to: Destination = Destination(p)
+  val digit: UInt = p.digit
+}
+
+/** A control word with its registers looked up. */
+case class Row(p: CoreParam) extends Bundle {
+  val word: Bits = Bits(Isa.controlBits bits)
+  val a, b, m = Span(p)
+  val d: Destination = Destination(p)
+  val e: Register = Register(p)
+  val count: UInt = p.length
+
+  def has(field: String): Bool = Isa.control(field).set(word)
+  def is(field: String, value: String): Bool = Isa.control(field).is(word, value)
+}
+
+/** One cycle of a row, which has a slot for each digit and one more for its carry. */
+case class Slot() extends Bundle {
+  val valid: Bool = Bool()
+  val first: Bool = Bool()
+  val extra: Bool = Bool()
+}
+
+/** The three ports' digits for one slot. */
+case class Digits(p: CoreParam) extends Bundle {
+  val a, b, m = p.digit
+}
+
+/** What `take` can read of the last linear row. */
+case class RowSummary() extends Bundle {
+  val low, bitLength = UInt(Isa.smallBits bits)
+  val flag: Bool = Bool()
+}

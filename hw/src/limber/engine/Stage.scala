@@ -1,0 +1,72 @@
+package limber.engine
+
+import limber.{CoreParam, Isa}
+import spinal.core._
+import spinal.lib._
+
+/** What one stage hands the next. Cycles are counted from `start`, when y and m have their first digits. */
+case class Link(p: CoreParam) extends Bundle {
+  val start: Bool = Bool()
+
+  /** A pulse that travels with a product's last pass. */
+  val finishing: Bool = Bool()
+  val x, y, m = p.digit
+
+  /** The running sum: from cycle 2, or from cycle 0 where Orup's quotient has no delay. */
+  val s: UInt = p.digit
+
+  /** The quotient digit of the stage before, at cycle 0. */
+  val q: UInt = p.digit
+}
+
+/** Streams one row of a product, for the digit of X that it sees at `start`. */
+abstract class Stage(p: CoreParam) extends Component {
+  val from: Link = in(Link(p))
+  val to: Link = out(Link(p))
+
+  private val cycles = p.quotient.stageCycles
+  val startAt: Vec[Bool] = History(from.start, (cycles max 8) + 1, init = False)
+  to.start := startAt(cycles)
+  to.finishing := Delay(from.finishing, cycles, init = False)
+  to.y := Delay(from.y, cycles)
+
+  // X gains a cycle on the row at each stage, so that the next stage finds the next digit at its start.
+  to.x := Delay(from.x, cycles - 1)
+
+  /** Adds a stream of products to a stream of digits, and gives the digits of the sum a cycle later. */
+  protected def accumulate(products: UInt, digits: UInt): UInt = {
+    val sum = Reg(UInt(products.getWidth bits))
+    sum := products + digits + (sum >> p.digitBits)
+    sum.resize(p.digitBits)
+  }
+}
+
+/** Orup's row: S ← S / 2^k + x·Y + q·M, where q is the low digit of this row's S or the last one's. */
+class PipelinedStage(p: CoreParam) extends Stage(p) {
+  private val delayed = p.quotient == Isa.Delay1
+  val q: UInt = if (delayed) from.q else from.s
+  val s: UInt = if (delayed) from.s else Delay(from.s, 2)
+
+  val products: UInt =
+    RegNext(DigitMultiplier(p, from.start, from.x, from.y) +^ DigitMultiplier(p, from.start, q, from.m))
+  to.s := accumulate(products, s.andMask(!startAt(2)))
+  to.q := from.s
+  to.m := Delay(from.m, p.quotient.stageCycles)
+}
+
+/** The textbook row: S ← (S + x·Y + q·M) / 2^k. It asks for q at cycle 3, and has it at cycle 5. */
+class DirectStage(p: CoreParam) extends Stage(p) {
+  val lowDigit: UInt = out(p.digit)
+  val q: UInt = in(p.digit)
+
+  val partial: UInt = accumulate(DigitMultiplier(p, from.start, from.x, from.y), from.s)
+  lowDigit := partial.andMask(startAt(3))
+
+  val m: UInt = Delay(from.m, 5)
+  val sum: UInt = accumulate(DigitMultiplier(p, startAt(5), q, m), Delay(partial, 4))
+
+  // The dropped digit is zero in a Montgomery product, but not in an integer product, where M is zero.
+  to.s := sum.andMask(!startAt(8))
+  to.q := 0
+  to.m := Delay(m, p.quotient.stageCycles - 5)
+}

@@ -1,0 +1,101 @@
+package limber.host
+
+import limber.{CoreParam, DigitAccess, DigitMemory, Isa}
+import spinal.core._
+import spinal.lib._
+
+/** Where an operand lies and how many bits of it are to move. */
+case class Transfer(p: CoreParam) extends Bundle {
+  val pointer: UInt = p.address
+  val size: UInt = UInt(Isa.smallBits bits)
+}
+
+/** Turns the host's 32-bit words into digits and back, a bit each cycle, so that any digit width works. */
+class Gearbox(p: CoreParam) extends Component {
+  val io = new Bundle {
+    val open: Flow[Transfer] = slave(Flow(Transfer(p)))
+    val put: Flow[Bits] = slave(Flow(Bits(32 bits)))
+    val get: Bool = in(Bool())
+    val word: Bits = out(Bits(32 bits))
+    val busy: Bool = out(Bool())
+
+    /** Every bit of the size has moved. */
+    val exhausted: Bool = out(Bool())
+
+    /** The host gave a set bit beyond the size. */
+    val overlong: Bool = out(Bool())
+    val memory: DigitAccess = master(DigitAccess(p))
+  }
+
+  val word: Bits = Reg(Bits(32 bits))
+  val digit: Bits = Reg(Bits(p.digitBits bits))
+  val address: UInt = Reg(p.address)
+  val bitsLeft: UInt = Reg(UInt(Isa.smallBits bits))
+  val exhausted, overlong = Reg(Bool())
+  val wordBit: UInt = Reg(UInt(5 bits)) init 0
+  val digitBit: UInt = Reg(UInt(log2Up(p.digitBits) bits))
+  val packing, padding, unpacking, fetching, loaded, full = RegInit(False)
+
+  val fetch: Bool = unpacking && !loaded && !exhausted && !fetching
+  val stepping: Bool = packing || (unpacking && (loaded || exhausted))
+
+  /** An input's last digit is filled up with zeros. */
+  val pads: Bool = padding && exhausted && digitBit =/= 0
+  val digitMoves: Bool = (stepping && !exhausted) || pads
+  when(!pads)(padding := False)
+  val digitEnds: Bool = digitMoves && digitBit === p.digitBits - 1
+
+  when(stepping) {
+    word := (digit.lsb && !exhausted) ## (word >> 1)
+    wordBit := wordBit + 1
+    when(!exhausted) {
+      bitsLeft := bitsLeft - 1
+      exhausted := bitsLeft === 1
+    }
+    when(packing && exhausted && word.lsb)(overlong := True)
+    when(wordBit.andR) {
+      padding := packing
+      packing := False
+      unpacking := False
+    }
+  }
+  when(digitMoves) {
+    digit := (word.lsb && packing) ## (digit >> 1)
+    digitBit := (digitBit + 1).andMask(!digitEnds)
+    when(digitEnds)(loaded := False)
+  }
+
+  full := digitEnds && !unpacking
+  when(full || fetch)(address := address + 1)
+  when(fetch)(fetching := True)
+  when(Delay(fetch, DigitMemory.readCycles, init = False)) {
+    digit := io.memory.digit.asBits
+    fetching := False
+    loaded := True
+  }
+
+  when(io.put.valid) {
+    word := io.put.payload
+    packing := True
+  }
+  when(io.get)(unpacking := True)
+  when(io.open.valid) {
+    address := io.open.pointer
+    bitsLeft := io.open.size
+    exhausted := io.open.size === 0
+    digitBit := 0
+    loaded := False
+    overlong := False
+  }
+
+  io.memory.write.valid := full
+  io.memory.write.to.address := address
+  io.memory.write.to.modulusBank := False
+  io.memory.write.digit := digit.asUInt
+  io.memory.read.valid := fetch
+  io.memory.read.payload := address
+  io.word := word
+  io.busy := packing || padding || unpacking || full
+  io.exhausted := exhausted
+  io.overlong := overlong
+}

@@ -1,0 +1,232 @@
+package limber.host
+
+import limber._
+import spinal.core._
+import spinal.lib._
+
+/** One access to the register map, from whichever bus. */
+case class Access() extends Bundle {
+  val write: Bool = Bool()
+  val address: UInt = UInt(Isa.constant("bus_address_bits") bits)
+  val data: Bits = Bits(32 bits)
+}
+
+/** The register map. It takes one access at a time, and answers every one, even those that it refuses. */
+class HostPort(p: CoreParam) extends Component {
+  val io = new Bundle {
+    val access: Flow[Access] = slave(Flow(Access()))
+    val answer: Flow[Bits] = master(Flow(Bits(32 bits)))
+    val interrupt: Bool = out(Bool())
+    val run: RunControl = master(RunControl(p))
+    val sizes: SizeAccess = master(SizeAccess())
+    val digits: DigitAccess = master(DigitAccess(p))
+    val load: Flow[MicrocodeWrite] = master(Flow(MicrocodeWrite(p)))
+
+    /** The first control words describe the image's operands and entries. */
+    val directoryAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
+    val directoryWord: Bits = in(Bits(Isa.controlBits bits))
+  }
+
+  private val slots = Isa.constant("operand_slots")
+  private val running = io.run.running
+  private val access = RegNextWhen(io.access.payload, io.access.valid)
+  private val data = access.data
+
+  // An access is decoded, and acts a cycle later. One that looks in the directory finishes at `lookedUp`.
+  val taken: Bool = RegNext(io.access.valid, False)
+  val acting: Bool = RegNext(taken, False)
+  private def addressed(name: String): Bool = RegNext(access.address === Isa.register(name))
+  val slow: Bool = access.write && Seq("start", "select", "size").map(addressed).orR
+  val lookedUp: Bool = Delay(acting && slow, 4, init = False)
+  private def writes(name: String): Bool = access.write && addressed(name)
+  private def reads(name: String): Bool = !access.write && addressed(name)
+  private def below(limit: Int): Bool = RegNext(data.asUInt < limit)
+
+  val refused: UInt = Reg(UInt(4 bits)) init 0
+  val refusal: UInt = U(0, 4 bits)
+  private def refuse(error: String): Unit = refusal := Isa.error(error)
+  when(refused === 0)(refused := RegNext(refusal) init 0)
+  when(acting && writes("refused"))(refused := 0)
+
+  /** Whether the core was at rest when the access came; only then may it change or read the memories. */
+  val atRest: Bool = RegNextWhen(!running, taken)
+  val allowed: Bool = acting && atRest
+  private val guarded = Seq("start", "select", "size", "data", "load_address", "load_data")
+  when(acting && !atRest && (guarded.map(writes) :+ reads("data")).orR)(refuse("busy"))
+
+  val directoryAddress: UInt = Reg(cloneOf(io.directoryAddress))
+  val directory: Bits = RegNext(io.directoryWord)
+  io.directoryAddress := directoryAddress
+
+  val imageLoaded: Bool = RegInit(False)
+  val validSlots: Bits = Reg(Bits(slots bits)) init 0
+
+  /** The last run ended without an error, and nothing has been written since. */
+  val outputsStand: Bool = RegInit(False)
+
+  val gearbox = new Gearbox(p)
+  io.digits <> gearbox.io.memory
+
+  val operand = new Area {
+    private def field(name: String): Field = Isa.field("operand", name)
+    val slot: UInt = Reg(UInt(log2Up(slots) bits))
+    val selected, filling = RegInit(False)
+    val isInput: Bool = selected && field("kind").is(directory, "input")
+    val readable: Bool = selected && field("kind").is(directory, "output") && outputsStand
+    val fits: Bool = RegNext(data.asUInt <= field("capacity").number(directory))
+
+    when(allowed && writes("select")) {
+      selected := below(slots) && imageLoaded
+      filling := False
+      slot := data.asUInt.resized
+      directoryAddress := data.asUInt.resize(slot.getWidth).resized
+    }
+
+    val opening: Bool = allowed && writes("size") && isInput && fits
+    when(allowed && writes("size")) {
+      when(!fits)(refuse("too-long"))
+      when(!isInput)(refuse("bad-access"))
+      when(isInput) {
+        validSlots(slot) := False
+        outputsStand := False
+      }
+      filling := opening
+    }
+    io.sizes.slot := slot
+    io.sizes.write.valid := opening
+    io.sizes.write.payload := data.asUInt.resized
+
+    gearbox.io.open.valid := opening || (lookedUp && atRest && writes("select"))
+    gearbox.io.open.pointer := field("pointer").number(directory).resized
+    gearbox.io.open.size := Mux(addressed("size"), data.asUInt.resize(Isa.smallBits), io.sizes.size)
+
+    gearbox.io.put.valid := allowed && writes("data") && filling
+    gearbox.io.put.payload := data
+    gearbox.io.get := allowed && reads("data") && readable
+    when(allowed && ((writes("data") && !filling) || (reads("data") && !readable)))(refuse("bad-access"))
+
+    when(filling && gearbox.io.exhausted && !gearbox.io.busy && !acting) {
+      filling := False
+      validSlots(slot) := !gearbox.io.overlong
+      when(gearbox.io.overlong)(refuse("too-long"))
+    }
+
+    def close(): Unit = {
+      selected := False
+      filling := False
+    }
+  }
+
+  val loader = new Area {
+    private def field(name: String): Field = Isa.field("load_address", name)
+    val address: UInt = Reg(UInt(field("word").width bits)) init 0
+    val control, highHalf = RegInit(False)
+    val lowHalf: Bits = Reg(Bits(32 bits))
+    val inside: Bool = RegNext(Mux(control, address < Isa.constant("control_words"), address < p.programWords))
+
+    io.load.valid := allowed && writes("load_data") && inside && (!control || highHalf)
+    io.load.control := control
+    io.load.address := address
+    io.load.word := (data ## Mux(control, lowHalf, data)).resized
+
+    when(allowed && writes("load_data")) {
+      lowHalf := data
+      highHalf := !highHalf
+      when(!inside)(refuse("bad-access"))
+    }
+    when(io.load.valid) {
+      address := address + 1
+      when(control)(imageLoaded := True)
+    }
+    when(allowed && writes("load_address")) {
+      address := field("word").number(data)
+      control := field("control").set(data)
+      highHalf := False
+    }
+    when(allowed && (writes("load_address") || writes("load_data"))) {
+      validSlots := 0
+      outputsStand := False
+      operand.close()
+    }
+  }
+
+  val runs = new Area {
+    private val entries = Isa.constant("entry_slots")
+    val done, interruptEnabled = RegInit(False)
+    when(allowed && writes("start")) {
+      directoryAddress := data.asUInt.resize(log2Up(entries)).resize(directoryAddress.getWidth) | slots
+      operand.close()
+    }
+
+    val asked: Bool = lookedUp && atRest && writes("start")
+    val exists: Bool = RegNext(below(entries) && imageLoaded && Isa.field("entry", "used").set(directory))
+    when(asked && !exists)(refuse("no-such-entry"))
+    io.run.abort := acting && writes("abort")
+    io.run.validSlots := validSlots
+
+    when(acting && writes("interrupt")) {
+      interruptEnabled := data.lsb
+      done := False
+    }
+    when(io.run.ending) {
+      done := True
+      outputsStand := io.run.errorCode === 0
+      validSlots(0, Isa.constant("kept_slots_from") bits) := 0
+    }
+    io.interrupt := done && interruptEnabled
+
+    // The run begins with the cycle that answers the write, so that the bus can count it too.
+    io.run.start.valid := Delay(asked && exists, 2, init = False)
+    io.run.start.payload := Isa.field("entry", "address").number(directory).resized
+    when(io.run.start.valid) {
+      done := False
+      outputsStand := False
+    }
+  }
+
+  val counter = new CycleCounter
+  counter.io.clear := io.run.start.valid
+  counter.io.count := running
+
+  private def packed(layout: String, fields: (String, Int)*): Bits =
+    B(fields.map { case (name, value) => Isa.field(layout, name).put(value) }.sum, 32 bits)
+
+  private def laidOut(layout: String, fields: (String, Data)*): Bits =
+    fields.map { case (name, value) => (value.asBits << Isa.field(layout, name).at).resize(32) }.reduce(_ | _)
+
+  private val readable: Seq[(String, Bits)] = Seq(
+    "magic" -> B(Isa.constant("core_magic")),
+    "version" -> B(Isa.constant("isa_version")),
+    "shape" -> packed(
+      "shape",
+      "digit_bits" -> p.digitBits,
+      "stages" -> p.stages,
+      "quotient" -> p.quotient.code,
+      "read_ports" -> p.readPorts,
+      "engine" -> Isa.field("shape", "engine").code("serial")
+    ),
+    "max_bits" -> B(p.maxBits),
+    "memory" -> packed("memory", "digits" -> p.memoryDigits, "modulus_digits" -> p.modulusDigits),
+    "program_words" -> B(p.programWords),
+    "status" -> laidOut("status", "busy" -> running, "done" -> runs.done),
+    "error" -> laidOut("error", "code" -> io.run.errorCode, "address" -> io.run.errorAddress).andMask(!running),
+    "refused" -> refused.asBits,
+    "cycles_low" -> counter.io.cycles(0, 32 bits).asBits,
+    "cycles_high" -> counter.io.cycles(32, 32 bits).asBits,
+    "interrupt" -> runs.interruptEnabled.asBits,
+    "size" -> io.sizes.size.asBits.andMask(operand.readable),
+    "data" -> gearbox.io.word.andMask(operand.readable && atRest),
+    "valid" -> validSlots
+  )
+
+  val reply = new Area {
+    val pending: Bool = RegInit(False)
+    val ready: Bool = pending && !gearbox.io.busy
+    when(ready)(pending := False)
+    when(RegNext(lookedUp, False) || (acting && !slow))(pending := True)
+    io.answer.valid := RegNext(ready, False)
+    io.answer.payload := RegNext(
+      readable.map { case (name, value) => value.resize(32).andMask(addressed(name)) }.reduceBalancedTree(_ | _)
+    )
+  }
+}
