@@ -1,0 +1,29 @@
+"""Prints the manual's table of cycles: each program on each preset, on a seeded case."""
+
+import argparse
+
+import reference
+from running import PRESETS, run_cases
+
+
+def cycles(program: str, bits: int, core: str, on: str) -> int:
+    case = reference.seeded_case(program, bits)
+    [result] = run_cases(program, [case], "--core", core, "--on", on)
+    assert result.cycles and result.outputs == reference.expected(program, case)
+    return result.cycles
+
+
+def rows(on: str) -> list[str]:
+    table = ["| Program | Bits | " + " | ".join(f"`{core}`" for core in PRESETS) + " |"]
+    table.append("|---|" + "--:|" * (1 + len(PRESETS)))
+    for program in reference.PROGRAMS:
+        for bits in [256] if program in reference.CURVES else [1024, 2048]:
+            counts = " | ".join(f"{cycles(program, bits, core, on):,}" for core in PRESETS)
+            table.append(f"| `{program}` | {bits} | {counts} |")
+    return table
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--on", choices=["model", "rtl"], default="rtl")
+    print("\n".join(rows(parser.parse_args().on)))
