@@ -72,7 +72,10 @@ def x25519(scalar: int, u: int) -> int:
         (a, b), (c, d) = low, high
         total = ((a * c - b * d) ** 2 % P25519, u * (a * d - b * c) ** 2 % P25519)
         x, z = high if bit == "1" else low
-        twice = ((x * x - z * z) ** 2 % P25519, 4 * x * z * (x * x + 486662 * x * z + z * z) % P25519)
+        twice = (
+            (x * x - z * z) ** 2 % P25519,
+            4 * x * z * (x * x + 486662 * x * z + z * z) % P25519,
+        )
         low, high = (total, twice) if bit == "1" else (twice, total)
     return low[0] * pow(low[1], P25519 - 2, P25519) % P25519
 

@@ -103,6 +103,8 @@ pub struct Step {
     pub scratch: Vec<RegisterId>,
     /// Registers that may trade places.
     pub renames: Vec<RegisterId>,
+    /// The integer that becomes a modulus.
+    pub binds: Option<RegisterId>,
     /// Why `reads` may become public.
     pub reveals: Option<String>,
 }
@@ -123,7 +125,8 @@ pub struct Entry {
     pub name: String,
     pub span: Span,
     pub start: LabelId,
-    pub inputs: Vec<(RegisterId, SizeRule)>,
+    /// With the rule from `like=`.
+    pub inputs: Vec<(RegisterId, Option<SizeRule>)>,
     pub outputs: Vec<RegisterId>,
 }
 

@@ -16,16 +16,17 @@ pub fn operands(
     let mut operands: Vec<Operand> = Vec::new();
     let declared_for =
         |name: &str| declared.iter().find(|(key, _)| key == name).map(|(_, bits)| *bits);
-    let own_size = |name: &str| {
-        let position = inputs.iter().position(|input| input.name == name);
-        let settled = position.and_then(|at| values.get(at)).map_or(0, |value| value.bits() as u32);
-        declared_for(name).unwrap_or(settled)
+    // `like=` names an earlier input; only a modulus, which has its own length, can come later.
+    let size_of = |name: &str, settled: &[Operand]| {
+        let at = inputs.iter().position(|input| input.name == name)?;
+        let own = || declared_for(name).unwrap_or(values[at].bits() as u32);
+        Some(settled.get(at).map_or_else(own, |operand| operand.bits))
     };
     for (input, value) in inputs.iter().zip(&values) {
         let (name, own) = (&input.name, value.bits() as u32);
         let usual = match &input.size {
             SizeRule::Own => own,
-            SizeRule::Like(other) => own_size(other),
+            SizeRule::Like(other) => size_of(other, &operands).unwrap_or(0),
             SizeRule::Bits(bits) => *bits,
         };
         let inferred = if own <= usual { usual } else { own.next_multiple_of(SECRET_GRAIN) };

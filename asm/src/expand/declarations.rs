@@ -22,8 +22,6 @@ pub struct Operands {
     pub declared: Vec<RegisterId>,
     /// From `like=`.
     pub size_rules: HashMap<RegisterId, SizeRule>,
-    /// Inputs and constants that `setmod` takes, in order.
-    pub moduli: Vec<RegisterId>,
 }
 
 /// A declaration's `key=value` operands.

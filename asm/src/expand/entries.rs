@@ -3,7 +3,6 @@
 use super::scope::ScopeId;
 use super::value::Value;
 use super::{Expander, Place, Temporaries, only_operand};
-use crate::image::SizeRule;
 use crate::isa::{constant, op};
 use crate::program::{Entry, Flow, Item, LabelId, Operand, RegisterId, Role, Step};
 use crate::syntax::diagnostic::{Result, Span};
@@ -150,31 +149,10 @@ impl Expander<'_> {
         self.jump(code, &place.at(span));
 
         self.expand_called_procedures()?;
-        let inputs = inputs.iter().map(|&input| (input, self.size_rule(input, &inputs))).collect();
-        self.operands
-            .moduli
-            .retain(|&id| !matches!(self.program.registers[id].role, Role::Constant(_)));
+        let inputs =
+            inputs.iter().map(|id| (*id, self.operands.size_rules.get(id).cloned())).collect();
         self.program.entries.push(Entry { name: name.into(), span, start, inputs, outputs });
         Ok(())
-    }
-
-    /// Without `like=`, a secret that is no modulus goes by the entry's first modulus.
-    fn size_rule(&self, input: RegisterId, inputs: &[RegisterId]) -> SizeRule {
-        let moduli = &self.operands.moduli;
-        let registers = &self.program.registers;
-        if let Some(rule) = self.operands.size_rules.get(&input) {
-            return rule.clone();
-        }
-        if moduli.contains(&input)
-            || !matches!(registers[input].role, Role::Input { secret: true, .. })
-        {
-            return SizeRule::Own;
-        }
-        let rule = |id: &RegisterId| match registers[*id].role {
-            Role::Constant(_) => Some(SizeRule::Bits(registers[*id].bits)),
-            _ => inputs.contains(id).then(|| SizeRule::Like(registers[*id].name.clone())),
-        };
-        moduli.iter().find_map(rule).unwrap_or(SizeRule::Bits(0))
     }
 
     fn expand_called_procedures(&mut self) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::formula::LARGEST_SMALL;
 use super::value::Value;
 use super::{Expander, Place};
-use crate::isa::{constant, op};
+use crate::isa::op;
 use crate::program::{Flow, Kind, Operand, RegisterId, Role, Step};
 use crate::syntax::Block;
 use crate::syntax::diagnostic::Result;
@@ -139,15 +139,25 @@ impl Expander<'_> {
 
         let in_use = self.temporaries.in_use;
         let body = self.inner(&Place { scope: self.machine_scope, trusted: true, ..place.clone() });
-        for (parameter, value) in overload.parameters.iter().zip(operands) {
+        let rebound = operands.first().filter(|_| name == "setmod").cloned();
+        // Last first, so that an entry is checked as a source before it is marked as the destination.
+        for (parameter, value) in overload.parameters.iter().zip(operands).rev() {
             let value = match value {
-                Value::Element(table, index) => self.element(table, &index, &body)?,
+                Value::Element(table, index) => {
+                    self.element(table, &index, parameter.writes(), &body)?
+                }
                 formula if parameter.mode == "inline" => formula,
                 other => self.settled(&other, place)?,
             };
             self.scopes.define(body.scope, &parameter.name, value, place.site.span)?;
         }
         self.statements(&overload.block.body, &body)?;
+        if let Some(Value::Register(modulus)) = rebound {
+            self.bound_moduli.insert(modulus);
+            for residue in self.program.residues_of(modulus).collect::<Vec<_>>() {
+                self.void_table(residue, &body)?;
+            }
+        }
         self.temporaries.in_use = in_use;
         Ok(())
     }
@@ -193,7 +203,7 @@ impl Expander<'_> {
                 }
                 match parameter.mode.as_str() {
                     "renamed" => step.renames.push(id),
-                    "bound" => self.operands.moduli.push(id),
+                    "bound" => step.binds = Some(id),
                     _ => {}
                 }
             }
@@ -206,8 +216,20 @@ impl Expander<'_> {
         Ok(step)
     }
 
+    /// Marks every entry as unwritten, if the register is a table.
+    pub(super) fn void_table(&mut self, table: RegisterId, place: &Place) -> Result<()> {
+        let Kind::Table { entries, .. } = self.program.registers[table].kind else { return Ok(()) };
+        self.use_built_in("void_table", vec![Value::Register(table), Value::number(entries)], place)
+    }
+
     /// A register that points at one entry of a table.
-    fn element(&mut self, table: RegisterId, index: &Value, place: &Place) -> Result<Value> {
+    fn element(
+        &mut self,
+        table: RegisterId,
+        index: &Value,
+        written: bool,
+        place: &Place,
+    ) -> Result<Value> {
         let Kind::Table { entries, modulus } = self.program.registers[table].kind else {
             unreachable!("only a table has elements");
         };
@@ -233,11 +255,8 @@ impl Expander<'_> {
         }
         let index = self.in_register(&index, place)?;
         self.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), place);
-        self.compute(
-            Operand::Register(pointer),
-            &Value::Window(constant::INDEXED_REGISTER),
-            place,
-        )?;
+        let access = if written { "write_entry" } else { "read_entry" };
+        self.use_built_in(access, vec![Value::Register(pointer)], place)?;
         self.temporaries.in_use = in_use;
         Ok(Value::Pointer { register: pointer, modulus })
     }

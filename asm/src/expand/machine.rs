@@ -8,6 +8,8 @@ use crate::program::{Action, Instruction, Item, Operand};
 use crate::syntax::Line;
 use crate::syntax::diagnostic::Result;
 
+const MOST_ERRORS: usize = 1024;
+
 impl Expander<'_> {
     fn emit(&mut self, action: Action, [d, a, b]: [Operand; 3], place: &Place) {
         let instruction =
@@ -57,8 +59,9 @@ impl Expander<'_> {
                     match part {
                         "d" => fields[0] = self.in_register(value, place)?,
                         "a" => fields[1] = self.in_register(value, place)?,
+                        "b" if opcode == op::INDEX => fields[2] = self.literal(value, place)?,
                         "b" => fields[2] = self.register_or_immediate(value, place)?,
-                        _ => fields[2] = self.wide(opcode, value, place)?,
+                        _ => fields[2] = self.literal(value, place)?,
                     }
                 }
                 self.emit(Action::Scalar(opcode), fields, place);
@@ -67,9 +70,10 @@ impl Expander<'_> {
         }
     }
 
-    fn wide(&self, opcode: u32, value: &Value, place: &Place) -> Result<Operand> {
+    /// A number, an error, or the number of a register.
+    fn literal(&self, value: &Value, place: &Place) -> Result<Operand> {
         Ok(match value {
-            Value::Register(id) if opcode == op::CONTEXT => Operand::NumberOf(*id),
+            Value::Register(id) => Operand::NumberOf(*id),
             Value::Text(name) => Operand::Value(self.error_number(name).ok_or_else(|| {
                 place.error(format!(
                     "the error `{name}` is new, so it needs a message in quotes after it"
@@ -90,6 +94,9 @@ impl Expander<'_> {
             return Err(place.error(
                 "an error's code is letters, digits and hyphens, such as \"out-of-range\"",
             ));
+        }
+        if self.program.errors.len() == MOST_ERRORS {
+            return Err(place.error(format!("a program names at most {MOST_ERRORS} errors")));
         }
         let errors = &mut self.program.errors;
         let number = constant::FIRST_PROGRAM_ERROR + errors.len() as u32;

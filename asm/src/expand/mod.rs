@@ -20,7 +20,7 @@ use crate::syntax::sources::{self, Origin, Sources};
 use crate::syntax::{Block, Line, Statement};
 use num_bigint::BigInt;
 use scope::{Definition, ScopeId, Scopes};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use value::Value;
 
@@ -74,6 +74,8 @@ struct Expander<'a> {
     procedures: Vec<entries::Procedure>,
     operands: declarations::Operands,
     size_registers: HashMap<RegisterId, RegisterId>,
+    /// Those whose `setmod` has been expanded.
+    bound_moduli: HashSet<RegisterId>,
     temporaries: Temporaries,
     /// The entry or procedure whose code is being expanded.
     body: entries::Body,
@@ -103,6 +105,7 @@ pub fn expand(
         procedures: Vec::new(),
         operands: Default::default(),
         size_registers: HashMap::new(),
+        bound_moduli: HashSet::new(),
         temporaries: Temporaries::default(),
         body: Default::default(),
         placed: HashMap::new(),

@@ -91,7 +91,10 @@ fn fold(operator: &str, operands: &[&BigInt]) -> std::result::Result<BigInt, Str
         ("max", &[a, b]) => a.max(b).clone(),
         ("..", _) => return Err("a range belongs in `.for`".into()),
         _ => {
-            return Err(format!("there is no function `{operator}` of {} operands", operands.len()));
+            return Err(format!(
+                "there is no function `{operator}` of {} operands",
+                operands.len()
+            ));
         }
     })
 }

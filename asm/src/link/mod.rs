@@ -2,13 +2,13 @@
 
 mod code;
 mod control;
+mod describe;
 mod encode;
 mod layout;
 
 use crate::analysis::graph::Graph;
 use crate::config::Core;
-use crate::image::{Description, EntryDescription, Image, InputDescription, OutputDescription};
-use crate::program::{Entry, Program, Role};
+use crate::image::{Description, Image};
 use crate::syntax::diagnostic::Span;
 use anyhow::Result;
 
@@ -27,33 +27,6 @@ fn fits(what: &str, needs: u32, key: &str, has: u32) -> Result<()> {
     Ok(())
 }
 
-fn describe(program: &Program, entry: &Entry) -> EntryDescription {
-    let input = |(id, size): &(usize, _)| {
-        let register = &program.registers[*id];
-        let Role::Input { slot, secret } = register.role else {
-            unreachable!("listed as an input")
-        };
-        InputDescription {
-            name: register.name.clone(),
-            slot,
-            secret,
-            bits: register.bits,
-            size: Clone::clone(size),
-        }
-    };
-    let output = |id: &usize| {
-        let Role::Output { slot } = program.registers[*id].role else {
-            unreachable!("listed as an output")
-        };
-        OutputDescription { name: program.registers[*id].name.clone(), slot }
-    };
-    EntryDescription {
-        name: entry.name.clone(),
-        inputs: entry.inputs.iter().map(input).collect(),
-        outputs: entry.outputs.iter().map(output).collect(),
-    }
-}
-
 pub fn link(graph: &Graph, core: &Core) -> Result<Linked> {
     let program = graph.program;
     let code = code::select(program);
@@ -64,7 +37,7 @@ pub fn link(graph: &Graph, core: &Core) -> Result<Linked> {
     store.describe_operands(&layout, &encoded.entries);
     let description = Description {
         core: core.clone(),
-        entries: program.entries.iter().map(|entry| describe(program, entry)).collect(),
+        entries: (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect(),
         errors: program.errors.clone(),
     };
     let image = Image {
