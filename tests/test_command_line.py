@@ -103,6 +103,14 @@ def test_sizes_follow_the_modulus_unless_a_secret_outgrows_it(limber):
     assert cycles(2**40) == cycles(2**64 - 1) == cycles(1, "--bits=exponent=64") > cycles(0)
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_change_nothing(limber, tmp_path, line_end):
+    lines = ['{"base": 2, "result": 4}', '{"base": 3, "result": 5}']
+    (tmp_path / "cases.jsonl").write_bytes(line_end.join(lines).encode("utf-8-sig"))
+    done = limber("run", "ladder", "--json", "--cases", tmp_path / "cases.jsonl", *SEVEN)
+    assert done.stdout == run_lines(limber, lines, *SEVEN)[0].stdout
+
+
 def test_the_cycle_limit_is_exact(limber):
     case = {"base": 3, "exponent": 5, "modulus": 7}
     [result] = run_cases("ladder", [case])

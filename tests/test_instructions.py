@@ -20,7 +20,8 @@ SHAPES = {
 
 INTEGERS = """
 .input a, b, count, bits=100
-.output sum, difference, product, right, left, set, field, length, less, equal, chosen, moved, bits=250
+.output sum, difference, product, right, left, set, bits=250
+.output field, length, less, equal, chosen, moved, bits=250
 .integer x, y, bits=100
 .small n, s
     bits n, count, 0, 16
@@ -188,6 +189,15 @@ def test_reading_a_table_entry_that_was_never_written_is_an_error(run):
         {"r": 9},
         "unset-entry",
     ]
+
+
+def test_setmod_in_a_loop_voids_a_table_declared_after_it(run):
+    text = (
+        ".input a\n.output r\n.modulus m\n.small i\nbits i, a, 0, 1\n.for j in 0..2\nsetmod m, 7\n"
+        ".residue t[2], mod=m\nenter t[j], 3\nleave r, t[min(i, j)]\n.end\n"
+    )
+    results = run(text, [{"a": 1}, {"a": 0}])
+    assert [result.outputs or result.code for result in results] == [{"r": 3}, "unset-entry"]
 
 
 def test_a_secret_goes_by_its_own_entrys_modulus(run):

@@ -9,10 +9,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         .map_err(|error| wrong_call(format!("cannot read {}: {error}", path.display())))
 }
 
-pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
-}
-
+/// The file's text, with every kind of line end as `\n`.
 pub fn read(path: &Path) -> Result<String> {
-    Ok(decode(&read_bytes(path)?))
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -2,7 +2,7 @@
 //! sees it with the facts of that call.
 
 use crate::program::{Flow, Item, Program, Step};
-use crate::syntax::diagnostic::{Result, Site};
+use crate::syntax::diagnostic::{Diagnostic, Result, Site};
 use fixedbitset::FixedBitSet;
 use std::collections::{BTreeSet, HashMap};
 
@@ -146,7 +146,7 @@ impl<'a> Graph<'a> {
     }
 
     /// An error at a node, with the macro uses and calls that led there.
-    pub fn error(&self, node: &Node, message: String) -> crate::syntax::diagnostic::Diagnostic {
+    pub fn error(&self, node: &Node, message: String) -> Diagnostic {
         let calls = node.calls.iter().rev().map(|&call| self.step_at(call).1.span);
         calls.fold(node.site.error(message), |error, span| error.note(span, "called from here"))
     }

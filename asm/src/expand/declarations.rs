@@ -4,7 +4,7 @@ use super::value::Value;
 use super::{Expander, Place, only_operand};
 use crate::image::SizeRule;
 use crate::isa::constant;
-use crate::program::{Kind, Register, RegisterId, Role};
+use crate::program::{Item, Kind, Register, RegisterId, Role};
 use crate::syntax::diagnostic::{Result, Span};
 use crate::syntax::{Arg, Expr, ExprKind, Line};
 use num_bigint::BigUint;
@@ -234,7 +234,7 @@ impl Expander<'_> {
         let lasting = place.scope == self.machine_scope;
         let role = if lasting { Role::Scratch } else { Role::Variable };
         let id = self.add_register(name, span, Kind::Integer, role, digits * self.core.digit_bits);
-        if let Some(crate::program::Item::Step(step, _)) =
+        if let Some(Item::Step(step, _)) =
             self.current_step.filter(|_| !lasting).map(|item| &mut self.program.items[item])
         {
             step.scratch.push(id);
@@ -263,13 +263,18 @@ impl Expander<'_> {
         }
         let kind =
             entries.map_or(Kind::Residue { modulus }, |entries| Kind::Table { modulus, entries });
-        Ok(self.add_register(
+        let id = self.add_register(
             name,
             span,
             kind,
             Role::Variable,
             self.program.registers[modulus].bits,
-        ))
+        );
+        // A `setmod` that came earlier could not know of this table, and a loop may run it again.
+        if self.bound_moduli.contains(&modulus) {
+            self.void_table(id, place)?;
+        }
+        Ok(id)
     }
 
     fn declare_operand(

@@ -17,7 +17,7 @@ use crate::config::Core;
 use crate::program::{Item, LabelId, Program, RegisterId, Step};
 use crate::syntax::diagnostic::{Diagnostic, Result, Site, Span};
 use crate::syntax::sources::{self, Origin, Sources};
-use crate::syntax::{Block, Line, Statement};
+use crate::syntax::{Block, Expr, Line, Statement};
 use num_bigint::BigInt;
 use scope::{Definition, ScopeId, Scopes};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -65,7 +65,7 @@ struct Temporaries {
 struct Expander<'a> {
     core: &'a Core,
     sources: &'a mut Sources,
-    /// Those that no `.const` has taken yet are errors.
+    /// Each with whether a `.const` has taken it.
     defines: BTreeMap<&'a str, (&'a BigInt, bool)>,
     program: Program,
     scopes: Scopes,
@@ -305,7 +305,7 @@ fn heading(line: &Line) -> Result<(&str, Vec<&str>)> {
     Ok((name, parameters.to_vec()))
 }
 
-fn only_operand(line: &Line) -> Result<&crate::syntax::Expr> {
+fn only_operand(line: &Line) -> Result<&Expr> {
     match &line.args[..] {
         [arg] if arg.key.is_none() && arg.words.is_empty() => Ok(&arg.expr),
         _ => Err(line.span.error(format!("`{}` takes one operand", line.name))),

@@ -1,7 +1,7 @@
 //! Chooses the instructions that go into the image.
 
 use crate::isa::op;
-use crate::program::{Action, Instruction, Item, Operand, Program, Role};
+use crate::program::{Action, Flow, Instruction, Item, Operand, Program, Role};
 
 pub struct Code {
     /// Whether each item is emitted.
@@ -92,9 +92,7 @@ fn drop_repeated_contexts(program: &Program, kept: &mut [bool]) {
                 *kept = current.replace(set.b) != Some(set.b)
             }
             // The built-in procedures leave the context alone; the user's are called by a step of their own.
-            Item::Step(step, _) if matches!(step.flow, crate::program::Flow::Call(_)) => {
-                current = None
-            }
+            Item::Step(step, _) if matches!(step.flow, Flow::Call(_)) => current = None,
             Item::Label(_) => current = None,
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::memory::{Memory, Register};
 use crate::config::Core;
-use crate::isa::{constant, control_field as field};
+use crate::isa::{Field, constant, control_field as field};
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
@@ -96,7 +96,7 @@ impl Datapath {
 
     /// (A ± B ± M) >> shift. The adders see one digit more than is written, which the shift draws on.
     fn linear(&mut self, row: &Row) -> Result<()> {
-        let get = |field: crate::isa::Field| field.get(row.word);
+        let get = |field: Field| field.get(row.word);
         let slots = row.count + 1;
         let (bits, wide) = (row.count * self.core.digit_bits, slots * self.core.digit_bits);
         let add = |left: BigUint, right: BigUint, minus: bool, carry: bool| {

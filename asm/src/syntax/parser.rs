@@ -166,7 +166,7 @@ pub fn parse(file: usize, source: &str) -> Result<Vec<Statement>> {
         None => top.push(statement),
     };
     let mut offset = 0;
-    for text in source.split_inclusive(['\n', '\r']) {
+    for text in source.split_inclusive('\n') {
         let mut parser = LineParser { tokens: lexer::tokens(text, file, offset)?, at: 0 };
         offset += text.len();
         while let Some((name, span)) = parser.name_before_symbol(":") {

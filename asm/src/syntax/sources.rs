@@ -91,7 +91,7 @@ impl Sources {
 
     /// The rest of the line from the span's start, without its comment.
     pub fn statement_text(&self, span: Span) -> String {
-        let rest = self.source(span.file)[span.start..].split([';', '\r', '\n']).next();
+        let rest = self.source(span.file)[span.start..].split([';', '\n']).next();
         rest.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
