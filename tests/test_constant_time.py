@@ -3,7 +3,8 @@
 import pytest
 
 from constant_time import PROGRAMS, distinct_cycles
-from reference import CURVES
+from reference import CURVES, seeded_case
+from running import run_cases
 
 pytestmark = pytest.mark.usefixtures("limber")
 
@@ -21,3 +22,18 @@ def test_the_ladder_is_constant_time_on_direct_engines(core):
 
 def test_the_measurement_sees_a_program_that_leaks():
     assert len(distinct_cycles("binary-ltr", "fast", 8)) > 1
+
+
+@pytest.mark.parametrize("on", ["model", "rtl"])
+@pytest.mark.parametrize("core", ["compact", "fast"])
+def test_a_bad_secret_modulus_fails_no_sooner_than_a_good_one_succeeds(core, on):
+    case = seeded_case("rsa-crt", 96)
+    options = ["--core", core, "--on", on, "--bits=p=48", "--bits=q=48"]
+    [good] = run_cases("rsa-crt", [case], *options)
+    bad = [case | {"p": 0}, case | {"q": case["q"] - 1}]
+
+    def codes(limit):
+        return [r.code for r in run_cases("rsa-crt", bad, *options, f"--max-cycles={limit}")]
+
+    assert codes(good.cycles) == ["zero-modulus", "even-modulus"]
+    assert codes(good.cycles - 1) == ["cycle-limit"] * 2

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from reference import full
 from running import run_cases
 
 pytestmark = pytest.mark.usefixtures("limber")
@@ -264,3 +265,51 @@ def test_the_control_store_drives_the_datapath(limber, run, tmp_path, rows, pred
         limber("asm", tmp_path / f"{n}.uasm", "--format=hex") for n in ("plain", "test")
     )
     assert plain.stdout == changed.stdout
+
+
+def hazardous_program(rng, length):
+    """Random lines on few registers, each with the Python that does the same."""
+    lines = []
+    for _ in range(length):
+        d, a, b = (rng.choice(["x", "y", "z", "t[f]", "t[g]", "t[0]"]) for _ in range(3))
+        u, v, w = (rng.choice("uv") for _ in range(3))
+        p, q = rng.sample("xyz", 2)
+        n = rng.randrange(70)
+        choices = [(f"mul {d}, {a}, {b}", f"{d} = {a} * {b} % m")] * 12 + [
+            (f"add {d}, {a}, {b}", f"{d} = ({a} + {b}) % m"),
+            (f"sub {d}, {a}, {b}", f"{d} = ({a} - {b}) % m"),
+            (f"half {d}, {a}", f"{d} = {a} * (m + 1) // 2 % m"),
+            (f"sel {d}, f, {a}, {b}", f"{d} = {a} if f else {b}"),
+            (f"swap {p}, {q}, g", f"{p}, {q} = ({q}, {p}) if g else ({p}, {q})"),
+            (f"enter {d}, {u}", f"{d} = {u} % m"),
+            (f"leave {u}, {a}", f"{u} = {a}"),
+            (f"iadd {u}, {v}, {w}", f"{u} = {v} + {w}"),
+            (f"shr {u}, {v}, {n}", f"{u} = {v} >> {n}"),
+            (f"bits f, {u}, {n}, 1", f"f = {u} >> {n} & 1"),
+            (f"lt g, {u}, {v}", f"g = int({u} < {v})"),
+        ]
+        lines.append(rng.choice(choices))
+    return lines
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_close_hazards(run, shape):
+    rng = random.Random(shape)
+    names = ["x", "y", "z", "t[0]", "t[1]"]
+    for _ in range(8):
+        lines = [("mov u, a\nmov v, m\nmov f, 0\nmov g, 1", "u, v, f, g, t = a, m, 0, 1, [0, 0]")]
+        lines += [
+            (f"shr u, a, {i}\nenter {r}, u", f"u = a >> {i}; {r} = u % m")
+            for i, r in enumerate(names)
+        ]
+        lines += hazardous_program(rng, 40)
+        lines += [(f"leave r{i}, {r}", f"r{i} = {r}") for i, r in enumerate(names)]
+        text = ".input m, a\n.output r0, r1, r2, r3, r4, u, v\n.modulus n\n.small f, g\n"
+        text += ".residue x, y, z, t[2], mod=n\nsetmod n, m\n" + "\n".join(
+            line for line, _ in lines
+        )
+        cases = [{"m": full(rng, bits) | 1, "a": full(rng, 200)} for bits in (3, 40, 110, 160, 230)]
+        for case, result in zip(cases, run(text, cases, *SHAPES[shape]), strict=True):
+            values = dict(case)
+            exec("\n".join(python for _, python in lines), values)
+            assert result.outputs == {name: values[name] for name in result.outputs}

@@ -1,6 +1,6 @@
 //! The assembler's passes, in order.
 
-use crate::analysis::secrets::{self, Leak};
+use crate::analysis::secrets::{self, Leak, Secrets};
 use crate::analysis::{graph::Graph, unset};
 use crate::config::Core;
 use crate::expand::{Defines, expand};
@@ -26,7 +26,7 @@ pub fn assemble(origin: Origin, core: &Core, defines: &Defines) -> Result<Assemb
     }
     let graph = Graph::of(&program).map_err(show)?;
     unset::check(&graph).map_err(show)?;
-    let leaks = secrets::check(&graph).map_err(show)?;
-    let linked = link(&graph, core)?;
+    let Secrets { leaks, readers } = secrets::check(&graph).map_err(show)?;
+    let linked = link(&graph, &readers, core)?;
     Ok(Assembly { sources, linked, leaks })
 }

@@ -57,6 +57,8 @@ pub enum Operand {
     /// The number of a register, as a value.
     NumberOf(RegisterId),
     Label(LabelId),
+    /// 1 if the instruction's step can read a secret, else 0.
+    Secrecy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@
 use super::graph::{Graph, Registers};
 use crate::program::{Flow, RegisterId, Role};
 use crate::syntax::diagnostic::{Diagnostic, Result, Span};
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 /// A place where the source makes a secret public on purpose.
 pub struct Leak {
@@ -15,7 +15,13 @@ pub struct Leak {
     pub reason: String,
 }
 
-pub fn check(graph: &Graph) -> Result<Vec<Leak>> {
+pub struct Secrets {
+    pub leaks: Vec<Leak>,
+    /// The items of the steps that can read a secret.
+    pub readers: HashSet<usize>,
+}
+
+pub fn check(graph: &Graph) -> Result<Secrets> {
     let registers = &graph.program.registers;
     let inputs = (0..registers.len())
         .filter(|&id| matches!(registers[id].role, Role::Input { secret: true, .. }));
@@ -29,9 +35,13 @@ pub fn check(graph: &Graph) -> Result<Vec<Leak>> {
         }
     });
     let mut leaks: Vec<Leak> = Vec::new();
+    let mut readers = HashSet::new();
     for (index, node) in graph.nodes.iter().enumerate() {
         if let Some(&id) = node.step.timed.iter().find(|&&id| secret[index][id]) {
             return Err(explain(graph, &secret, index, id));
+        }
+        if node.step.reads.iter().any(|&id| secret[index][id]) {
+            readers.insert(node.item);
         }
         if let Some(reason) =
             node.step.reveals.clone().filter(|_| leaks.iter().all(|l| l.span != node.site.span))
@@ -43,7 +53,7 @@ pub fn check(graph: &Graph) -> Result<Vec<Leak>> {
             });
         }
     }
-    Ok(leaks)
+    Ok(Secrets { leaks, readers })
 }
 
 /// A register that is secret before a node.

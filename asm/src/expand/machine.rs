@@ -28,7 +28,8 @@ impl Expander<'_> {
         self.emit(Action::Scalar(opcode), [d, a, b], place);
     }
 
-    /// `$run routine, d, a, b`, `$let d, formula`, `$error code, message`, or a scalar opcode.
+    /// `$run routine, d, a, b`, `$let d, formula`, `$secrecy d`, `$error code, message`, or a
+    /// scalar opcode.
     pub(super) fn machine_line(&mut self, line: &Line, place: &Place) -> Result<()> {
         let name = &line.name[1..];
         let args = &line.args[usize::from(name == "run")..];
@@ -39,6 +40,11 @@ impl Expander<'_> {
             ("let", [d, value]) => {
                 let d = self.in_register(d, place)?;
                 self.compute(d, value, place)
+            }
+            ("secrecy", [d]) => {
+                let d = self.in_register(d, place)?;
+                self.scalar(op::LI, d, Operand::None, Operand::Secrecy, place);
+                Ok(())
             }
             ("error", [Value::Text(code), Value::Text(message)]) => {
                 self.name_error(code, message, place)

@@ -7,6 +7,7 @@ use crate::isa::{self, constant, error, instruction_field as field, op};
 use crate::program::{Action, Item, Operand, Program, Role};
 use crate::syntax::diagnostic::Span;
 use anyhow::Result;
+use std::collections::HashSet;
 
 #[derive(Default)]
 pub struct Encoded {
@@ -55,6 +56,7 @@ pub fn encode(
     program: &Program,
     code: &Code,
     layout: &Layout,
+    secret_readers: &HashSet<usize>,
     store: &mut ControlStore,
 ) -> Result<Encoded> {
     let mut encoded = Encoded { entries: vec![0; program.entries.len()], ..Encoded::default() };
@@ -77,6 +79,9 @@ pub fn encode(
                 let [d, a, b] = instruction.operands().map(|operand| match operand {
                     Operand::Register(id) | Operand::NumberOf(id) => layout.numbers[id],
                     Operand::Value(number) | Operand::Window(number) => number,
+                    Operand::Secrecy => {
+                        instruction.step.is_some_and(|step| secret_readers.contains(&step)).into()
+                    }
                     Operand::None | Operand::Label(_) => 0,
                 });
                 if let Operand::Label(label) = instruction.b {

@@ -11,6 +11,7 @@ use crate::config::Core;
 use crate::image::{Description, Image};
 use crate::syntax::diagnostic::Span;
 use anyhow::Result;
+use std::collections::HashSet;
 
 /// An image, and where its words came from.
 pub struct Linked {
@@ -27,12 +28,12 @@ fn fits(what: &str, needs: u32, key: &str, has: u32) -> Result<()> {
     Ok(())
 }
 
-pub fn link(graph: &Graph, core: &Core) -> Result<Linked> {
+pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Result<Linked> {
     let program = graph.program;
     let code = code::select(program);
     let layout = layout::Layout::of(graph, &code.users, core)?;
     let mut store = control::ControlStore::new(graph);
-    let encoded = encode::encode(program, &code, &layout, &mut store)?;
+    let encoded = encode::encode(program, &code, &layout, secret_readers, &mut store)?;
     fits("program words", encoded.words.len() as u32, " (program_words)", core.program_words)?;
     store.describe_operands(&layout, &encoded.entries);
     let description = Description {

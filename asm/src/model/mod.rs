@@ -106,7 +106,11 @@ impl Model {
                 };
                 Some(self.registers[self.locate(operand)])
             });
-            self.datapath.run(&row)?;
+            // A failed run may go on with a bad modulus. Only its time still matters.
+            let computed = self.datapath.run(&row);
+            if run.error.is_none() {
+                computed?;
+            }
             run.clock.row(&row, &self.core);
             if control_field::END.get(word) == 1 {
                 break;
