@@ -313,3 +313,16 @@ def test_close_hazards(run, shape):
             values = dict(case)
             exec("\n".join(python for _, python in lines), values)
             assert result.outputs == {name: values[name] for name in result.outputs}
+
+
+def test_a_row_can_wait_for_the_whole_product(run):
+    text = (
+        ".input n\n.output r\n.modulus m\n.residue x, mod=m\n"
+        "setmod m, n\nenter x, 3\nmul x, x, x\nhalf x, x\nleave r, x\n"
+    )
+    halve = "row a=a, m=modulus, m_when=odd, shift=one, e=shape, repeat=e, d=d, write"
+    case = {"n": 2**521 - 1}
+    [plain] = run(text, [case])
+    [patient] = run(f".routine residue_half\n{halve}, wait=done\n.end\n{text}", [case])
+    assert patient.outputs == plain.outputs == {"r": 2**520 + 4}
+    assert patient.cycles == plain.cycles + 11  # the digits that a plain row overlaps
