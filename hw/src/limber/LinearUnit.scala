@@ -62,7 +62,8 @@ class LinearUnit(p: CoreParam) extends Component {
     io.row.is("m_when", "always") || (io.row.is("m_when", "flag") && flag) ||
       (io.row.is("m_when", "odd") && (io.digits.a.lsb ^ io.digits.b.lsb ^ (chained && flag)))
   )
-  private val reduce = new Adder(reduceAt, sum.digit, RegNext(io.digits.m).andMask(useM), "m_sign", reduceCarry)
+  private val reduce =
+    new Adder(reduceAt, sum.digit, RegNext(io.digits.m).andMask(useM), "m_sign", reduceCarry)
   reduceCarry := reduce.carry
   when(slot(reduceAt).valid && !slot(reduceAt).extra)(flag := RegNext(sum.overflows) ^ reduce.overflows)
   when(slot(reduceAt).first && slot(reduceAt).extra)(flag := False)

@@ -51,7 +51,9 @@ class ScalarAlu(p: CoreParam) extends Component {
   val fromOther: Bool = is("li", "take", "given", "call")
 
   private def oneOf(choices: (Bool, UInt)*): UInt =
-    choices.map { case (chosen, value) => value.resize(Isa.smallBits).andMask(chosen) }.reduceBalancedTree(_ | _)
+    choices
+      .map { case (chosen, value) => value.resize(Isa.smallBits).andMask(chosen) }
+      .reduceBalancedTree(_ | _)
 
   val simple: UInt = RegNext(
     oneOf(

@@ -17,7 +17,8 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
 
   val sharedQuotient = p.direct generate new Area {
     private val direct = stages.collect { case stage: DirectStage => stage }
-    val q: UInt = DigitMultiplier(p, True, quotientConstant, direct.map(_.lowDigit).reduce(_ | _), p.digitBits)
+    val q: UInt =
+      DigitMultiplier(p, True, quotientConstant, direct.map(_.lowDigit).reduce(_ | _), p.digitBits)
     direct.foreach(_.q := q)
   }
 

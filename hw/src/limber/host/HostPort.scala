@@ -122,7 +122,9 @@ class HostPort(p: CoreParam) extends Component {
     val address: UInt = Reg(UInt(field("word").width bits)) init 0
     val control, highHalf = RegInit(False)
     val lowHalf: Bits = Reg(Bits(32 bits))
-    val inside: Bool = RegNext(Mux(control, address < Isa.constant("control_words"), address < p.programWords))
+    val inside: Bool = RegNext(
+      Mux(control, address < Isa.constant("control_words"), address < p.programWords)
+    )
 
     io.load.valid := allowed && writes("load_data") && inside && (!control || highHalf)
     io.load.control := control
@@ -209,7 +211,8 @@ class HostPort(p: CoreParam) extends Component {
     "memory" -> packed("memory", "digits" -> p.memoryDigits, "modulus_digits" -> p.modulusDigits),
     "program_words" -> B(p.programWords),
     "status" -> laidOut("status", "busy" -> running, "done" -> runs.done),
-    "error" -> laidOut("error", "code" -> io.run.errorCode, "address" -> io.run.errorAddress).andMask(!running),
+    "error" -> laidOut("error", "code" -> io.run.errorCode, "address" -> io.run.errorAddress)
+      .andMask(!running),
     "refused" -> refused.asBits,
     "cycles_low" -> counter.io.cycles(0, 32 bits).asBits,
     "cycles_high" -> counter.io.cycles(32, 32 bits).asBits,
@@ -226,7 +229,9 @@ class HostPort(p: CoreParam) extends Component {
     when(RegNext(lookedUp, False) || (acting && !slow))(pending := True)
     io.answer.valid := RegNext(ready, False)
     io.answer.payload := RegNext(
-      readable.map { case (name, value) => value.resize(32).andMask(addressed(name)) }.reduceBalancedTree(_ | _)
+      readable
+        .map { case (name, value) => value.resize(32).andMask(addressed(name)) }
+        .reduceBalancedTree(_ | _)
     )
   }
 }
