@@ -20,7 +20,7 @@ class BankedRam(p: CoreParam, digits: Int) extends Component {
 
   val banks: Seq[UInt] = (0 until digits by bankDigits).zipWithIndex.map { case (base, bank) =>
     val ram = Mem(p.digit, bankDigits min (digits - base))
-    val chosen = (io.write.to.address >> bankBits).resize(p.addressBits) === bank
+    val chosen = io.write.to.address.dropLow(bankBits).resize(p.addressBits) === bank
     ram.write(io.write.to.address.resized, io.write.digit, io.write.valid && chosen)
     ram.addAttribute("no_rw_check")
     RegNext(ram.readSync(io.address.resized))
@@ -28,7 +28,7 @@ class BankedRam(p: CoreParam, digits: Int) extends Component {
 
   io.digit := (
     if (banks.size == 1) banks.head
-    else Vec(banks)(Delay((io.address >> bankBits).resize(log2Up(banks.size)), 2))
+    else Vec(banks)(Delay(io.address.dropLow(bankBits).asUInt.resize(log2Up(banks.size)), 2))
   )
 }
 

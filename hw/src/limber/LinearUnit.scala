@@ -36,7 +36,7 @@ class LinearUnit(p: CoreParam) extends Component {
 
   val literal = new Area {
     val rest: UInt = Reg(UInt(Isa.smallBits bits)) init 0
-    when(slot(sumAt - 1).valid)(rest := (rest >> (k min Isa.smallBits)).resized)
+    when(slot(sumAt - 1).valid)(rest := rest |>> (k min Isa.smallBits))
     when(slot(sumAt - 1).extra)(rest := 0)
     when(entering(sumAt - 1))(rest := io.row.e.value.andMask(io.row.is("a", "literal")))
     io.literal := rest.resized

@@ -60,7 +60,7 @@ class ScalarAlu(p: CoreParam) extends Component {
       is("and") -> (a & b),
       is("or") -> (a | b),
       is("xor") -> (a ^ b),
-      is("halve") -> (a >> 1),
+      is("halve") -> a.dropLow(1).asUInt,
       is("cmov", "setlen", "widen") -> a,
       is("getlen") -> io.a.length,
       fromOther -> io.other

@@ -36,7 +36,7 @@ abstract class Stage(p: CoreParam) extends Component {
   /** Adds a stream of products to a stream of digits, and gives the digits of the sum a cycle later. */
   protected def accumulate(products: UInt, digits: UInt): UInt = {
     val sum = Reg(UInt(products.getWidth bits))
-    sum := products + digits + (sum >> p.digitBits)
+    sum := products + digits + sum.dropLow(p.digitBits).asUInt
     sum.resize(p.digitBits)
   }
 }

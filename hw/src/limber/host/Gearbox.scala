@@ -46,7 +46,7 @@ class Gearbox(p: CoreParam) extends Component {
   val digitEnds: Bool = digitMoves && digitBit === p.digitBits - 1
 
   when(stepping) {
-    word := (digit.lsb && !exhausted) ## (word >> 1)
+    word := (digit.lsb && !exhausted) ## word.dropLow(1)
     wordBit := wordBit + 1
     when(!exhausted) {
       bitsLeft := bitsLeft - 1
@@ -60,7 +60,7 @@ class Gearbox(p: CoreParam) extends Component {
     }
   }
   when(digitMoves) {
-    digit := (word.lsb && packing) ## (digit >> 1)
+    digit := (word.lsb && packing) ## digit.dropLow(1)
     digitBit := (digitBit + 1).andMask(!digitEnds)
     when(digitEnds)(loaded := False)
   }
