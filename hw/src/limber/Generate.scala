@@ -11,6 +11,8 @@ object Generate {
     targetDirectory = directory,
     defaultConfigForClockDomains = ClockDomainConfig(resetKind = SYNC),
     privateNamespace = true,
+    // Line numbers in names would let a new comment change the placement, and so the clock.
+    nameWhenByFile = false,
     headerWithDate = false,
     headerWithRepoHash = false
   )

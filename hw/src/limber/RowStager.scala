@@ -12,6 +12,10 @@ class RowStager(p: CoreParam) extends Component {
     val controlAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
     val controlWord: Bits = in(Bits(Isa.controlBits bits))
 
+    /** The registers that the instruction names, from the cycle after `dispatch`. */
+    val d, a, b = in(UInt(8 bits))
+    val context: UInt = in(UInt(5 bits))
+
     /** The register to read, which arrives two cycles later. */
     val operand: Flow[UInt] = master(Flow(UInt(8 bits)))
     val register: Register = in(Register(p))
@@ -50,14 +54,14 @@ class RowStager(p: CoreParam) extends Component {
   val selectors: Bits = Reg(Bits(ports.size * sources.width bits))
   selectors := Mux(step(1), Cat(ports.map(Isa.control(_)(io.controlWord))), selectors |>> sources.width)
   val selector: Bits = selectors.resize(sources.width)
-  val named: Seq[(Bool, UInt)] = Seq("d", "a", "b").map { name =>
-    (selector === sources.code(name), Isa.instruction(name).number(io.instruction))
+  val named: Seq[(Bool, UInt)] = Seq("d" -> io.d, "a" -> io.a, "b" -> io.b).map { case (name, register) =>
+    (selector === sources.code(name), register)
   }
   require(sources.code("reducer") == 8, "the selector's top bit marks a register of the context")
   io.operand.valid := RegNext(step.slice(firstRead - 1, firstRead - 1 + ports.size).orR, False)
   io.operand.payload := Mux(
     selector.msb,
-    selector(2 downto 0).asUInt.resize(8),
+    io.context @@ selector(2 downto 0).asUInt,
     named.map { case (chosen, operand) => operand.andMask(chosen) }.reduce(_ | _)
   )
 

@@ -70,25 +70,31 @@ class Sequencer(p: CoreParam) extends Component {
     val context: UInt = Reg(UInt(5 bits))
     val index: UInt = Reg(UInt(8 bits))
 
+    // A comparison would become a carry chain, which is slower.
     private def locate(operand: UInt): UInt = Mux(
-      operand > Isa.constant("indexed_register"),
+      operand(7 downto 3).orR,
       operand,
       Mux(operand(2 downto 0) === Isa.constant("indexed_register"), index, context @@ operand(2 downto 0))
     )
 
     // Jumps and checks have an address or code in place of a, and test d.
     val testsD: Bool = decodes("jz", "jnz", "ret", "require", "insist")
-    val scalarOperand: UInt = Mux(readA, Mux(testsD, field("d"), field("a")), field("b"))
-    val operand: UInt = Mux(stager.io.operand.valid, stager.io.operand.payload, scalarOperand)
     val sizeRegister: UInt = ~io.sizes.slot.resize(8)
-    val read: Register = RegNext(ram.readSync(Mux(running, locate(operand), sizeRegister)))
+
+    // Only the first read must be located in its own cycle; the later ones have a cycle to spare.
+    val first: UInt = Mux(testsD, locate(field("d")), locate(field("a")))
+    val d: UInt = RegNext(Mux(running, locate(field("d")), sizeRegister))
+    val a: UInt = RegNext(locate(field("a")))
+    val b: UInt = RegNext(locate(field("b")))
+    val later: UInt = Mux(stager.io.operand.valid, stager.io.operand.payload, Mux(running, b, sizeRegister))
+    val read: Register = RegNext(ram.readSync(Mux(readA, first, later)))
     io.sizes.size := read.value
 
     val size: Register = Register(p)
     size.value := io.sizes.write.payload
     size.length := 0
     ram.write(
-      RegNext(Mux(running, locate(field("d")), sizeRegister)),
+      d,
       Mux(running, alu.io.result.payload, size),
       (writeBack && alu.io.result.valid) || io.sizes.write.valid
     )
@@ -177,6 +183,10 @@ class Sequencer(p: CoreParam) extends Component {
   }
 
   stager.io.instruction := instruction
+  stager.io.d := file.d
+  stager.io.a := file.a
+  stager.io.b := file.b
+  stager.io.context := file.context
   stager.io.dispatch := readA && isRows
   stager.io.controlWord := io.controlWord
   stager.io.register := file.read
