@@ -27,7 +27,7 @@ pub fn boot(board: &str, core: &Core, images: &[Demo]) -> Result<()> {
     match board {
         "sim" => simulate(core, &demos),
         "ulx3s" => {
-            let bitstream = soc::bitstream(board, core, &demos)?;
+            let bitstream = soc::bitstream(board, &core.for_ecp5(), &demos)?;
             let path = bitstream.path.display();
             Ok(writeln!(io::stdout(), "{}bitstream: {path}", bitstream.report)?)
         }

@@ -11,6 +11,9 @@ use std::path::Path;
 
 static PRESETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/hw/cores");
 
+/// The width of each input of a DSP block's multiplier.
+const MULTIPLIER_BITS: u32 = 18;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Engine {
@@ -22,6 +25,14 @@ pub enum Engine {
 pub enum QuotientKind {
     Direct,
     Pipelined,
+}
+
+/// Whose cells the Verilog instantiates. It changes no result and no cycle count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Primitives {
+    None,
+    Ecp5,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +49,7 @@ pub struct Core {
     pub memory_digits: u32,
     pub modulus_digits: u32,
     pub program_words: u32,
+    pub primitives: Primitives,
 }
 
 /// What a core file gets for the keys that it leaves out. Users' files depend on these values.
@@ -54,6 +66,7 @@ impl Default for Core {
             memory_digits: 8192,
             modulus_digits: 3072,
             program_words: 1024,
+            primitives: Primitives::None,
         }
     }
 }
@@ -129,7 +142,19 @@ impl Core {
                 self.stages
             ));
         }
+        if self.primitives == Primitives::Ecp5 && self.digit_bits > MULTIPLIER_BITS {
+            return Err(format!(
+                "primitives = \"ecp5\" takes digits of up to {MULTIPLIER_BITS} bits, but digit_bits = {}",
+                self.digit_bits
+            ));
+        }
         Ok(())
+    }
+
+    /// The same core with the ECP5's own cells, if its digits fit them.
+    pub fn for_ecp5(&self) -> Core {
+        let fits = self.digit_bits <= MULTIPLIER_BITS;
+        Core { primitives: if fits { Primitives::Ecp5 } else { Primitives::None }, ..self.clone() }
     }
 
     pub fn quotient(&self) -> Quotient {
@@ -142,7 +167,7 @@ impl Core {
 
     /// 18×18 blocks: two digit products a stage, and the low half of one for a direct quotient.
     pub fn multipliers(&self) -> u32 {
-        let pieces = self.digit_bits.div_ceil(18);
+        let pieces = self.digit_bits.div_ceil(MULTIPLIER_BITS);
         let quotient = match self.quotient {
             QuotientKind::Direct => pieces * (pieces + 1) / 2,
             QuotientKind::Pipelined => 0,

@@ -83,6 +83,7 @@ fn gateware(litex: &Path, core: &Core) -> Result<Vec<File>> {
 pub fn simulation(core: &Core, demos: &[u8]) -> Result<Simulation> {
     let litex = litex("sim")?;
     let mut inputs = gateware(&litex, core)?;
+    inputs.extend(verilator::cell_models(core));
     inputs.push(File::new("soc.cpp", include_str!("harness/soc.cpp")));
     let program = verilator::compile("soc", "Compiling the SoC's simulator", "soc", &inputs)?;
 

@@ -3,7 +3,7 @@
 use super::sources::{self, File};
 use super::tools::{self, CXX, MAKE, VERILATOR};
 use super::{cache, generator};
-use crate::config::Core;
+use crate::config::{Core, Primitives};
 use anyhow::Result;
 use std::path::PathBuf;
 use std::{fs, thread};
@@ -16,7 +16,14 @@ pub fn core_simulator(core: &Core) -> Result<PathBuf> {
     inputs.push(File::new("core.cpp", include_str!("harness/core.cpp")));
     inputs.push(File::new("core_bus.h", include_str!("harness/core_bus.h")));
     inputs.push(generator::verilog(core)?);
+    inputs.extend(cell_models(core));
     compile("rtl", "Compiling the core's simulator", "Limber", &inputs)
+}
+
+/// What a simulator needs in place of the vendor's cells.
+pub(super) fn cell_models(core: &Core) -> Option<File> {
+    let model = include_str!("../../../hw/sim/MULT18X18D.v");
+    (core.primitives == Primitives::Ecp5).then(|| File::new("MULT18X18D.v", model))
 }
 
 pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File]) -> Result<PathBuf> {

@@ -1,5 +1,6 @@
 package limber
 
+import limber.engine.Ecp5Multiplier
 import org.tomlj.TomlTable
 import spinal.core._
 
@@ -12,10 +13,12 @@ case class CoreParam(
     readPorts: Int = 2,
     memoryDigits: Int = 1024,
     modulusDigits: Int = 256,
-    programWords: Int = 512
+    programWords: Int = 512,
+    ecp5: Boolean = false
 ) {
   require(stages >= 1, s"stages = $stages: the engine needs at least one")
   require(readPorts == 2 || stages == 1, s"one read port cannot feed $stages stages")
+  require(!ecp5 || digitBits <= Ecp5Multiplier.bits, s"an ECP5 multiplier cannot take $digitBits-bit digits")
 
   def digits(bits: Int): Int = (bits + digitBits - 1) / digitBits
 
@@ -52,7 +55,8 @@ object CoreParam {
       int("read_ports"),
       int("memory_digits"),
       int("modulus_digits"),
-      int("program_words")
+      int("program_words"),
+      core.getString("primitives") == "ecp5"
     )
   }
 }

@@ -11,6 +11,12 @@ OSCILLATOR_HZ = 25_000_000
 CLOCKS_HZ = {"sys": 50_000_000, "core": 75_000_000}
 DEVICE = "ecp5-25f"
 NEXTPNR_PART = ["--25k", "--package", "CABGA381", "--speed", "6"]
+# The part's one row of multipliers, from left to right, two to a slice.
+DSP_SLICES = [
+    [f"X{block + place}/Y13/MULT18_{place}" for place in pair]
+    for block in (4, 13, 22, 33, 42, 51, 60)
+    for pair in ((0, 1), (4, 5))
+]
 
 
 class _Clocks(LiteXModule):

@@ -12,12 +12,17 @@ class DigitMultiplier(p: CoreParam, productBits: Int) extends Component {
     val held, streamed = in(p.digit)
     val product: UInt = out(UInt(productBits bits))
   }
-  val product: UInt = RegNext((RegNextWhen(io.held, io.load) * RegNext(io.streamed)).resize(productBits))
-  io.product := product
 
-  // The quotient's register feeds another multiplier. Unless it is kept, yosys packs the two into
-  // iCE40 DSPs in a way that loses this one.
-  if (productBits == p.digitBits) product.addAttribute("keep")
+  // yosys leaves inferred registers outside the ECP5's DSP blocks, with long wires in between.
+  if (p.ecp5) io.product := Ecp5Multiplier(io.load, io.held, io.streamed).resized
+  else {
+    val product = RegNext((RegNextWhen(io.held, io.load) * RegNext(io.streamed)).resize(productBits))
+    io.product := product
+
+    // The quotient's register feeds another multiplier. Unless it is kept, yosys packs the two into
+    // iCE40 DSPs in a way that loses this one.
+    if (productBits == p.digitBits) product.setName("product").addAttribute("keep")
+  }
 }
 
 object DigitMultiplier {
