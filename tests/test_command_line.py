@@ -124,9 +124,15 @@ def test_lists(limber, tmp_path):
     assert multipliers == {"tiny": 3, "compact": 5, "fast": 22, "max": 122}
     programs = map(json.loads, limber("programs", "--json").stdout.splitlines())
     assert [program["name"] for program in programs] == sorted(PROGRAMS)
-    (tmp_path / "mine.toml").write_text(limber("show", "tiny").stdout)
+    (tmp_path / "mine.toml").write_text(limber("show", "tiny").stdout.upper())
     from_file = limber("run", "ladder", *SEVEN, "--core", tmp_path / "mine.toml")
     assert from_file.stdout == limber("run", "ladder", *SEVEN, "--core=tiny").stdout
+
+
+def test_an_empty_core_file_is_refused(limber, tmp_path):
+    (tmp_path / "empty.toml").write_text("# nothing\n")
+    done = limber("check", "ladder", "--core", tmp_path / "empty.toml", check=False)
+    assert done.returncode == 2 and "sets no keys" in done.stderr
 
 
 def newer(image):

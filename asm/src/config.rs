@@ -95,10 +95,15 @@ impl Core {
                 )));
             }
         };
+        // Every key and value is lower case, so letter case carries no meaning.
+        let source = source.to_ascii_lowercase();
+        if source.parse::<toml::Table>().is_ok_and(|keys| keys.is_empty()) {
+            return Err(wrong_call(format!("{name} sets no keys; start from `limber show fast`")));
+        }
         let mut core: Core =
             toml::from_str(&source).map_err(|error| wrong_call(format!("{name}: {error}")))?;
         for change in changes {
-            core = core.with(change).map_err(|error| {
+            core = core.with(&change.to_ascii_lowercase()).map_err(|error| {
                 wrong_call(format!("--set {change}: {}", error.to_string().trim_end()))
             })?;
         }
