@@ -8,7 +8,7 @@ from migen import ClockDomain, Signal
 from litex_limber.targets.base import KIB, LimberSoC
 
 OSCILLATOR_HZ = 25_000_000
-CLOCKS_HZ = {"sys": 50_000_000, "core": 110_000_000}
+CLOCKS_HZ = {"sys": 50_000_000, "core": 120_000_000}
 DEVICE = "ecp5-25f"
 NEXTPNR_PART = ["--25k", "--package", "CABGA381", "--speed", "6"]
 # The part's one row of multipliers, from left to right, two to a slice.
