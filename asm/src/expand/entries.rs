@@ -73,9 +73,10 @@ impl Expander<'_> {
             Body { number: self.body.number + 1, scope, procedure, finish, entries: Vec::new() };
         self.temporaries = Temporaries::default();
         self.current_step = None;
-        let start =
-            procedure.map_or_else(|| self.program.labels, |index| self.procedures[index].start);
-        self.program.labels += usize::from(procedure.is_none());
+        let start = match procedure {
+            Some(index) => self.procedures[index].start,
+            None => self.new_label(),
+        };
         self.place_label(start);
         start
     }
@@ -98,23 +99,18 @@ impl Expander<'_> {
         }
         let shared = self.operands.declared.len();
         for block in entries {
-            let name = only_operand(&block.head)?;
+            let heading = only_operand(&block.head)?;
+            let (name, span) = (heading.name()?, heading.span);
             let place = self.inner(&place.at(block.head.span));
-            if let Some(other) = self
-                .program
-                .entries
-                .iter()
-                .find(|entry| Ok(&*entry.name) == name.name().map_err(drop))
-            {
-                return Err(name
-                    .span
+            if let Some(other) = self.program.entries.iter().find(|entry| entry.name == name) {
+                return Err(span
                     .error("this entry is defined twice")
                     .note(other.span, "also here"));
             }
             self.operands.declared.truncate(shared);
             let code = self.begin_body(place.scope, None);
             self.statements(&block.body, &place)?;
-            self.finish_entry(name.name()?, name.span, code, &place)?;
+            self.finish_entry(name, span, code, &place)?;
         }
         match self.jumps.iter().find(|(label, body, _)| self.placed.get(label) != Some(body)) {
             Some((_, _, site)) => Err(site.error("a jump cannot leave its entry or procedure")),
@@ -128,25 +124,22 @@ impl Expander<'_> {
             |id: &RegisterId| matches!(self.program.registers[*id].role, Role::Input { .. });
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.operands.declared.iter().copied().partition(is_input);
-        let machine = Place { scope: self.machine_scope, trusted: true, ..place.at(span) };
+        let place = &place.at(span);
 
-        self.instruction("halt", Vec::new(), &place.at(span))?;
+        self.instruction("halt", Vec::new(), place)?;
         self.place_label(self.body.finish.expect("an entry has one"));
-        self.step(
-            Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() },
-            &place.at(span),
-        );
+        self.step(Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() }, place);
         for &output in &outputs {
-            self.use_built_in("publish", vec![Value::Register(output)], &machine)?;
+            self.use_built_in("publish", vec![Value::Register(output)], place)?;
         }
-        self.scalar(op::HALT, Operand::None, Operand::None, Operand::None, &machine);
+        self.scalar(op::HALT, Operand::None, Operand::None, Operand::None, place);
 
         let start = self.new_label();
         self.place_label(start);
         for &input in &inputs {
-            self.use_built_in("open", vec![Value::Register(input)], &machine)?;
+            self.use_built_in("open", vec![Value::Register(input)], place)?;
         }
-        self.jump(code, &place.at(span));
+        self.jump(code, place);
 
         self.expand_called_procedures()?;
         let inputs =

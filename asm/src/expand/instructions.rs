@@ -71,9 +71,7 @@ impl Expander<'_> {
                     | ("residue", Kind::Residue { .. })
                     | ("modulus", Kind::Modulus)
             ),
-            ("small", Value::Window(_))
-            | ("residue", Value::Pointer { .. })
-            | ("text", Value::Text(_)) => true,
+            ("small", Value::Window(_)) | ("text", Value::Text(_)) => true,
             ("residue", Value::Element(..)) => parameter.mode != "renamed",
             _ if parameter.writes() => false,
             ("small", Value::Formula(..)) => true,
