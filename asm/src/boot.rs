@@ -1,14 +1,13 @@
 //! `limber boot`: the SoC with demonstrations in its firmware, simulated or as a bitstream.
 
 use crate::config::Core;
-use crate::failure::wrong_call;
 use crate::runner::link::Simulator;
 use crate::runner::monitor::{Fields, Monitor};
 use crate::toolchain::soc;
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
-use std::io::{self, Write};
+use std::io;
 
 const BITS: u32 = 2048;
 
@@ -22,20 +21,7 @@ pub struct Demo {
     pub result_slot: u32,
 }
 
-pub fn boot(board: &str, core: &Core, images: &[Demo]) -> Result<()> {
-    let demos = demo_list(images, BITS.min(core.max_bits));
-    match board {
-        "sim" => simulate(core, &demos),
-        "ulx3s" => {
-            let bitstream = soc::bitstream(board, &core.for_ecp5(), &demos)?;
-            let path = bitstream.path.display();
-            Ok(writeln!(io::stdout(), "{}bitstream: {path}", bitstream.report)?)
-        }
-        _ => Err(wrong_call(format!("no board `{board}`: give sim or ulx3s"))),
-    }
-}
-
-fn simulate(core: &Core, demos: &[u8]) -> Result<()> {
+pub fn simulate(core: &Core, demos: &[u8]) -> Result<()> {
     let mut simulation = soc::simulation(core, demos)?;
     let simulator = Simulator::start(&mut simulation.command)?;
     let mut monitor = Monitor::connect(simulator, &mut io::stdout())?;
@@ -52,7 +38,8 @@ fn random(seed: &str, bits: u32) -> BigUint {
 }
 
 /// What `firmware/monitor/riscv/demo.c` reads.
-fn demo_list(demos: &[Demo], bits: u32) -> Vec<u8> {
+pub fn demo_list(demos: &[Demo], core: &Core) -> Vec<u8> {
+    let bits = BITS.min(core.max_bits);
     let [base, mut exponent, mut modulus] =
         ["base", "exponent", "modulus"].map(|seed| random(seed, bits));
     exponent.set_bit(u64::from(bits) - 1, true);

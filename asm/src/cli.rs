@@ -24,13 +24,9 @@ pub enum Command {
         output: PathBuf,
     },
     /// Boot the LiteX SoC in simulation, or build a board's bitstream
-    Boot {
-        /// sim or ulx3s
-        #[arg(long, default_value = "sim")]
-        board: String,
-        #[command(flatten)]
-        core: CoreArgs,
-    },
+    Boot(Boot),
+    /// Synthesize a core alone, for its area and its clock
+    Synth(Synth),
     /// List the preset cores
     Cores(List),
     /// List the built-in programs
@@ -48,12 +44,50 @@ pub struct List {
 
 #[derive(Args)]
 pub struct CoreArgs {
-    /// A preset or a .toml file
-    #[arg(long, default_value = "fast")]
-    pub core: String,
+    /// A preset or a .toml file [default: fast, or on a board the preset that fills it]
+    #[arg(long)]
+    pub core: Option<String>,
     /// Change one of the core's keys
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub changes: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Boot {
+    /// sim or ulx3s
+    #[arg(long, default_value = "sim")]
+    pub board: String,
+    /// The board's FPGA, such as 85F
+    #[arg(long)]
+    pub device: Option<String>,
+    #[command(flatten)]
+    pub core: CoreArgs,
+    #[command(flatten)]
+    pub placing: Placing,
+}
+
+#[derive(Args)]
+pub struct Synth {
+    /// The FPGA; xc7 is any of Xilinx's 7 series
+    #[arg(long, ignore_case = true, value_parser = ["ecp5-25f", "ecp5-45f", "ecp5-85f", "ice40-up5k", "xc7"])]
+    pub device: String,
+    /// Place and route it too (ECP5 only)
+    #[arg(long)]
+    pub route: bool,
+    #[command(flatten)]
+    pub core: CoreArgs,
+    #[command(flatten)]
+    pub placing: Placing,
+}
+
+#[derive(Args)]
+pub struct Placing {
+    /// The placer's seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u32,
+    /// Print resources and clocks as a line of JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -65,7 +99,7 @@ pub struct ProgramArgs {
     /// Set one of the program's constants
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = named_number)]
     pub defines: Vec<(String, BigUint)>,
-    /// Let secrets run on an engine whose time follows its operands (the serial engine's never does)
+    /// Let secrets run on an engine whose time follows its operands, as csd's does
     #[arg(long)]
     pub allow_variable_time: bool,
 }

@@ -1,7 +1,9 @@
 //! The image: everything that a core needs to run a program, in one checked file.
 
-use crate::config::Core;
+use crate::assemble::hardwired_routines;
+use crate::config::{Control, Core};
 use crate::isa::{self, HEADER_WORDS, constant, header, memory_field};
+use crate::link::DIRECTORY_WORDS;
 use anyhow::{Context, Result, ensure};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -153,8 +155,7 @@ impl Image {
             ))?))
             .context(DAMAGED)?,
         };
-        let directory = (constant::OPERAND_SLOTS + constant::ENTRY_SLOTS) as usize;
-        ensure!(image.control.len() >= directory && image.description.is_sound(), DAMAGED);
+        ensure!(image.control.len() >= DIRECTORY_WORDS && image.description.is_sound(), DAMAGED);
         Ok(image)
     }
 
@@ -166,6 +167,11 @@ impl Image {
             "the image is for a core with {}, but this one has {}; give the --core that it was assembled for",
             own.engine_summary(),
             core.engine_summary()
+        );
+        ensure!(
+            core.control == Control::Ram
+                || self.control[DIRECTORY_WORDS..] == hardwired_routines(core)?,
+            "this core's routines are hardwired, and the image has others; assemble it for this core"
         );
         for (key, needs, has) in [
             ("max_bits", own.max_bits, core.max_bits),

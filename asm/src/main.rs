@@ -2,6 +2,7 @@
 
 mod analysis;
 mod assemble;
+mod boards;
 mod boot;
 mod cases;
 mod cli;

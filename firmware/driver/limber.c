@@ -107,6 +107,17 @@ static bool suits(limber *core, const uint8_t *image) {
            word_at(image, LIMBER_HEADER_CONTROL_WORDS) <= LIMBER_CONTROL_WORDS;
 }
 
+/* A core with hardwired routines ignores the image's, so they must be the same. */
+static bool has_routines(limber *core, const uint8_t *image) {
+    const size_t directory = LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS;
+    size_t words = word_at(image, LIMBER_HEADER_CONTROL_WORDS);
+    size_t control = LIMBER_HEADER_LENGTH + (size_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
+    uint32_t hardwired = get(core, LIMBER_REG_ROUTINES);
+    return !hardwired ||
+           (words > directory && hardwired == limber_crc32(0, image + 4 * control + 8 * directory,
+                                                           8 * (words - directory)));
+}
+
 /* Sends a section to a register, and returns where the next one starts. */
 static const uint8_t *send(limber *core, uint32_t reg, const uint8_t *section, uint32_t words) {
     for (uint32_t i = 0; i < words; i++) put(core, reg, word_at(section, i));
@@ -117,7 +128,7 @@ limber_error limber_load(limber *core, const void *image, size_t length) {
     const uint8_t *header = (const uint8_t *)image;
     limber_error error = check_format(header, length);
     if (error) return error;
-    if (!suits(core, header)) return LIMBER_ERROR_UNSUPPORTED;
+    if (!suits(core, header) || !has_routines(core, header)) return LIMBER_ERROR_UNSUPPORTED;
     if (is_busy(core)) return LIMBER_ERROR_BUSY;
 
     const uint8_t *next = header + 4 * LIMBER_HEADER_LENGTH;
@@ -261,6 +272,10 @@ uint64_t limber_cycles(limber *core) {
     uint32_t high_after = get(core, LIMBER_REG_CYCLES_HIGH);
     return (uint64_t)high_after << 32 | (high == high_after ? low : 0);
 }
+
+uint32_t limber_products(limber *core) { return get(core, LIMBER_REG_PRODUCTS); }
+
+uint32_t limber_product_cycles(limber *core) { return get(core, LIMBER_REG_PRODUCT_CYCLES); }
 
 uint32_t limber_error_address(limber *core) {
     return FIELD(get(core, LIMBER_REG_ERROR), ERROR_ADDRESS);

@@ -69,6 +69,10 @@ limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t len
 /* Core clocks of the last run, or so far of the current one. */
 uint64_t limber_cycles(limber *core);
 
+/* The last run's `mul` instructions, and the clocks from the first to the last, modulo 2^32. */
+uint32_t limber_products(limber *core);
+uint32_t limber_product_cycles(limber *core);
+
 /* The instruction that raised the last run's error. */
 uint32_t limber_error_address(limber *core);
 

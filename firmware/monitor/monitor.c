@@ -97,7 +97,11 @@ static limber_error run_job(monitor *self, cursor *request) {
     append_word(self, (uint32_t)cycles);
     append_word(self, (uint32_t)(cycles >> 32));
     for (uint32_t i = 0; i < outputs && !error; i++) error = append_output(self, output_slots[i]);
-    return error;
+    if (error) return error;
+    if (self->capacity - self->reply_length < 8) return LIMBER_ERROR_SHORT_BUFFER;
+    append_word(self, limber_products(self->core));
+    append_word(self, limber_product_cycles(self->core));
+    return LIMBER_OK;
 }
 
 static limber_error obey(monitor *self, size_t length) {

@@ -1,24 +1,46 @@
 """Pins the engine's multipliers in the order of its stages. Left alone, nextpnr scatters them."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
+from litex_limber.devices import Device
 
-def pin_multipliers(cells: Mapping[str, Any], slices: Sequence[Sequence[str]]) -> None:
-    """Gives the stages' multipliers in a yosys netlist the middle of a row of DSP `slices`."""
+Slice = tuple[str, str]
+
+
+def snake(device: Device, count: int) -> list[Slice]:
+    """`count` DSP slices, to and fro through the middle of as few rows as will hold them."""
+    places = [(block, first) for block in device.dsp_columns for first in (0, 4)]
+    if count > len(places) * len(device.dsp_rows):
+        there = len(places) * len(device.dsp_rows)
+        raise ValueError(f"the core needs {count} DSP slices, and there are {there}")
+    rows = math.ceil(count / len(places))
+    width = math.ceil(count / rows)
+    places = places[(len(places) - width) // 2 :][:width]
+    slices = [
+        (f"X{block + first}/Y{y}/MULT18_{first}", f"X{block + first + 1}/Y{y}/MULT18_{first + 1}")
+        for turn, y in enumerate(device.dsp_rows[(len(device.dsp_rows) - rows) // 2 :][:rows])
+        for block, first in (reversed(places) if turn % 2 else places)
+    ]
+    return slices[:count]
+
+
+def pin_multipliers(cells: Mapping[str, Any], device: Device) -> None:
+    """Gives a site to each multiplier of a stage or block, in a yosys netlist."""
     ring = sorted(
         (int(stage[1]), name)
         for name, cell in cells.items()
-        if cell["type"] == "MULT18X18D" and (stage := re.search(r"\.stages_(\d+)\.", name))
+        if cell["type"] == "MULT18X18D"
+        and (stage := re.search(r"\.(?:stages|blocks)_(\d+)\.", name))
     )
     # Two slices share four clock enables, and nextpnr does not set which one an output register
     # obeys. With one load signal to a slice, CE0 and CE3 are never given to a load.
     multipliers = (cells[name] for _, name in ring)
-    groups = [list(same) for _, same in groupby(multipliers, lambda m: m["connections"]["CE1"])]
-    if len(groups) > len(slices):
-        raise ValueError(f"the core needs {len(groups)} DSP slices, and there are {len(slices)}")
-    for group, sites in zip(groups, slices[(len(slices) - len(groups)) // 2 :], strict=False):
-        for multiplier, site in zip(group, sites, strict=False):
+    groups = [list(same) for _, same in groupby(multipliers, lambda m: m["connections"].get("CE1"))]
+    pairs = [group[first : first + 2] for group in groups for first in range(0, len(group), 2)]
+    for pair, sites in zip(pairs, snake(device, len(pairs)) if pairs else [], strict=True):
+        for multiplier, site in zip(pair, sites, strict=False):
             multiplier["attributes"]["BEL"] = site

@@ -4,7 +4,7 @@
 //! on all that it reads.
 
 use super::graph::{Graph, Registers};
-use crate::program::{Flow, RegisterId, Role};
+use crate::program::{Flow, Program, RegisterId, Role};
 use crate::syntax::diagnostic::{Diagnostic, Result, Span};
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -19,6 +19,22 @@ pub struct Secrets {
     pub leaks: Vec<Leak>,
     /// The items of the steps that can read a secret.
     pub readers: HashSet<usize>,
+}
+
+/// Why a secret cannot run on an engine whose time follows its operands.
+pub fn variable_time_message(input: &str) -> String {
+    format!(
+        "`{input}` is secret, but this engine's time follows its operands; \
+         use another core, or give --allow-variable-time"
+    )
+}
+
+pub fn refuse_all(program: &Program) -> Result<()> {
+    let mut registers = program.registers.iter();
+    match registers.find(|register| matches!(register.role, Role::Input { secret: true, .. })) {
+        Some(input) => Err(input.span.error(variable_time_message(&input.name))),
+        None => Ok(()),
+    }
 }
 
 pub fn check(graph: &Graph) -> Result<Secrets> {

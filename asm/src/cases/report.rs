@@ -1,6 +1,7 @@
 //! What is printed for a case.
 
 use super::{Case, Refusal};
+use crate::runner::Timing;
 use num_bigint::BigUint;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -13,6 +14,8 @@ pub struct Report {
     outputs: Option<Map<String, Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cycles: Option<u64>,
+    #[serde(flatten)]
+    split: Option<Split>,
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,9 +26,30 @@ pub struct Report {
     pub all_well: bool,
 }
 
+/// A run's cycles as papers count them: the products apart from all that comes before and after.
+#[derive(Serialize)]
+struct Split {
+    setup_cycles: u64,
+    products: u32,
+    cycles_per_product: Option<f64>,
+}
+
+impl Split {
+    /// None where the core's 32-bit counters may have wrapped around.
+    fn of(timing: Timing) -> Option<Split> {
+        let Timing { cycles, products, product_cycles } = timing;
+        let hundredths = (100.0 * f64::from(product_cycles) / f64::from(products)).round();
+        Some(Split {
+            setup_cycles: u32::try_from(cycles).ok()?.checked_sub(product_cycles)?.into(),
+            products,
+            cycles_per_product: (products > 0).then_some(hundredths / 100.0),
+        })
+    }
+}
+
 pub struct Finished {
     pub outputs: Vec<(String, BigUint)>,
-    pub cycles: u64,
+    pub timing: Timing,
 }
 
 impl Report {
@@ -46,10 +70,15 @@ impl Report {
         let all_well = mismatch.is_empty() && (result.is_ok() || !case.expected.is_empty());
         let report = Report { id: case.id.clone(), mismatch, all_well, ..Report::default() };
         match result {
-            Ok(Finished { outputs, cycles }) => {
+            Ok(Finished { outputs, timing }) => {
                 let outputs =
                     outputs.into_iter().map(|(name, value)| (name, format!("{value:#x}").into()));
-                Report { outputs: Some(outputs.collect()), cycles: Some(cycles), ..report }
+                Report {
+                    outputs: Some(outputs.collect()),
+                    cycles: Some(timing.cycles),
+                    split: Split::of(timing),
+                    ..report
+                }
             }
             Err(Refusal { code, message }) => {
                 Report { code: Some(code), error: Some(message), ..report }

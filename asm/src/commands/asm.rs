@@ -59,7 +59,7 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
         out,
         "{} fits {}: {} of {} program words, {} of {} digits, {} of {} modulus digits",
         args.program,
-        args.core.core,
+        args.core.name(),
         image.program.len(),
         core.program_words,
         image.memory_digits,
@@ -77,6 +77,9 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
         let caveat = if assembly.leaks.is_empty() { "" } else { ", but for what is revealed" };
         match secrets.is_empty() {
             true => writeln!(out, "{}: has no secrets", entry.name)?,
+            false if !core.is_constant_time() => {
+                writeln!(out, "{}: not constant time on this engine", entry.name)?
+            }
             false => {
                 writeln!(out, "{}: constant time in {}{caveat}", entry.name, secrets.join(", "))?
             }

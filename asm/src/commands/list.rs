@@ -21,7 +21,7 @@ pub fn cores(as_json: bool) -> Result<()> {
         } else {
             writeln!(
                 stdout(),
-                "{name:8} {multipliers:3} multipliers, up to {max_bits} bits: {}",
+                "{name:14} {multipliers:3} multipliers, up to {max_bits} bits: {}",
                 core.engine_summary()
             )?;
         }

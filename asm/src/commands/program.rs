@@ -1,14 +1,14 @@
 //! Finds what PROGRAM names.
 
-use crate::assemble::{Assembly, assemble};
+use crate::analysis::secrets;
+use crate::assemble::{Assembly, Options, assemble};
 use crate::cli::ProgramArgs;
 use crate::config::Core;
-use crate::expand::Defines;
 use crate::failure::wrong_call;
 use crate::image::Image;
 use crate::syntax::sources::{self, Origin};
 use crate::text;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::path::Path;
 
 fn built_in(name: &str) -> Option<Origin> {
@@ -16,9 +16,11 @@ fn built_in(name: &str) -> Option<Origin> {
     sources::built_in(&path).map(|_| Origin::BuiltIn(path.into()))
 }
 
+/// For listings and demonstrations, which have no real secrets.
 pub fn built_in_image(name: &str, core: &Core) -> Result<Image> {
     let origin = built_in(name).with_context(|| format!("no built-in program `{name}`"))?;
-    Ok(assemble(origin, core, &Defines::new())?.linked.image)
+    let options = Options { allow_variable_time: true, ..Options::default() };
+    Ok(assemble(origin, core, &options)?.linked.image)
 }
 
 impl ProgramArgs {
@@ -54,8 +56,9 @@ impl ProgramArgs {
         }
         let defines =
             self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        let options = Options { defines, allow_variable_time: self.allow_variable_time };
         let assembly =
-            assemble(built_in(name).unwrap_or_else(|| Origin::Disk(name.into())), core, &defines)?;
+            assemble(built_in(name).unwrap_or_else(|| Origin::Disk(name.into())), core, &options)?;
         if self.parts().1.is_some() {
             self.entry(&assembly.linked.image)?;
         }
@@ -69,7 +72,14 @@ impl ProgramArgs {
         }
         let image =
             Image::from_bytes(&bytes).and_then(|image| image.check_suits(core).map(|()| image));
-        image.with_context(|| self.parts().0.to_string())
+        let image = image.with_context(|| self.parts().0.to_string())?;
+        let mut inputs = image.description.entries.iter().flat_map(|entry| &entry.inputs);
+        match inputs.find(|input| input.secret) {
+            Some(input) if !core.is_constant_time() && !self.allow_variable_time => {
+                bail!(secrets::variable_time_message(&input.name))
+            }
+            _ => Ok(image),
+        }
     }
 
     pub fn entry(&self, image: &Image) -> Result<usize> {

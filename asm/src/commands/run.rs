@@ -54,9 +54,9 @@ fn attempt(
         Err(refused) => return Ok(Err(refusal(&refused.code, &refused.message))),
     };
     Ok(match runner.run(job)? {
-        Outcome::Done { outputs, cycles } => {
+        Outcome::Done { outputs, timing } => {
             let names = entry.outputs.iter().map(|output| output.name.clone());
-            Ok(Finished { outputs: names.zip(outputs).collect(), cycles })
+            Ok(Finished { outputs: names.zip(outputs).collect(), timing })
         }
         Outcome::Failed { code: number } => {
             let (code, message) = image.description.error(number);

@@ -65,7 +65,13 @@ impl Expander<'_> {
     }
 
     /// Jumps if the truth of `test` is `wanted`.
-    fn branch(&mut self, test: &Value, wanted: bool, label: LabelId, place: &Place) -> Result<()> {
+    pub(super) fn branch(
+        &mut self,
+        test: &Value,
+        wanted: bool,
+        label: LabelId,
+        place: &Place,
+    ) -> Result<()> {
         let mut reads = Vec::new();
         self.small_reads(test, place, &mut reads)?;
         let pair =
@@ -138,7 +144,7 @@ impl Expander<'_> {
         self.branch(&test, true, body, place)
     }
 
-    fn loop_register(&mut self, name: &str, place: &Place) -> Value {
+    pub(super) fn loop_register(&mut self, name: &str, place: &Place) -> Value {
         Value::Register(if place.trusted {
             self.temporary(place)
         } else {
@@ -146,7 +152,7 @@ impl Expander<'_> {
         })
     }
 
-    fn assign(&mut self, register: &Value, value: Value, place: &Place) -> Result<()> {
+    pub(super) fn assign(&mut self, register: &Value, value: Value, place: &Place) -> Result<()> {
         self.instruction("mov", vec![register.clone(), value], place)
     }
 
@@ -165,44 +171,32 @@ impl Expander<'_> {
             [option] if option.expr.name()?.eq_ignore_ascii_case("from_top") => true,
             _ => return Err(usage()),
         };
-        let (first, end, integer) = match &arg.expr.kind {
-            ExprKind::Apply(operator, ends) if operator == ".." => {
-                (self.evaluate(&ends[0], place)?, self.evaluate(&ends[1], place)?, None)
-            }
-            _ => {
-                let integer = self.evaluate(&arg.expr, place)?;
-                let is_integer = matches!(integer, Value::Register(id) if self.program.registers[id].kind == Kind::Integer);
-                if !is_integer && !matches!(integer, Value::Number(_)) {
-                    return Err(usage());
-                }
-                let size =
-                    self.apply("size", vec![integer.clone()], place).map_err(|e| place.error(e))?;
-                (Value::number(0), size, Some(integer))
-            }
-        };
         let in_use = self.temporaries.in_use;
-        let counter =
-            self.loop_register(if integer.is_some() { "the bit's position" } else { name }, place);
-        let variable =
-            if integer.is_some() { self.loop_register(name, place) } else { counter.clone() };
+        let variable = self.loop_register(name, place);
         let inner = self.inner(place);
         self.scopes.define(inner.scope, name, variable.clone(), arg.expr.span)?;
-        self.counted(&counter, (first, end), from_top, place, |expander| {
-            if let Some(integer) = integer {
-                expander.instruction(
-                    "bits",
-                    vec![variable, integer, counter.clone(), Value::number(1)],
-                    place,
-                )?;
+        let body = |expander: &mut Self| expander.statements(&block.body, &inner);
+        match &arg.expr.kind {
+            ExprKind::Apply(operator, ends) if operator == ".." => {
+                let range = (self.evaluate(&ends[0], place)?, self.evaluate(&ends[1], place)?);
+                self.counted(&variable, range, from_top, place, body)?
             }
-            expander.statements(&block.body, &inner)
-        })?;
+            _ => match self.evaluate(&arg.expr, place)? {
+                Value::Register(id) if self.program.registers[id].kind != Kind::Integer => {
+                    return Err(usage());
+                }
+                integer @ (Value::Register(_) | Value::Number(_)) => {
+                    self.each_bit(&variable, integer, from_top, place, body)?
+                }
+                _ => return Err(usage()),
+            },
+        }
         self.temporaries.in_use = in_use;
         Ok(())
     }
 
     /// Both ends of the range are read once, before the first pass.
-    fn counted(
+    pub(super) fn counted(
         &mut self,
         counter: &Value,
         (first, end): (Value, Value),

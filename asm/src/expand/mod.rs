@@ -3,6 +3,7 @@
 //! The instruction set itself is source too. `firmware/instructions/` defines each instruction by its
 //! operands' kinds and a body of machine instructions, which is trusted to do what its heading declares.
 
+mod bit_loop;
 mod blocks;
 mod declarations;
 mod entries;
@@ -14,7 +15,7 @@ mod scope;
 mod value;
 
 use crate::config::Core;
-use crate::program::{Item, LabelId, Program, RegisterId, Step};
+use crate::program::{Item, LabelId, Program, RegisterId, Routine, Step};
 use crate::syntax::diagnostic::{Diagnostic, Result, Site, Span};
 use crate::syntax::sources::{self, Origin, Sources};
 use crate::syntax::{Block, Expr, Line, Statement};
@@ -93,34 +94,7 @@ pub fn expand(
     core: &Core,
     defines: &Defines,
 ) -> Result<(Program, Vec<String>)> {
-    let mut scopes = Scopes::default();
-    let mut expander = Expander {
-        core,
-        sources,
-        defines: defines.iter().map(|(name, value)| (name.as_str(), (value, false))).collect(),
-        program: Program::default(),
-        machine_scope: scopes.open(None),
-        scopes,
-        instructions: HashMap::new(),
-        procedures: Vec::new(),
-        operands: Default::default(),
-        size_registers: HashMap::new(),
-        bound_moduli: HashSet::new(),
-        temporaries: Temporaries::default(),
-        body: Default::default(),
-        placed: HashMap::new(),
-        jumps: Vec::new(),
-        current_step: None,
-        statements: 0,
-    };
-    let site = Site { span: Span { file, start: 0, end: 0 }, caller: None };
-    let machine = Place { scope: expander.machine_scope, site, trusted: true, depth: 0 };
-    let instructions = sources::built_in_names("instructions")
-        .into_iter()
-        .map(|n| format!("instructions/{n}.uasm"));
-    for path in std::iter::once("routines.uasm".into()).chain(instructions) {
-        expander.include(Origin::BuiltIn(path.into()), &machine)?;
-    }
+    let (mut expander, machine) = Expander::with_built_ins(sources, file, core, defines)?;
     let place = Place { scope: expander.scopes.open(None), trusted: false, ..machine };
     let statements = expander.sources.parse(file)?;
     expander.whole_program(&statements, &place)?;
@@ -130,7 +104,49 @@ pub fn expand(
     Ok((expander.program, unused))
 }
 
-impl Expander<'_> {
+pub fn built_in_routines(sources: &mut Sources, core: &Core) -> Result<Vec<Routine>> {
+    Ok(Expander::with_built_ins(sources, 0, core, &Defines::new())?.0.program.routines)
+}
+
+impl<'a> Expander<'a> {
+    /// Also gives the place in which the built-in instructions stand.
+    fn with_built_ins(
+        sources: &'a mut Sources,
+        file: usize,
+        core: &'a Core,
+        defines: &'a Defines,
+    ) -> Result<(Self, Place)> {
+        let mut scopes = Scopes::default();
+        let mut expander = Expander {
+            core,
+            sources,
+            defines: defines.iter().map(|(name, value)| (name.as_str(), (value, false))).collect(),
+            program: Program::default(),
+            machine_scope: scopes.open(None),
+            scopes,
+            instructions: HashMap::new(),
+            procedures: Vec::new(),
+            operands: Default::default(),
+            size_registers: HashMap::new(),
+            bound_moduli: HashSet::new(),
+            temporaries: Temporaries::default(),
+            body: Default::default(),
+            placed: HashMap::new(),
+            jumps: Vec::new(),
+            current_step: None,
+            statements: 0,
+        };
+        let site = Site { span: Span { file, start: 0, end: 0 }, caller: None };
+        let machine = Place { scope: expander.machine_scope, site, trusted: true, depth: 0 };
+        let instructions = sources::built_in_names("instructions")
+            .into_iter()
+            .map(|n| format!("instructions/{n}.uasm"));
+        for path in std::iter::once("routines.uasm".into()).chain(instructions) {
+            expander.include(Origin::BuiltIn(path.into()), &machine)?;
+        }
+        Ok((expander, machine))
+    }
+
     fn new_label(&mut self) -> LabelId {
         self.program.labels += 1;
         self.program.labels - 1

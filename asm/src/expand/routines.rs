@@ -1,6 +1,7 @@
 //! Assembles routines: a control word for each `row`, from its named fields.
 
 use super::{Expander, Place, only_operand};
+use crate::config::Control;
 use crate::isa::control_field as field;
 use crate::program::Routine;
 use crate::syntax::diagnostic::Result;
@@ -31,6 +32,8 @@ fn conflict(word: u64) -> Option<&'static str> {
         Some("this row uses e, but does not name it")
     } else if writes && field::D.get(word) == field::D_NONE {
         Some("this row writes, but does not name d")
+    } else if unit != field::UNIT_ENGINE && field::COUNTED.get(word) == 1 {
+        Some("only a product can be `counted`")
     } else if unit == field::UNIT_ENGINE && field::SKIP.get(word) == 0 {
         Some("an engine row needs `skip`, to start at its padding")
     } else {
@@ -72,6 +75,11 @@ impl Expander<'_> {
             field::END.put(1);
         let routines = &mut self.program.routines;
         match routines.iter_mut().find(|routine| routine.name == name) {
+            Some(routine) if routine.words != words && self.core.control == Control::Hardwired => {
+                return Err(place.error(
+                    "this core's routines are hardwired; to replace one, use control = \"ram\"",
+                ));
+            }
             Some(routine) => routine.words = words,
             None if place.trusted => routines.push(Routine { name: name.into(), words }),
             None => {

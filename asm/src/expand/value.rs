@@ -100,7 +100,7 @@ fn fold(operator: &str, operands: &[&BigInt]) -> std::result::Result<BigInt, Str
 }
 
 impl Expander<'_> {
-    fn core_constant(&self, name: &str) -> Option<u32> {
+    fn core_constant(&self, name: &str, place: &Place) -> Option<u32> {
         let core = self.core;
         Some(match name.to_lowercase().as_str() {
             "core.max_bits" => core.max_bits,
@@ -108,6 +108,7 @@ impl Expander<'_> {
             "core.stages" => core.stages,
             "core.program_words" => core.program_words,
             "core.extra_digits" => core.quotient().extra_digits,
+            "core.engine_digits" if place.trusted => core.engine_digits(),
             _ => return None,
         })
     }
@@ -120,7 +121,7 @@ impl Expander<'_> {
         }
         let found = self.scopes.value(place.scope, name).cloned();
         found
-            .or_else(|| self.core_constant(name).map(Value::number))
+            .or_else(|| self.core_constant(name, place).map(Value::number))
             .ok_or_else(|| span.error(format!("`{name}` is not defined")))
     }
 

@@ -1,11 +1,12 @@
 //! Chooses the instructions that go into the image.
 
+use super::schedule;
 use crate::isa::op;
 use crate::program::{Action, Flow, Instruction, Item, Operand, Program, Role};
 
 pub struct Code {
-    /// Whether each item is emitted.
-    pub kept: Vec<bool>,
+    /// The items that are emitted, in order.
+    pub order: Vec<usize>,
     /// For each register, a bit for each entry that uses it.
     pub users: Vec<u32>,
 }
@@ -63,7 +64,9 @@ pub fn select(program: &Program) -> Code {
     }
     drop_needless_jumps(program, &mut kept);
     drop_repeated_contexts(program, &mut kept);
-    Code { kept, users }
+    let mut order: Vec<usize> = (0..kept.len()).filter(|&item| kept[item]).collect();
+    schedule::sink_takes(program, &mut order);
+    Code { order, users }
 }
 
 fn drop_needless_jumps(program: &Program, kept: &mut [bool]) {

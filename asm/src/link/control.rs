@@ -4,38 +4,45 @@ use super::fits;
 use super::layout::Layout;
 use crate::analysis::graph::Graph;
 use crate::analysis::overlap;
+use crate::config::{Control, Core};
 use crate::isa::{constant, control_field, entry_field, operand_field};
-use crate::program::{Program, Role};
+use crate::program::{Program, Role, Routine};
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 
-pub struct ControlStore<'a> {
-    program: &'a Program,
-    independent: HashSet<usize>,
+pub const DIRECTORY_WORDS: usize = (constant::OPERAND_SLOTS + constant::ENTRY_SLOTS) as usize;
+
+/// Routines, after room for the directory.
+pub struct Routines {
     addresses: HashMap<(usize, bool), u32>,
     pub words: Vec<u64>,
     pub names: Vec<(u32, String)>,
 }
 
-impl<'a> ControlStore<'a> {
-    pub fn new(graph: &Graph<'a>) -> Self {
-        ControlStore {
-            program: graph.program,
-            independent: overlap::independent_products(graph),
-            addresses: HashMap::new(),
-            words: vec![0; (constant::OPERAND_SLOTS + constant::ENTRY_SLOTS) as usize],
-            names: Vec::new(),
-        }
+impl Routines {
+    fn none() -> Routines {
+        Routines { addresses: HashMap::new(), words: vec![0; DIRECTORY_WORDS], names: Vec::new() }
     }
 
-    /// Adds a routine if it is new. A step that needs no recent product gets a copy that waits less.
-    pub fn address_of(&mut self, routine: usize, step: Option<usize>) -> Result<u32> {
-        let overlapped = step.is_some_and(|step| self.independent.contains(&step));
+    /// Every routine, at an address that no program changes.
+    pub fn all(sources: &[Routine]) -> Result<Routines> {
+        let mut routines = Routines::none();
+        for (routine, source) in sources.iter().enumerate() {
+            routines.add(sources, routine, false)?;
+            if overlap::can_overlap(source) {
+                routines.add(sources, routine, true)?;
+            }
+        }
+        Ok(routines)
+    }
+
+    /// Adds a routine if it is new. An overlapped one is a copy that waits only for older products.
+    fn add(&mut self, sources: &[Routine], routine: usize, overlapped: bool) -> Result<u32> {
         if let Some(&address) = self.addresses.get(&(routine, overlapped)) {
             return Ok(address);
         }
         let address = (self.words.len() as u32).next_multiple_of(constant::ROUTINE_ALIGNMENT);
-        let source = &self.program.routines[routine];
+        let source = &sources[routine];
         self.words.resize(address as usize, 0);
         self.words.extend(source.words.iter().map(|&word| {
             let waits_for_all = control_field::WAIT.get(word) == control_field::WAIT_BEGUN;
@@ -50,8 +57,31 @@ impl<'a> ControlStore<'a> {
         self.addresses.insert((routine, overlapped), address);
         Ok(address)
     }
+}
+
+pub struct ControlStore<'a> {
+    program: &'a Program,
+    independent: HashSet<usize>,
+    pub routines: Routines,
+}
+
+impl<'a> ControlStore<'a> {
+    pub fn new(graph: &Graph<'a>, core: &Core) -> Result<Self> {
+        let routines = match core.control {
+            Control::Ram => Routines::none(),
+            Control::Hardwired => Routines::all(&graph.program.routines)?,
+        };
+        let independent = overlap::independent_products(graph);
+        Ok(ControlStore { program: graph.program, independent, routines })
+    }
+
+    pub fn address_of(&mut self, routine: usize, step: Option<usize>) -> Result<u32> {
+        let overlapped = step.is_some_and(|step| self.independent.contains(&step));
+        self.routines.add(&self.program.routines, routine, overlapped)
+    }
 
     pub fn describe_operands(&mut self, layout: &Layout, entry_addresses: &[u32]) {
+        let words = &mut self.routines.words;
         let operand = |pointer, bits, kind| {
             operand_field::POINTER.put(pointer)
                 | operand_field::CAPACITY.put(bits)
@@ -63,12 +93,12 @@ impl<'a> ControlStore<'a> {
                 Role::Output { slot } => (slot, operand_field::KIND_OUTPUT),
                 _ => continue,
             };
-            self.words[slot as usize] = operand(address, register.bits, kind);
+            words[slot as usize] = operand(address, register.bits, kind);
         }
-        self.words[constant::CONSTANTS_SLOT as usize] =
+        words[constant::CONSTANTS_SLOT as usize] =
             operand(0, layout.constant_bits, operand_field::KIND_INPUT);
         for (word, &address) in
-            self.words[constant::OPERAND_SLOTS as usize..].iter_mut().zip(entry_addresses)
+            words[constant::OPERAND_SLOTS as usize..].iter_mut().zip(entry_addresses)
         {
             *word = entry_field::ADDRESS.put(address) | entry_field::USED.put(1);
         }

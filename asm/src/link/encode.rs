@@ -62,8 +62,8 @@ pub fn encode(
     let mut encoded = Encoded { entries: vec![0; program.entries.len()], ..Encoded::default() };
     let mut label_addresses = vec![0; program.labels];
     let mut jumps = Vec::new();
-    for (item, _) in program.items.iter().zip(&code.kept).filter(|(_, kept)| **kept) {
-        match item {
+    for &item in &code.order {
+        match &program.items[item] {
             Item::Step(..) => {}
             Item::Label(label) => {
                 label_addresses[*label] = encoded.words.len() as u32;

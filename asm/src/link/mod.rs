@@ -5,10 +5,14 @@ mod control;
 mod describe;
 mod encode;
 mod layout;
+mod schedule;
+
+pub use control::DIRECTORY_WORDS;
 
 use crate::analysis::graph::Graph;
 use crate::config::Core;
 use crate::image::{Description, Image};
+use crate::program::Routine;
 use crate::syntax::diagnostic::Span;
 use anyhow::Result;
 use std::collections::HashSet;
@@ -32,7 +36,7 @@ pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Resu
     let program = graph.program;
     let code = code::select(program);
     let layout = layout::Layout::of(graph, &code.users, core)?;
-    let mut store = control::ControlStore::new(graph);
+    let mut store = control::ControlStore::new(graph, core)?;
     let encoded = encode::encode(program, &code, &layout, secret_readers, &mut store)?;
     fits("program words", encoded.words.len() as u32, " (program_words)", core.program_words)?;
     store.describe_operands(&layout, &encoded.entries);
@@ -45,10 +49,15 @@ pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Resu
         memory_digits: layout.memory_digits,
         modulus_digits: layout.modulus_digits,
         program: encoded.words,
-        control: store.words,
+        control: store.routines.words,
         constant_bits: layout.constant_bits,
         constants: layout.constants,
         description,
     };
-    Ok(Linked { image, spans: encoded.spans, routines: store.names })
+    Ok(Linked { image, spans: encoded.spans, routines: store.routines.names })
+}
+
+/// The control words after the directory, where every routine is present.
+pub fn fixed_routines(routines: &[Routine]) -> Result<Vec<u64>> {
+    Ok(control::Routines::all(routines)?.words.split_off(DIRECTORY_WORDS))
 }

@@ -1,8 +1,9 @@
 //! When things happen. Cycle 0 is the first in which the core is busy.
 
 use super::rows::Row;
-use crate::config::Core;
+use crate::config::{Core, Engine};
 use crate::isa::{control_field as field, timing};
+use crate::runner::Timing;
 
 #[derive(Default)]
 pub struct Clock {
@@ -18,6 +19,10 @@ pub struct Clock {
     newest_begins: u64,
     older_begins: u64,
     newest_ends: u64,
+    /// How many products were `counted`, when the first was issued, and when the last began.
+    counted: u64,
+    counted_from: u64,
+    counted_to: u64,
 }
 
 impl Clock {
@@ -35,8 +40,13 @@ impl Clock {
         let wait = field::WAIT.get(row.word);
         let port_free =
             self.newest_begins.max(self.newest_ends.saturating_sub(timing::WRITE_OVERLAP));
+        // An engine that holds whole operands takes one product at a time, and results must not overtake.
+        let takes_turns = row.is_product() && core.engine != Engine::Serial;
+        let is_shorter = u64::from(row.count) < self.newest_ends - self.newest_begins;
         [
-            (wait == field::WAIT_BEGUN, announced(self.newest_begins)),
+            (takes_turns, self.now),
+            (takes_turns && is_shorter, self.newest_ends),
+            (wait == field::WAIT_BEGUN || takes_turns, announced(self.newest_begins)),
             (wait == field::WAIT_OLDER || row.is_product(), announced(self.older_begins)),
             (wait == field::WAIT_DONE, self.newest_ends),
             (field::WRITE.get(row.word) == 1 && !row.is_product(), port_free),
@@ -47,7 +57,9 @@ impl Clock {
     }
 
     /// Stages and issues a row. The sequencer goes on as soon as it is staged.
-    pub fn row(&mut self, row: &Row, core: &Core) {
+    ///
+    /// `steps` is what the csd engine needs for it.
+    pub fn row(&mut self, row: &Row, steps: u64, core: &Core) {
         self.now = self.now.max(self.issued + 1) + timing::STAGE_ROW;
         self.issued = self.now.max(self.row_ends).max(self.cleared(row, core) + 1);
         let slots = u64::from(row.count) + 1;
@@ -59,22 +71,45 @@ impl Clock {
             return;
         }
 
-        let (quotient, stages) = (core.quotient(), u64::from(core.stages));
-        let through = stages * quotient.stage_cycles;
-        let cycles = (slots + u64::from(shared_port)).max(timing::SHORTEST_ROW);
-        let pass = cycles.max(through + timing::RING_TURN);
-        let last_pass = if quotient.extra_digits == 0 { pass } else { cycles.max(stages) };
-        let before_last = self.issued + (u64::from(row.engine_rows(core)) / stages - 1) * pass;
-        let last_first_slot = before_last + 1 + u64::from(shared_port);
-        self.row_ends = before_last + last_pass;
+        let count = u64::from(row.count);
+        let feed = (slots + u64::from(shared_port)).max(timing::SHORTEST_ROW);
+        let (feeding, latency) = match core.engine {
+            Engine::Serial => ring_cycles(row, feed, core),
+            Engine::Systolic => (feed, count * timing::SYSTOLIC_ROW + timing::SYSTOLIC_EXIT),
+            Engine::Csd => (feed, count + steps + timing::CSD_EXIT),
+        };
+        self.row_ends = self.issued + feeding;
         self.older_begins = self.newest_begins;
-        self.newest_begins = last_first_slot + timing::FEED + through + quotient.exit_cycles;
-        self.newest_ends = self.newest_begins + u64::from(row.count);
+        self.newest_begins = self.issued + 1 + u64::from(shared_port) + timing::FEED + latency;
+        self.newest_ends = self.newest_begins + count;
+        if field::COUNTED.get(row.word) == 1 {
+            if self.counted == 0 {
+                self.counted_from = self.issued;
+            }
+            self.counted += 1;
+            self.counted_to = self.newest_begins;
+        }
     }
 
-    /// The run's cycles, if the current instruction is its last.
-    pub fn total(&self) -> u64 {
+    /// What the core's counters hold, if the current instruction is the run's last.
+    pub fn total(&self) -> Timing {
         let sequencer_stops = self.now + timing::SCALAR_WAIT_AT + 1;
-        1 + sequencer_stops.max(self.row_ends + 1).max(self.linear_quiet).max(self.newest_ends)
+        let last =
+            sequencer_stops.max(self.row_ends + 1).max(self.linear_quiet).max(self.newest_ends);
+        Timing {
+            cycles: last + 1,
+            products: self.counted as u32,
+            product_cycles: (self.counted_to - self.counted_from) as u32,
+        }
     }
+}
+
+/// How long a ring keeps the issuer, and how long it takes from its first digits to the product's.
+fn ring_cycles(row: &Row, feed: u64, core: &Core) -> (u64, u64) {
+    let (quotient, stages) = (core.quotient(), u64::from(core.stages));
+    let through = stages * core.stage_cycles();
+    let pass = feed.max(through + timing::RING_TURN);
+    let last_pass = if quotient.extra_digits == 0 { pass } else { feed.max(stages) };
+    let before_last = (u64::from(row.engine_rows(core)) / stages).saturating_sub(1) * pass;
+    (before_last + last_pass, before_last + through + quotient.exit_cycles)
 }

@@ -4,6 +4,7 @@
 mod clock;
 mod memory;
 mod rows;
+mod signed_digits;
 
 use crate::config::Core;
 use crate::image::Image;
@@ -106,12 +107,13 @@ impl Model {
                 };
                 Some(self.registers[self.locate(operand)])
             });
+            let steps = self.datapath.steps(&row);
             // A failed run may go on with a bad modulus. Only its time still matters.
             let computed = self.datapath.run(&row);
             if run.error.is_none() {
                 computed?;
             }
-            run.clock.row(&row, &self.core);
+            run.clock.row(&row, steps, &self.core);
             if control_field::END.get(word) == 1 {
                 break;
             }
@@ -216,12 +218,12 @@ impl Runner for Model {
                 break;
             }
         }
-        let cycles = run.clock.total();
-        Ok(match (cycles > job.max_cycles).then_some(error::CYCLE_LIMIT).or(run.error) {
+        let timing = run.clock.total();
+        Ok(match (timing.cycles > job.max_cycles).then_some(error::CYCLE_LIMIT).or(run.error) {
             Some(code) => Outcome::Failed { code },
             None => {
                 let outputs = job.output_slots.iter().map(|&slot| self.read_output(slot));
-                Outcome::Done { outputs: outputs.collect::<Result<_>>()?, cycles }
+                Outcome::Done { outputs: outputs.collect::<Result<_>>()?, timing }
             }
         })
     }

@@ -1,7 +1,8 @@
 //! What one control word computes, as arithmetic on whole numbers.
 
 use super::memory::{Memory, Register};
-use crate::config::Core;
+use super::signed_digits;
+use crate::config::{Core, Engine};
 use crate::isa::{Field, constant, control_field as field};
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
@@ -83,6 +84,15 @@ impl Datapath {
         }
     }
 
+    /// The steps that the csd engine takes for a row that has not yet run; otherwise 0.
+    pub fn steps(&self, row: &Row) -> u64 {
+        if self.core.engine != Engine::Csd || !row.is_product() {
+            return 0;
+        }
+        let x = self.memory.read(row.b, 0, row.count).unwrap_or_default();
+        signed_digits::steps(&x, row.count * self.core.digit_bits, self.core.longest_shift)
+    }
+
     pub fn run(&mut self, row: &Row) -> Result<()> {
         match field::UNIT.get(row.word) {
             field::UNIT_LINEAR => self.linear(row),
@@ -151,7 +161,10 @@ impl Datapath {
         const BEYOND: &str = "this product is not set up as the engine needs, so the model cannot follow it; try --on rtl";
         let core = &self.core;
         ensure!(
-            row.count > 0 && row.skip() <= 0 && row.engine_rows(core).is_multiple_of(core.stages),
+            (1..=core.engine_digits()).contains(&row.count)
+                && row.skip() <= 0
+                && (core.engine == Engine::Serial || row.skip() == 0)
+                && row.engine_rows(core).is_multiple_of(core.stages),
             BEYOND
         );
         let bits = row.count * core.digit_bits;

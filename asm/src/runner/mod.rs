@@ -25,10 +25,19 @@ pub struct Job {
     pub max_cycles: u64,
 }
 
+/// The core's counters after a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    pub cycles: u64,
+    /// The `mul` instructions, and the cycles from the first to the last. Both wrap around.
+    pub products: u32,
+    pub product_cycles: u32,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// Outputs are in the order of `Job::output_slots`.
-    Done { outputs: Vec<BigUint>, cycles: u64 },
+    Done { outputs: Vec<BigUint>, timing: Timing },
     /// A code from `hw/isa.toml` or from the image.
     Failed { code: u32 },
 }

@@ -1,7 +1,7 @@
 //! The client of `firmware/monitor`, whose protocol is in `docs/driver.md`.
 
 use super::link::Link;
-use super::{Job, Outcome, Runner, frame};
+use super::{Job, Outcome, Runner, Timing, frame};
 use crate::isa;
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
@@ -114,6 +114,7 @@ impl<L: Link> Runner for Monitor<L> {
             let length = take_word(&mut reply)? as usize;
             outputs.push(BigUint::from_bytes_be(take(&mut reply, length)?));
         }
-        Ok(Outcome::Done { outputs, cycles })
+        let (products, product_cycles) = (take_word(&mut reply)?, take_word(&mut reply)?);
+        Ok(Outcome::Done { outputs, timing: Timing { cycles, products, product_cycles } })
     }
 }

@@ -3,7 +3,8 @@
 use super::cache::{self, Workspace};
 use super::sources::{self, File};
 use super::tools::{self, JAVA, MILL};
-use crate::config::Core;
+use crate::assemble;
+use crate::config::{Control, Core};
 use anyhow::Result;
 use std::fs;
 use std::path::PathBuf;
@@ -31,11 +32,22 @@ fn jar() -> Result<PathBuf> {
     Ok(dir.join(JAR))
 }
 
+/// The core with every key spelt out, and any routines that it has as logic.
+fn settings(core: &Core) -> Result<String> {
+    let mut text = toml::to_string(core)?;
+    if core.control == Control::Hardwired {
+        let words = assemble::hardwired_routines(core)?;
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        text += &format!("[routines]\nwords = {words:?}\nchecksum = {}\n", crc32fast::hash(&bytes));
+    }
+    Ok(text)
+}
+
 /// `Limber.v`.
 pub fn verilog(core: &Core) -> Result<File> {
     let jar = jar()?;
     let inputs = [
-        File::new("core.toml", core.to_toml()),
+        File::new("core.toml", settings(core)?),
         File::new("generator.txt", jar.as_os_str().as_encoded_bytes()),
     ];
     let dir = cache::build("verilog", "Generating the core's Verilog", &inputs, |build| {

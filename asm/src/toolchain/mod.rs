@@ -1,6 +1,7 @@
 //! Builds what needs outside tools: Verilog, simulators, firmware and bitstreams.
 
 mod cache;
+pub mod fpga;
 mod generator;
 pub mod soc;
 mod sources;

@@ -1,11 +1,12 @@
 //! Builds the LiteX SoC, its firmware, and from them a simulator or a bitstream.
 
+use super::fpga::{Netlist, Report};
 use super::sources::{self, File};
-use super::tools::{self, MAKE, MESON, NEXTPNR, NINJA, RISCV_GCC, RISCV_OBJCOPY, YOSYS};
+use super::tools::{self, ECPBRAM, ECPPACK, MAKE, MESON, NINJA, RISCV_GCC, RISCV_OBJCOPY};
 use super::{cache, generator, verilator};
 use crate::config::Core;
 use anyhow::{Result, ensure};
-use std::fs;
+use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
@@ -16,12 +17,6 @@ const MAIN_RAM: &str = "soc_main_ram.init";
 pub struct Simulation {
     pub command: Command,
     _memories: TempDir,
-}
-
-pub struct Bitstream {
-    pub path: PathBuf,
-    /// Resources and clocks, for people.
-    pub report: String,
 }
 
 /// LiteX's output for a board, which is the same for every core.
@@ -55,53 +50,85 @@ fn firmware(litex: &Path) -> Result<Vec<u8>> {
     Ok(File::read(&dir, "firmware.bin")?.contents)
 }
 
-/// Every memory's contents. Main RAM holds the firmware, and straight after it, `demos`.
-fn memories(litex: &Path, demos: &[u8]) -> Result<Vec<File>> {
-    let mut bytes = [&firmware(litex)?, demos].concat();
-    let mut files = sources::read_all(&litex.join("gateware"), &["init"])?;
-    for file in files.iter_mut().filter(|file| file.path == Path::new(MAIN_RAM)) {
-        let capacity = 4 * String::from_utf8_lossy(&file.contents).lines().count();
+/// Main RAM's contents, as `$readmemh` takes them.
+fn main_ram(litex: &Path, bytes: impl FnOnce(usize) -> Result<Vec<u8>>) -> Result<File> {
+    let empty = File::read(&litex.join("gateware"), MAIN_RAM)?;
+    // LiteX takes contents only if they leave the last word out.
+    let capacity = 4 * (String::from_utf8_lossy(&empty.contents).lines().count() + 1);
+    let mut bytes = bytes(capacity)?;
+    bytes.resize(capacity, 0);
+    let lines =
+        bytes.as_chunks().0.iter().map(|word| format!("{:08x}\n", u32::from_le_bytes(*word)));
+    Ok(File::new(MAIN_RAM, lines.collect::<String>()))
+}
+
+/// The firmware, and straight after it, `demos`.
+fn loaded_ram(litex: &Path, demos: &[u8]) -> Result<File> {
+    main_ram(litex, |capacity| {
+        let bytes = [&firmware(litex)?, demos].concat();
+        let length = bytes.len();
         ensure!(
-            bytes.len() <= capacity,
-            "the firmware and its images take {} bytes, but main RAM has {capacity}",
-            bytes.len()
+            length <= capacity,
+            "the firmware and its images take {length} bytes, but main RAM has {capacity}"
         );
-        bytes.resize(capacity, 0);
-        let lines =
-            bytes.as_chunks().0.iter().map(|word| format!("{:08x}\n", u32::from_le_bytes(*word)));
-        file.contents = lines.collect::<String>().into_bytes();
-    }
+        Ok(bytes)
+    })
+}
+
+/// Noise, by which `ecpbram` finds main RAM in a routed design.
+fn placeholder_ram(litex: &Path) -> Result<File> {
+    main_ram(litex, |capacity| {
+        Ok((0u32..).flat_map(|block| Sha256::digest(block.to_le_bytes())).take(capacity).collect())
+    })
+}
+
+fn memories(litex: &Path, main_ram: File) -> Result<Vec<File>> {
+    let mut files = sources::read_all(&litex.join("gateware"), &["init"])?;
+    files.retain(|file| file.path != main_ram.path);
+    files.push(main_ram);
     Ok(files)
 }
 
-fn gateware(litex: &Path, core: &Core) -> Result<Vec<File>> {
-    let mut files = sources::read_all(&litex.join("gateware"), &["v", "lpf"])?;
-    files.push(generator::verilog(core)?);
-    Ok(files)
+fn gateware(litex: &Path) -> Result<Vec<File>> {
+    sources::read_all(&litex.join("gateware"), &["v", "lpf"])
 }
 
 pub fn simulation(core: &Core, demos: &[u8]) -> Result<Simulation> {
     let litex = litex("sim")?;
-    let mut inputs = gateware(&litex, core)?;
+    let mut inputs = gateware(&litex)?;
+    inputs.push(generator::verilog(core)?);
     inputs.extend(verilator::cell_models(core));
     inputs.push(File::new("soc.cpp", include_str!("harness/soc.cpp")));
     let program = verilator::compile("soc", "Compiling the SoC's simulator", "soc", &inputs)?;
 
     let dir = tempfile::tempdir()?;
-    sources::write_all(&memories(&litex, demos)?, dir.path())?;
+    sources::write_all(&memories(&litex, loaded_ram(&litex, demos)?)?, dir.path())?;
     let mut command = Command::new(program);
     command.current_dir(&dir);
     Ok(Simulation { command, _memories: dir })
 }
 
-/// Fails unless the design fits and meets timing.
-pub fn bitstream(board: &str, core: &Core, demos: &[u8]) -> Result<Bitstream> {
+/// The report has a bitstream only if the design meets timing.
+pub fn bitstream(board: &str, core: &Core, demos: &[u8], seed: u32) -> Result<Report> {
     let litex = litex(board)?;
-    let inputs = [memories(&litex, demos)?, gateware(&litex, core)?, sources::python()].concat();
-    let progress = "Synthesizing, placing and routing (several minutes)";
-    let dir = cache::build(&format!("bitstream-{board}"), progress, &inputs, |build| {
-        tools::require(&[YOSYS, NEXTPNR])?;
-        build.run(tools::python_with_litex()?.args(["-m", "litex_limber.bitstream", board]))
+    let (placeholder, loaded) = (placeholder_ram(&litex)?, loaded_ram(&litex, demos)?);
+    let around = [memories(&litex, placeholder.clone())?, gateware(&litex)?].concat();
+    let (mut report, routed) = Netlist::of(board, core, around)?.route(seed)?;
+    if !report.meets_timing() {
+        return Ok(report);
+    }
+
+    let inputs = [
+        File::read(&routed, "routed.config")?,
+        File::new("placeholder.hex", placeholder.contents),
+        File::new("loaded.hex", loaded.contents),
+    ];
+    let dir = cache::build("bitstream", "Packing the bitstream", &inputs, |build| {
+        let swap = ["--from", "placeholder.hex", "--to", "loaded.hex"];
+        build
+            .run(ECPBRAM.command()?.args(["-i", "routed.config", "-o", "soc.config"]).args(swap))?;
+        build.run(ECPPACK.command()?.args(["--compress", "soc.config", "soc.bit"]))
     })?;
-    Ok(Bitstream { path: dir.join("soc.bit"), report: fs::read_to_string(dir.join("report.txt"))? })
+    report.bitstream = Some(dir.join("soc.bit"));
+    Ok(report)
 }

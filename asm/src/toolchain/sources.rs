@@ -11,6 +11,8 @@ static DRIVER: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/driver");
 static MONITOR: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/monitor");
 static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/soc/litex_limber");
 
+const REQUIREMENTS: &str = include_str!("../../../scripts/requirements.txt");
+
 /// An input of a build, and where it goes in the build's folder.
 #[derive(Clone)]
 pub struct File {
@@ -93,6 +95,14 @@ pub fn python() -> Vec<File> {
     let mut files = all_files(&PYTHON, "litex_limber");
     files.retain(|file| file.has_extension("py"));
     // New pins must not find what the old LiteX built.
-    files.push(File::new("requirements.txt", include_str!("../../../scripts/requirements.txt")));
+    files.push(File::new("requirements.txt", REQUIREMENTS));
     files
+}
+
+/// A Python package's version, for a build that must be repeated when it changes.
+pub fn pin_of(package: &str) -> File {
+    File::new(
+        "version",
+        REQUIREMENTS.lines().find(|line| line.starts_with(package)).unwrap_or_default(),
+    )
 }

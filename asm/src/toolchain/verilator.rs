@@ -21,9 +21,14 @@ pub fn core_simulator(core: &Core) -> Result<PathBuf> {
 }
 
 /// What a simulator needs in place of the vendor's cells.
-pub(super) fn cell_models(core: &Core) -> Option<File> {
-    let model = include_str!("../../../hw/sim/MULT18X18D.v");
-    (core.primitives == Primitives::Ecp5).then(|| File::new("MULT18X18D.v", model))
+pub(super) fn cell_models(core: &Core) -> Vec<File> {
+    match core.primitives {
+        Primitives::None => Vec::new(),
+        Primitives::Ecp5 => vec![
+            File::new("MULT18X18D.v", include_str!("../../../hw/sim/MULT18X18D.v")),
+            File::new("DP16KD.v", include_str!("../../../hw/sim/DP16KD.v")),
+        ],
+    }
 }
 
 pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File]) -> Result<PathBuf> {

@@ -1,6 +1,6 @@
 package limber
 
-import limber.engine.{Engine, SerialEngine}
+import limber.engine.{Engine, EngineFeed}
 import spinal.core._
 import spinal.lib._
 
@@ -22,13 +22,14 @@ class Datapath(p: CoreParam) extends Component {
     val rows: Stream[Row] = slave(Stream(Row(p)))
     val summary: RowSummary = out(RowSummary())
     val linearQuiet, idle = out(Bool())
+    val products: ProductEvents = out(ProductEvents())
     val host: DigitAccess = slave(DigitAccess(p))
   }
 
   val issuer = new RowIssuer(p)
   val memory = new DigitMemory(p)
   val linear = new LinearUnit(p)
-  val engine: Engine = new SerialEngine(p)
+  val engine: Engine = Engine(p)
   val writer = new ProductWriter(p)
   private val row = issuer.io.row
   private val digits = memory.io.digits
@@ -58,12 +59,15 @@ class Datapath(p: CoreParam) extends Component {
 
   val feed = new Area {
     require(DigitMemory.readCycles + 1 == Isa.timing("feed"), "the engine has one input register")
+    require(EngineFeed.notice + 1 == Isa.timing("feed"), "the notice has one register")
     private def withDigits(unit: String, pulse: Bool): Bool =
       Delay(pulse && row.is("unit", unit), DigitMemory.readCycles, init = False)
+    private def ahead(pulse: Bool): Bool = RegNext(pulse && row.is("unit", "engine"), False)
 
     val active: Bool = withDigits("engine", issuer.io.slot.valid)
     val starting: Bool = withDigits("engine", issuer.io.slot.first)
-    engine.feed.startIsNext := starting
+    engine.feed.startAhead := ahead(issuer.io.slot.first)
+    engine.feed.resumingAhead := ahead(issuer.io.slot.valid && !issuer.io.firstPass)
     engine.feed.start := RegNext(starting, False)
     engine.feed.active := RegNext(active, False)
     engine.feed.firstPass := RegNextWhen(issuer.io.firstPass, starting)
@@ -78,5 +82,7 @@ class Datapath(p: CoreParam) extends Component {
   writer.io.issued.valid := RegNext(io.rows.fire, False) && row.is("unit", "engine")
   writer.io.issued.to := row.d
   writer.io.issued.count := row.count
+  writer.io.issued.counted := row.has("counted")
   writer.io.result := engine.result
+  io.products := writer.io.events
 }

@@ -23,12 +23,13 @@ class Core(p: CoreParam) extends Component {
   port.io.run <> sequencer.io.run
   port.io.sizes <> sequencer.io.sizes
   port.io.digits <> datapath.io.host
-  port.io.directoryWord := microcode.io.controlWord
+  port.io.directoryWord := microcode.io.directoryWord
+  port.io.products := datapath.io.products
 
-  microcode.io.write << port.io.load.stage()
+  microcode.io.write << port.io.load
   microcode.io.pc := sequencer.io.pc
-  microcode.io.controlAddress :=
-    Mux(sequencer.io.run.running, sequencer.io.controlAddress, port.io.directoryAddress)
+  microcode.io.controlAddress := sequencer.io.controlAddress
+  sequencer.io.directoryAddress := port.io.directoryAddress
   sequencer.io.instruction := microcode.io.instruction
   sequencer.io.controlWord := microcode.io.controlWord
 

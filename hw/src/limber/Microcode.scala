@@ -10,23 +10,50 @@ case class MicrocodeWrite(p: CoreParam) extends Bundle {
   val word: Bits = Bits(Isa.controlBits bits)
 }
 
-/** The two microcode memories. Each is read every cycle, and answers in the next. */
+/** An instruction, and what the sequencer must know of it in its first cycle. */
+case class Fetched() extends Bundle {
+  val word: Bits = Bits(32 bits)
+
+  /** Jumps and checks have an address or code in place of a, and read d first. */
+  val testsD: Bool = Bool()
+  val firstPlace: Place = Place()
+}
+
+object Fetched {
+  def of(word: Bits): Fetched = {
+    def field(name: String): UInt = Isa.instruction(name).number(word)
+    val fetched = Fetched()
+    fetched.word := word
+    fetched.testsD := Seq("jz", "jnz", "ret", "require", "insist").map(field("opcode") === Isa.opcode(_)).orR
+    fetched.firstPlace := Place.of(Mux(fetched.testsD, field("d"), field("a")))
+    fetched
+  }
+}
+
+/** The two microcode memories. Each is read every cycle, and answers two cycles later. */
 class Microcode(p: CoreParam) extends Component {
-  private val controlWords = Isa.constant("control_words")
   val io = new Bundle {
     val write: Flow[MicrocodeWrite] = slave(Flow(MicrocodeWrite(p)))
     val pc: UInt = in(UInt(p.pcBits bits))
-    val instruction: Bits = out(Bits(32 bits))
-    val controlAddress: UInt = in(UInt(log2Up(controlWords) bits))
+    val instruction: Fetched = out(Fetched())
+    val controlAddress: UInt = in(UInt(log2Up(Isa.constant("control_words")) bits))
     val controlWord: Bits = out(Bits(Isa.controlBits bits))
+    val directoryWord: Bits = out(Bits(32 bits))
   }
 
-  val program: Mem[Bits] = Mem(Bits(32 bits), p.programWords)
-  val control: Mem[Bits] = Mem(Bits(Isa.controlBits bits), controlWords)
-  for ((ram, chosen) <- Seq(program -> !io.write.control, control -> io.write.control)) {
-    ram.write(io.write.address.resized, io.write.word.resize(ram.width), io.write.valid && chosen)
-    ram.addAttribute("ram_style", "block").addAttribute("no_rw_check")
-  }
-  io.instruction := program.readSync(io.pc)
-  io.controlWord := control.readSync(io.controlAddress)
+  val write: Flow[MicrocodeWrite] = io.write.stage()
+  private def program[T <: Data](written: T): T =
+    BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written)
+
+  // The ECP5's RAMs have spare bits, so there an instruction is decoded as it is loaded.
+  io.instruction := (
+    if (p.ecp5) program(RegNext(Fetched.of(io.write.word.resize(32))))
+    else Fetched.of(program(write.word.resize(32)))
+  )
+
+  val controlStore = new ControlStore(p)
+  controlStore.io.write << write.takeWhen(write.control)
+  controlStore.io.address := io.controlAddress
+  io.controlWord := controlStore.io.word
+  io.directoryWord := controlStore.io.directoryWord
 }

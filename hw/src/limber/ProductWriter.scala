@@ -7,6 +7,12 @@ import spinal.lib._
 case class ProductTag(p: CoreParam) extends Bundle {
   val to: Destination = Destination(p)
   val count: UInt = p.length
+  val counted: Bool = Bool()
+}
+
+/** Pulses for the products whose control word is `counted`, each two cycles after the event. */
+case class ProductEvents() extends Bundle {
+  val issued, begun = Bool()
 }
 
 /** Remembers where the products in flight belong, at most two, and writes each as it leaves the engine. */
@@ -16,6 +22,7 @@ class ProductWriter(p: CoreParam) extends Component {
     val result: EngineResult = in(EngineResult(p))
     val write: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
     val status: ProductStatus = out(ProductStatus())
+    val events: ProductEvents = out(ProductEvents())
   }
   require(Isa.timing("result_notice") == 2, "the writer takes two cycles to get ready")
 
@@ -32,14 +39,16 @@ class ProductWriter(p: CoreParam) extends Component {
   val opening: Bool = RegNext(io.result.soon, False)
   val to: Destination = Reg(Destination(p))
   val left: UInt = Reg(p.length) init 0
-  val writing: Bool = left =/= 0
+  val writing: Bool = RegInit(False)
   when(writing) {
     to.address := to.address + 1
     left := left - 1
+    writing := left =/= 1
   }
   when(opening) {
     to := tags(oldest.asUInt).to
     left := tags(oldest.asUInt).count
+    writing := tags(oldest.asUInt).count =/= 0
     oldest := !oldest
   }
 
@@ -52,4 +61,7 @@ class ProductWriter(p: CoreParam) extends Component {
   io.status.olderBegun := !waiting.msb
   io.status.portFree := allOpen && left <= Isa.timing("write_overlap")
   io.status.allDone := allOpen && !writing
+
+  io.events.issued := RegNext(io.issued.valid && io.issued.counted, False)
+  io.events.begun := Delay(opening && tags(oldest.asUInt).counted, 3, init = False)
 }

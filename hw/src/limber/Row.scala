@@ -8,6 +8,21 @@ case class Register(p: CoreParam) extends Bundle {
   val length: UInt = p.length
 }
 
+/** Whether an operand names a register of the current context, or the indexed one, and not itself. */
+case class Place() extends Bundle {
+  val inContext, indexed = Bool()
+}
+
+object Place {
+  def of(operand: UInt): Place = {
+    val place = Place()
+    // A comparison would become a carry chain, which is slower.
+    place.inContext := !operand(7 downto 3).orR
+    place.indexed := operand === Isa.constant("indexed_register")
+    place
+  }
+}
+
 /** Digits that a port streams; it gives zeros past `length`. */
 case class Span(p: CoreParam) extends Bundle {
   val pointer: UInt = p.address

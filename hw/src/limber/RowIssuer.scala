@@ -8,7 +8,7 @@ case class ProductStatus() extends Bundle {
   val allBegun, olderBegun, portFree, allDone = Bool()
 }
 
-/** Runs one row at a time, a slot each cycle. An engine row repeats, a pass for each `stages` digits of X.
+/** Runs one row at a time, a slot each cycle. For a ring, an engine row repeats: a pass for each `stages` digits of X.
   *
   * It waits only on counts, never on an address or a digit, so secrets cannot change its timing.
   */
@@ -28,58 +28,71 @@ class RowIssuer(p: CoreParam) extends Component {
 
   private val shortest = Isa.timing("shortest_row")
 
-  val row: Row = Reg(Row(p))
-  val busy: Bool = RegInit(False)
-  val engine: Bool = Reg(Bool())
-  val go, begin = Bool()
+  // Much of the issuer hangs on these, so each is worked out a cycle ahead.
+  val free: Bool = RegInit(True)
+  val ready, again = RegInit(False)
+  val go: Bool = io.next.valid && ready
+  val begin: Bool = go || again
+
+  val row: Row = RegNextWhen(io.next.payload, free)
+  val engine: Bool = RegNextWhen(io.next.is("unit", "engine"), free)
 
   val slots = new Area {
     val running: Bool = RegInit(False)
-    val index: UInt = Reg(p.length)
+    val index, following = Reg(p.length)
     val first, extra = Reg(Bool())
     val turnOfB: Bool = if (p.singlePort) Reg(Bool()) else False
     val valid: Bool = running && !turnOfB
-    val ending: Bool = !running || (extra && !turnOfB)
 
     if (p.singlePort) turnOfB := begin || (!turnOfB && !engine)
-    when(valid) {
-      index := index + 1
+    when(!turnOfB) {
+      index := following
+      following := following + 1
       first := False
-      extra := index + 1 === row.count
-      running := !extra
+      extra := following === row.count
+      when(extra)(running := False)
     }
-    when(begin) {
-      running := True
+    when(free || again) {
+      running := begin
       index := 0
+      following := 1
       first := True
-      extra := go && io.next.count === 0
+      extra := free && io.next.count === 0
     }
   }
 
   val passes = new Area {
-    val age: UInt = Reg(UInt(log2Up(p.ringCycles + 1) bits))
-    val held, feedingX, first = Reg(Bool())
+    val feedingX, first = Reg(Bool())
 
     /** Rows of the product from this pass on; e is minus the padding that makes them whole passes. */
     val rowsLeft: UInt = Reg(p.length)
-    val last: Bool = RegNext(rowsLeft <= p.stages)
+    val last: Bool = if (p.ring) RegNext(rowsLeft <= p.stages) else True
     val more: Bool = RegNext(engine && !last)
 
-    val rows: UInt = io.next.count + p.quotient.extraDigits
+    /** Counts a pass's cycles from `ahead`, so that it meets the count two cycles before the last. */
+    private val ahead = p.readPorts
+    val age: UInt = Reg(UInt(log2Up((p.ringCycles max 2 * p.longestRow) + 3) bits))
+    age := age + 1
+    private def after(cycles: Int): Bool = age === cycles - 1 + ahead
+
+    private val slotCycles = if (p.singlePort) Mux(engine, row.count, row.count << 1) else row.count
+    val slotsEnd: Bool = RegNext(age >= slotCycles)
 
     // The direct stages take turns on one multiplier, so even a last pass must clear the ring.
-    private val lastCycles = if (p.direct) p.ringCycles else p.stages max shortest
-    when(!held)(age := age + 1)
-    when(Mux(engine, Mux(last, age === lastCycles - 2, age === p.ringCycles - 2), age === shortest - 2)) {
-      held := True
-    }
-    when(age === p.stages - 1)(feedingX := False)
-    when(begin) {
-      age := 0
+    private val lastCycles = if (p.direct && p.ring) p.ringCycles else p.stages max shortest
+    val held: Bool = RegInit(False) setWhen
+      Mux(engine, Mux(last, after(lastCycles - 2), after(p.ringCycles - 2)), after(shortest - 2))
+    val endsNext: Bool = held && slotsEnd
+
+    when(endsNext)(held := False)
+    when(after(p.stages))(feedingX := False)
+    when(again)(rowsLeft := rowsLeft - p.stages)
+    when(free)(rowsLeft := io.next.count + p.quotient.extraDigits - io.next.e.value.resize(p.lengthBits))
+    when(free || again) {
+      age := ahead
       held := False
-      feedingX := True
-      first := go
-      rowsLeft := Mux(go, rows - io.next.e.value.resized, rowsLeft - p.stages)
+      feedingX := begin
+      first := free
     }
   }
 
@@ -94,35 +107,42 @@ class RowIssuer(p: CoreParam) extends Component {
     }
   }
 
+  /** An engine that holds whole operands takes one product at a time, and results must not overtake.
+    * The count is staged last, so such a row waits a cycle more.
+    */
+  val engineFree: Bool =
+    if (p.ring) io.products.olderBegun
+    else {
+      val lastCount = RegNextWhen(io.next.count, go && io.next.is("unit", "engine"))
+      io.next.valid && io.products.allBegun && (io.products.allDone || io.next.count >= lastCount)
+    }
+
   /** A control word is staged several cycles before it is valid, so its waits can be registered. */
-  val cleared: Bool = RegNext {
+  val cleared: Bool = {
     val next = io.next.payload
     val products = io.products
     val toEngine = next.is("unit", "engine")
     (!next.is("wait", "begun") || products.allBegun) &&
     (!next.is("wait", "done") || products.allDone) &&
-    (!(next.is("wait", "older") || toEngine) || products.olderBegun) &&
+    (!next.is("wait", "older") || products.olderBegun) &&
+    (!toEngine || engineFree) &&
     (!next.has("write") || toEngine || products.portFree) &&
     (!(next.has("settle") || Bool(p.singlePort)) || drain.quiet)
   }
 
-  val passEnds: Bool = busy && slots.ending && passes.held
-  io.next.ready := cleared && (!busy || (passEnds && !passes.more))
-  go := io.next.fire
-  begin := go || (passEnds && passes.more)
-  when(passEnds)(busy := passes.more)
+  val freeNext: Bool = (free && !go) || (passes.endsNext && !passes.more)
+  free := freeNext
+  ready := freeNext && cleared
+  again := passes.endsNext && passes.more
+  io.next.ready := ready
 
   val indexB: UInt = Reg(UInt(Isa.smallBits bits))
   val readingB: Bool =
-    if (p.singlePort) slots.running && slots.turnOfB else Mux(engine, passes.feedingX, slots.running)
+    if (p.singlePort) slots.running && slots.turnOfB
+    else if (p.ring) Mux(engine, passes.feedingX, slots.running)
+    else slots.running
   when(readingB)(indexB := indexB + 1)
-
-  when(go) {
-    busy := True
-    row := io.next.payload
-    engine := io.next.is("unit", "engine")
-    indexB := io.next.e.value.andMask(io.next.has("skip"))
-  }
+  when(free)(indexB := io.next.e.value.andMask(io.next.has("skip")))
 
   private def read(port: DigitRead, span: Span, index: UInt, reading: Bool): Unit = {
     port.address := span.pointer + index.resize(p.addressBits)
@@ -140,5 +160,5 @@ class RowIssuer(p: CoreParam) extends Component {
   io.firstPass := passes.first
   io.lastPass := passes.last
   io.linearQuiet := drain.quiet
-  io.idle := !busy && drain.quiet && io.products.allDone
+  io.idle := RegNext(free && !go, True) && drain.quiet && io.products.allDone
 }

@@ -6,25 +6,28 @@ import spinal.lib._
 /** Walks a routine: fetches each control word, looks up its five registers, and offers it as a row. */
 class RowStager(p: CoreParam) extends Component {
   val io = new Bundle {
-    val instruction: Bits = in(Bits(32 bits))
-    val dispatch: Bool = in(Bool())
+
+    /** Every instruction is `decoding` for a cycle, and fetches a control word in case it is to `dispatch`. */
+    val decoding, dispatch = in(Bool())
+    val routine: UInt = in(UInt(Isa.instruction("routine").width bits))
+    val idleAddress: Flow[UInt] = slave(Flow(UInt(log2Up(Isa.constant("control_words")) bits)))
     val finished: Bool = out(Bool())
     val controlAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
     val controlWord: Bits = in(Bits(Isa.controlBits bits))
 
-    /** The registers that the instruction names, from the cycle after `dispatch`. */
+    /** The registers that the instruction names, from two cycles after `dispatch`. */
     val d, a, b = in(UInt(8 bits))
     val context: UInt = in(UInt(5 bits))
 
-    /** The register to read, which arrives two cycles later. */
-    val operand: Flow[UInt] = master(Flow(UInt(8 bits)))
+    /** The register to read, which arrives three cycles later. */
+    val operand: UInt = out(UInt(8 bits))
     val register: Register = in(Register(p))
     val rows: Stream[Row] = master(Stream(Row(p)))
   }
 
   private val ports = Seq("a", "b", "m", "d", "e")
-  private val firstRead = 2
-  private val lastStep = firstRead + ports.size + 1
+  private val firstArrives = 4
+  private val lastStep = firstArrives + ports.size - 1
   require(lastStep + 1 == Isa.timing("stage_row"), "a fetch, five reads and the register file's latency")
 
   val row: Row = Reg(Row(p))
@@ -43,31 +46,30 @@ class RowStager(p: CoreParam) extends Component {
     valid := True
     waiting := !row.has("end")
   }
-  when(io.dispatch) {
-    address := Isa.instruction("routine").number(io.instruction) << log2Up(Isa.constant("routine_alignment"))
-    waiting := True
-  }
+  val start: UInt = io.routine << log2Up(Isa.constant("routine_alignment"))
+  when(io.decoding)(address := start)
+  when(io.dispatch)(waiting := True)
+  when(io.idleAddress.valid)(address := io.idleAddress.payload)
 
   private val sources = Isa.control("a")
+  private val fetched = ports.map(Isa.control(_)(io.controlWord))
 
-  /** The ports' selectors, shifted down as each is read. */
-  val selectors: Bits = Reg(Bits(ports.size * sources.width bits))
-  selectors := Mux(step(1), Cat(ports.map(Isa.control(_)(io.controlWord))), selectors |>> sources.width)
-  val selector: Bits = selectors.resize(sources.width)
-  val named: Seq[(Bool, UInt)] = Seq("d" -> io.d, "a" -> io.a, "b" -> io.b).map { case (name, register) =>
-    (selector === sources.code(name), register)
-  }
-  require(sources.code("reducer") == 8, "the selector's top bit marks a register of the context")
-  io.operand.valid := RegNext(step.slice(firstRead - 1, firstRead - 1 + ports.size).orR, False)
-  io.operand.payload := Mux(
+  /** The later ports' selectors, shifted down as each is read. */
+  val selectors: Bits = Reg(Bits(ports.tail.size * sources.width bits))
+  selectors := Mux(step(1), Cat(fetched.tail), selectors |>> sources.width)
+  val selector: Bits = Mux(step(1), fetched.head, selectors.resize(sources.width))
+
+  // Where the selector names no register, any may be read.
+  require(Seq("d", "a", "b", "reducer").map(sources.code) == Seq(1, 2, 3, 8), "the decoding below")
+  io.operand := Mux(
     selector.msb,
     io.context @@ selector(2 downto 0).asUInt,
-    named.map { case (chosen, operand) => operand.andMask(chosen) }.reduce(_ | _)
+    Mux(selector(1), Mux(selector(0), io.b, io.a), io.d)
   )
 
-  val present: Bool = Delay(selector.msb || named.map(_._1).orR, 2)
+  val present: Bool = Delay(selector.msb || (!selector(2) && selector(1 downto 0).orR), 3)
   val length: UInt = io.register.length.andMask(present)
-  private def arrives(port: String): Bool = step(firstRead + 2 + ports.indexOf(port))
+  private def arrives(port: String): Bool = step(firstArrives + ports.indexOf(port))
 
   for ((port, span) <- Seq("a" -> row.a, "b" -> row.b, "m" -> row.m)) when(arrives(port)) {
     span.pointer := io.register.value.resized
@@ -91,7 +93,7 @@ class RowStager(p: CoreParam) extends Component {
   }
 
   io.finished := step(lastStep) && row.has("end")
-  io.controlAddress := address
+  io.controlAddress := Mux(io.decoding, start, address)
   io.rows.valid := valid
   io.rows.payload := row
 }

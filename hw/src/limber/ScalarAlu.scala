@@ -45,7 +45,7 @@ class ScalarAlu(p: CoreParam) extends Component {
   io.sum := sum.resized
   val less: Bool = !sum.msb
   val lastB: Register = RegNext(io.b)
-  val equal: Bool = RegNext(a === b)
+  val equal: Bool = (a ^ b).subdivideIn(4 bits).map(part => RegNext(part === 0)).andR
   val bIsZero: Bool = RegNext(b === 0)
   val takeLengthOfB: Bool = RegNext(is("widen") && io.a.length < io.b.length)
   val fromOther: Bool = is("li", "take", "given", "call")

@@ -19,7 +19,7 @@ case class RunControl(p: CoreParam) extends Bundle with IMasterSlave {
   }
 }
 
-/** The host's way to an operand's size register, for use between runs. `size` follows in two cycles. */
+/** The host's way to an operand's size register, for use between runs. `size` follows in three cycles. */
 case class SizeAccess() extends Bundle with IMasterSlave {
   val slot: UInt = UInt(log2Up(Isa.constant("operand_slots")) bits)
   val write: Flow[UInt] = Flow(UInt(Isa.smallBits bits))
@@ -41,7 +41,10 @@ class Sequencer(p: CoreParam) extends Component {
     val run: RunControl = slave(RunControl(p))
     val sizes: SizeAccess = slave(SizeAccess())
     val pc: UInt = out(UInt(p.pcBits bits))
-    val instruction: Bits = in(Bits(32 bits))
+    val instruction: Fetched = in(Fetched())
+
+    /** What the control store reads between runs. */
+    val directoryAddress: UInt = in(UInt(log2Up(Isa.constant("control_words")) bits))
     val controlAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
     val controlWord: Bits = in(Bits(Isa.controlBits bits))
     val rows: Stream[Row] = master(Stream(Row(p)))
@@ -54,50 +57,42 @@ class Sequencer(p: CoreParam) extends Component {
 
   val running: Bool = RegInit(False)
   val pc, here = Reg(UInt(p.pcBits bits))
-  val instruction: Bits = Reg(Bits(32 bits))
-  private def field(name: String): UInt = Isa.instruction(name).number(instruction)
-  private def decodes(names: String*): Bool = names.map(field("opcode") === Isa.opcode(_)).orR
-  private def is(names: String*): Bool = RegNext(decodes(names: _*))
-  private val isRows = Isa.instruction("rows").set(instruction)
 
   // The five cycles of a scalar instruction, and the wait for the datapath that ends a run.
   val readA, readB, branch, execute, writeBack, draining = RegInit(False)
   require(Isa.timing("scalar") == 5 && Isa.timing("scalar_wait_at") == 3, "the cycles above")
 
+  // The first cycle works straight from the program RAM, and the others from this copy.
+  val instruction: Bits = RegNextWhen(io.instruction.word, readA)
+  private def early(name: String): UInt = Isa.instruction(name).number(io.instruction.word)
+  private def field(name: String): UInt = Isa.instruction(name).number(instruction)
+  private def is(names: String*): Bool = RegNext(names.map(field("opcode") === Isa.opcode(_)).orR)
+  private val isRows = Isa.instruction("rows").set(io.instruction.word)
+
   val file = new Area {
-    val ram: Mem[Register] = Mem(Register(p), Isa.constant("registers"))
-    ram.addAttribute("ram_style", "block").addAttribute("no_rw_check")
     val context: UInt = Reg(UInt(5 bits))
     val index: UInt = Reg(UInt(8 bits))
 
-    // A comparison would become a carry chain, which is slower.
-    private def locate(operand: UInt): UInt = Mux(
-      operand(7 downto 3).orR,
-      operand,
-      Mux(operand(2 downto 0) === Isa.constant("indexed_register"), index, context @@ operand(2 downto 0))
-    )
+    private def locate(operand: UInt, place: Place): UInt =
+      Mux(place.indexed, index, operand | (context << 3).andMask(place.inContext))
+    private def locate(operand: UInt): UInt = locate(operand, Place.of(operand))
 
-    // Jumps and checks have an address or code in place of a, and test d.
-    val testsD: Bool = decodes("jz", "jnz", "ret", "require", "insist")
     val sizeRegister: UInt = ~io.sizes.slot.resize(8)
-
-    // Only the first read must be located in its own cycle; the later ones have a cycle to spare.
-    val first: UInt = Mux(testsD, locate(field("d")), locate(field("a")))
     val d: UInt = RegNext(Mux(running, locate(field("d")), sizeRegister))
     val a: UInt = RegNext(locate(field("a")))
     val b: UInt = RegNext(locate(field("b")))
-    val later: UInt = Mux(stager.io.operand.valid, stager.io.operand.payload, Mux(running, b, sizeRegister))
-    val read: Register = RegNext(ram.readSync(Mux(readA, first, later)))
-    io.sizes.size := read.value
+
+    // Only the first read must be located in its own cycle; the later ones have a cycle to spare.
+    val first: UInt = locate(Mux(io.instruction.testsD, early("d"), early("a")), io.instruction.firstPlace)
+    val later: UInt = RegNext(Mux(readA, locate(early("b")), Mux(running, stager.io.operand, sizeRegister)))
 
     val size: Register = Register(p)
     size.value := io.sizes.write.payload
     size.length := 0
-    ram.write(
-      d,
-      Mux(running, alu.io.result.payload, size),
-      (writeBack && alu.io.result.valid) || io.sizes.write.valid
-    )
+    val write: Bool = (writeBack && alu.io.result.valid) || io.sizes.write.valid
+    val written: Register = Mux(running, alu.io.result.payload, size)
+    val read: Register = BlockRam(p, Isa.constant("registers"), Mux(readA, first, later), write, d, written)
+    io.sizes.size := read.value
   }
 
   val error = new Area {
@@ -115,32 +110,32 @@ class Sequencer(p: CoreParam) extends Component {
   val a: Register = RegNextWhen(file.read, branch)
   val aIsZero: Bool = file.read.value === 0
   val failsCheck: Bool = RegNext(aIsZero && is("require", "insist"))
+  val failsNow: Bool = RegNext(aIsZero && is("insist"))
   val illegal: Bool = !is(Isa.opcodes: _*)
 
   val linearStaged: Bool = io.rows.valid && !io.rows.is("unit", "engine")
   val stalled: Bool = alu.io.dividing || (is("take") && (linearStaged || !io.linearQuiet))
-  val stops: Bool = illegal || aborting || is("halt") || (is("insist") && failsCheck)
+  val stops: Bool = !is(Isa.opcodes.filter(_ != "halt"): _*) || aborting || failsNow
 
   require(Isa.timing("first_fetch") == 2 && Isa.timing("dispatch") == 1, "the hand-overs below")
-  val fetched: Bool = Delay(io.run.start.valid, 2, init = False) || writeBack || stager.io.finished
-  readA := fetched
+  readA := Delay(io.run.start.valid, 2, init = False) || writeBack || stager.io.finished
   readB := readA && !isRows
   branch := readB
   execute := branch || (execute && stalled)
   writeBack := execute && !stalled && !stops
   when(execute && !stalled && stops)(draining := True)
 
-  when(fetched) {
-    instruction := io.instruction
+  when(readA) {
     here := pc
     pc := pc + 1
   }
 
   val link: UInt = RegNextWhen(pc, readB)
-  when(branch) {
-    when(is("jmp", "call") || Mux(aIsZero, is("jz"), is("jnz")))(pc := field("wide").resized)
-    when(is("ret"))(pc := file.read.value.resized)
-  }
+  val target: UInt = RegNext(Mux(is("ret"), file.read.value, field("wide")).resize(p.pcBits))
+  val jumping: Bool = RegNext(
+    branch && Mux(aIsZero, is("jmp", "call", "ret", "jz"), is("jmp", "call", "ret", "jnz"))
+  )
+  when(jumping)(pc := target)
 
   when(execute) {
     when(failsCheck)(error.raise(field("wide")))
@@ -182,18 +177,21 @@ class Sequencer(p: CoreParam) extends Component {
     when(field("wide")(1))(alu.io.other := io.summary.flag.asUInt.resized)
   }
 
-  stager.io.instruction := instruction
+  stager.io.routine := early("routine")
+  stager.io.idleAddress.valid := !running
+  stager.io.idleAddress.payload := io.directoryAddress
   stager.io.d := file.d
   stager.io.a := file.a
   stager.io.b := file.b
   stager.io.context := file.context
+  stager.io.decoding := readA
   stager.io.dispatch := readA && isRows
   stager.io.controlWord := io.controlWord
   stager.io.register := file.read
   io.controlAddress := stager.io.controlAddress
   io.rows << stager.io.rows
 
-  io.pc := pc
+  io.pc := Mux(jumping, target, pc)
   io.run.running := running
   io.run.errorCode := error.code
   io.run.errorAddress := error.address

@@ -7,11 +7,10 @@ from pathlib import Path
 from litex.soc.integration import export
 from litex.soc.integration.builder import Builder
 
+from litex_limber.targets import BOARDS
 from litex_limber.targets.base import LimberSoC
 from litex_limber.targets.sim import SimSoC
 from litex_limber.targets.ulx3s import Ulx3sSoC
-
-TARGETS = {"sim": SimSoC, "ulx3s": Ulx3sSoC}
 
 
 def generate(soc: LimberSoC, output: Path) -> None:
@@ -35,10 +34,10 @@ def generate(soc: LimberSoC, output: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("board", choices=TARGETS)
+    parser.add_argument("board", choices=["sim", *BOARDS])
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
-    generate(TARGETS[args.board](), args.output)
+    generate(SimSoC() if args.board == "sim" else Ulx3sSoC(BOARDS[args.board]), args.output)
 
 
 if __name__ == "__main__":

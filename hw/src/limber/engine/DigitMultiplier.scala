@@ -1,39 +1,62 @@
 package limber.engine
 
-import limber.CoreParam
+import limber.ecp5.Ecp5Multiplier
+import limber.{CoreParam, Isa}
 import spinal.core._
 
-/** A digit product with registered inputs and output, the shape of a DSP block: it takes two cycles. */
-class DigitMultiplier(p: CoreParam, productBits: Int) extends Component {
+/** A product with registered inputs and output, the shape of a DSP block: it takes two cycles. */
+class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Component {
   val io = new Bundle {
 
     /** `held` is taken only with `load`, and then serves the whole row. */
     val load: Bool = in(Bool())
-    val held, streamed = in(p.digit)
+    val held, streamed = in(UInt(inputBits bits))
     val product: UInt = out(UInt(productBits bits))
   }
 
   // yosys leaves inferred registers outside the ECP5's DSP blocks, with long wires in between.
-  if (p.ecp5) io.product := Ecp5Multiplier(io.load, io.held, io.streamed).resized
+  if (p.ecp5 && inputBits <= Ecp5Multiplier.bits)
+    io.product := Ecp5Multiplier(io.load, io.held, io.streamed).resized
   else {
     val product = RegNext((RegNextWhen(io.held, io.load) * RegNext(io.streamed)).resize(productBits))
     io.product := product
 
     // The quotient's register feeds another multiplier. Unless it is kept, yosys packs the two into
     // iCE40 DSPs in a way that loses this one.
-    if (productBits == p.digitBits) product.setName("product").addAttribute("keep")
+    if (productBits == inputBits) product.setName("product").addAttribute("keep")
   }
 }
 
 object DigitMultiplier {
-  def apply(p: CoreParam, load: Bool, held: UInt, streamed: UInt, productBits: Int): UInt = {
-    val multiplier = new DigitMultiplier(p, productBits)
+  require(Isa.timing("halving") == 1, "a halving has one register")
+  def cycles(p: CoreParam): Int = 2 + p.halvings
+
+  def apply(p: CoreParam, load: Bool, held: UInt, streamed: UInt): UInt =
+    karatsuba(p, load, held, streamed, p.halvings)
+
+  /** The product modulo the radix. */
+  def lowHalf(p: CoreParam, a: UInt, b: UInt): UInt = plain(p, True, a, b, p.digitBits)
+
+  private def plain(p: CoreParam, load: Bool, held: UInt, streamed: UInt, productBits: Int): UInt = {
+    val multiplier = new DigitMultiplier(p, held.getWidth, productBits)
     multiplier.io.load := load
     multiplier.io.held := held
     multiplier.io.streamed := streamed
     multiplier.io.product
   }
 
-  def apply(p: CoreParam, load: Bool, held: UInt, streamed: UInt): UInt =
-    apply(p, load, held, streamed, 2 * p.digitBits)
+  /** Three products of half the size: of the low halves, of the high halves, and of the halves' sums. */
+  private def karatsuba(p: CoreParam, load: Bool, held: UInt, streamed: UInt, halvings: Int): UInt =
+    if (halvings == 0) plain(p, load, held, streamed, 2 * held.getWidth)
+    else {
+      val half = (held.getWidth + 1) / 2
+      def parts(number: UInt): Seq[UInt] = {
+        val (low, high) = (number.resize(half), number.dropLow(half).asUInt)
+        Seq(low, high, low +^ high)
+      }
+      val Seq(lows, highs, sums) =
+        parts(held).zip(parts(streamed)).map { case (a, b) => karatsuba(p, load, a, b, halvings - 1) }
+      val crossed = (sums - lows - highs).resize(2 * half + 1)
+      RegNext(((highs @@ lows).dropLow(half).asUInt + crossed) @@ lows.resize(half))
+    }
 }

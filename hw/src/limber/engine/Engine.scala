@@ -3,13 +3,24 @@ package limber.engine
 import limber.CoreParam
 import spinal.core._
 
-/** One pass of a product: Y and M a digit each cycle, zero outside the pass, beside `stages` digits of X. */
+/** One pass of a product: Y and M a digit each cycle, zero outside the pass, beside digits of X.
+  *
+  * A ring gets `stages` digits of X in each pass. Any other engine gets all of them in one.
+  */
 case class EngineFeed(p: CoreParam) extends Bundle {
-  val startIsNext, start, active = Bool()
+
+  val start, active = Bool()
+
+  /** `notice` cycles ahead: `start`, and `active` in all but a product's first pass. */
+  val startAhead, resumingAhead = Bool()
 
   /** Both hold while the pass is `active`. */
   val firstPass, lastPass = Bool()
   val x, y, m = p.digit
+}
+
+object EngineFeed {
+  val notice: Int = 4
 }
 
 /** A product's digits, least significant first, from `result_notice` cycles after `soon`. */
@@ -25,4 +36,12 @@ abstract class Engine(p: CoreParam) extends Component {
   /** -1/M modulo the radix, for an engine that multiplies to find its quotient digits. */
   val quotientConstant: UInt = in(p.digit)
   val result: EngineResult = out(EngineResult(p))
+}
+
+object Engine {
+  def apply(p: CoreParam): Engine = p.engine match {
+    case "serial"   => new SerialEngine(p)
+    case "systolic" => new SystolicEngine(p)
+    case "csd"      => new CsdEngine(p)
+  }
 }

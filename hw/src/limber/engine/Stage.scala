@@ -24,10 +24,14 @@ abstract class Stage(p: CoreParam) extends Component {
   val from: Link = in(Link(p))
   val to: Link = out(Link(p))
 
-  private val cycles = p.quotient.stageCycles
-  val startAt: Vec[Bool] = History(from.start, (cycles max 8) + 1, init = False)
+  private val cycles = p.stageCycles
+
+  // A reset that had to reach every stage of a long ring would limit the clock, so stray pulses run out
+  // instead. Direct stages cannot allow that, as they share a multiplier.
+  private def cleared: Bool = if (p.direct) False else null
+  val startAt: Vec[Bool] = History(from.start, (cycles max 8) + 1, init = cleared)
   to.start := startAt(cycles)
-  to.finishing := Delay(from.finishing, cycles, init = False)
+  to.finishing := Delay(from.finishing, cycles, init = cleared)
   to.y := Delay(from.y, cycles)
 
   // X gains a cycle on the row at each stage, so that the next stage finds the next digit at its start.
@@ -45,13 +49,13 @@ abstract class Stage(p: CoreParam) extends Component {
 class PipelinedStage(p: CoreParam) extends Stage(p) {
   private val delayed = p.quotient == Isa.Delay1
   val q: UInt = if (delayed) from.q else from.s
-  val s: UInt = if (delayed) from.s else Delay(from.s, 2)
+  val s: UInt = if (delayed) from.s else Delay(from.s, DigitMultiplier.cycles(p))
 
   val products: UInt =
     RegNext(DigitMultiplier(p, from.start, from.x, from.y) +^ DigitMultiplier(p, from.start, q, from.m))
-  to.s := accumulate(products, s.andMask(!startAt(2)))
+  to.s := accumulate(products, s.andMask(!startAt(DigitMultiplier.cycles(p))))
   to.q := from.s
-  to.m := Delay(from.m, p.quotient.stageCycles)
+  to.m := Delay(from.m, p.stageCycles)
 }
 
 /** The textbook row: S ← (S + x·Y + q·M) / 2^k. It asks for q at cycle 3, and has it at cycle 5. */
@@ -68,5 +72,5 @@ class DirectStage(p: CoreParam) extends Stage(p) {
   // The dropped digit is zero in a Montgomery product, but not in an integer product, where M is zero.
   to.s := sum.andMask(!startAt(8))
   to.q := 0
-  to.m := Delay(m, p.quotient.stageCycles - 5)
+  to.m := Delay(m, p.stageCycles - 5)
 }

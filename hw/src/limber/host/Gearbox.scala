@@ -34,16 +34,20 @@ class Gearbox(p: CoreParam) extends Component {
   val exhausted, overlong = Reg(Bool())
   val wordBit: UInt = Reg(UInt(5 bits)) init 0
   val digitBit: UInt = Reg(UInt(log2Up(p.digitBits) bits))
-  val packing, padding, unpacking, fetching, loaded, full = RegInit(False)
+  val packing, padding, unpacking, fetch, fetching, loaded, full = RegInit(False)
+  val open: Flow[Transfer] = io.open.stage()
 
-  val fetch: Bool = unpacking && !loaded && !exhausted && !fetching
+  /** What `digitBit` says, kept in flags so that no enable waits for a comparison. */
+  val midDigit, lastBit = Reg(Bool())
+
+  fetch := unpacking && !loaded && !exhausted && !fetching && !fetch
   val stepping: Bool = packing || (unpacking && (loaded || exhausted))
 
   /** An input's last digit is filled up with zeros. */
-  val pads: Bool = padding && exhausted && digitBit =/= 0
+  val pads: Bool = padding && exhausted && midDigit
   val digitMoves: Bool = (stepping && !exhausted) || pads
   when(!pads)(padding := False)
-  val digitEnds: Bool = digitMoves && digitBit === p.digitBits - 1
+  val digitEnds: Bool = digitMoves && lastBit
 
   when(stepping) {
     word := (digit.lsb && !exhausted) ## word.dropLow(1)
@@ -61,8 +65,10 @@ class Gearbox(p: CoreParam) extends Component {
   }
   when(digitMoves) {
     digit := (word.lsb && packing) ## digit.dropLow(1)
-    digitBit := (digitBit + 1).andMask(!digitEnds)
-    when(digitEnds)(loaded := False)
+    digitBit := (digitBit + 1).andMask(!lastBit)
+    midDigit := !lastBit
+    lastBit := digitBit === p.digitBits - 2
+    when(lastBit)(loaded := False)
   }
 
   full := digitEnds && !unpacking
@@ -79,13 +85,12 @@ class Gearbox(p: CoreParam) extends Component {
     packing := True
   }
   when(io.get)(unpacking := True)
-  when(io.open.valid) {
-    address := io.open.pointer
-    bitsLeft := io.open.size
-    exhausted := io.open.size === 0
+  when(open.valid) {
+    address := open.pointer
+    bitsLeft := open.size
+    exhausted := open.size === 0
     digitBit := 0
-    loaded := False
-    overlong := False
+    Seq(midDigit, lastBit, loaded, overlong).foreach(_ := False)
   }
 
   io.memory.write.valid := full
@@ -95,7 +100,7 @@ class Gearbox(p: CoreParam) extends Component {
   io.memory.read.valid := fetch
   io.memory.read.payload := address
   io.word := word
-  io.busy := packing || padding || unpacking || full
+  io.busy := open.valid || packing || padding || unpacking || full
   io.exhausted := exhausted
   io.overlong := overlong
 }

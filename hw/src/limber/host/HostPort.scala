@@ -24,11 +24,13 @@ class HostPort(p: CoreParam) extends Component {
 
     /** The first control words describe the image's operands and entries. */
     val directoryAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
-    val directoryWord: Bits = in(Bits(Isa.controlBits bits))
+    val directoryWord: Bits = in(Bits(32 bits))
+    val products: ProductEvents = in(ProductEvents())
   }
 
   private val slots = Isa.constant("operand_slots")
-  private val running = io.run.running
+  val ended: Bool = RegNext(io.run.ending, False)
+  val running: Bool = RegInit(False) setWhen (io.run.start.valid) clearWhen (ended)
   private val access = RegNextWhen(io.access.payload, io.access.valid)
   private val data = access.data
 
@@ -37,7 +39,7 @@ class HostPort(p: CoreParam) extends Component {
   val acting: Bool = RegNext(taken, False)
   private def addressed(name: String): Bool = RegNext(access.address === Isa.register(name))
   val slow: Bool = access.write && Seq("start", "select", "size").map(addressed).orR
-  val lookedUp: Bool = Delay(acting && slow, 4, init = False)
+  val lookedUp: Bool = Delay(acting && slow, 6, init = False)
   private def writes(name: String): Bool = access.write && addressed(name)
   private def reads(name: String): Bool = !access.write && addressed(name)
   private def below(limit: Int): Bool = RegNext(data.asUInt < limit)
@@ -86,10 +88,7 @@ class HostPort(p: CoreParam) extends Component {
     when(allowed && writes("size")) {
       when(!fits)(refuse("too-long"))
       when(!isInput)(refuse("bad-access"))
-      when(isInput) {
-        validSlots(slot) := False
-        outputsStand := False
-      }
+      when(isInput)(outputsStand := False)
       filling := opening
     }
     io.sizes.slot := slot
@@ -105,11 +104,15 @@ class HostPort(p: CoreParam) extends Component {
     gearbox.io.get := allowed && reads("data") && readable
     when(allowed && ((writes("data") && !filling) || (reads("data") && !readable)))(refuse("bad-access"))
 
-    when(filling && gearbox.io.exhausted && !gearbox.io.busy && !acting) {
+    val filled: Bool = filling && gearbox.io.exhausted && !gearbox.io.busy && !acting
+    when(filled) {
       filling := False
-      validSlots(slot) := !gearbox.io.overlong
       when(gearbox.io.overlong)(refuse("too-long"))
     }
+
+    val marking: Bool = RegNext(filled || (allowed && writes("size") && isInput), False)
+    val mark: Bool = RegNext(filled && !gearbox.io.overlong)
+    when(marking)(validSlots(slot) := mark)
 
     def close(): Unit = {
       selected := False
@@ -145,7 +148,7 @@ class HostPort(p: CoreParam) extends Component {
       control := field("control").set(data)
       highHalf := False
     }
-    when(allowed && (writes("load_address") || writes("load_data"))) {
+    when(RegNext(allowed && (writes("load_address") || writes("load_data")), False)) {
       validSlots := 0
       outputsStand := False
       operand.close()
@@ -170,7 +173,7 @@ class HostPort(p: CoreParam) extends Component {
       interruptEnabled := data.lsb
       done := False
     }
-    when(io.run.ending) {
+    when(ended) {
       done := True
       outputsStand := io.run.errorCode === 0
       validSlots(0, Isa.constant("kept_slots_from") bits) := 0
@@ -188,7 +191,11 @@ class HostPort(p: CoreParam) extends Component {
 
   val counter = new CycleCounter
   counter.io.clear := io.run.start.valid
-  counter.io.count := running
+  counter.io.count := io.run.running
+
+  val meter = new ProductMeter
+  meter.io.clear := RegNext(io.run.start.valid, True)
+  meter.io.events := io.products
 
   private def packed(layout: String, fields: (String, Int)*): Bits =
     B(fields.map { case (name, value) => Isa.field(layout, name).put(value) }.sum, 32 bits)
@@ -205,11 +212,12 @@ class HostPort(p: CoreParam) extends Component {
       "stages" -> p.stages,
       "quotient" -> p.quotient.code,
       "read_ports" -> p.readPorts,
-      "engine" -> Isa.field("shape", "engine").code("serial")
+      "engine" -> Isa.field("shape", "engine").code(p.engine)
     ),
     "max_bits" -> B(p.maxBits),
     "memory" -> packed("memory", "digits" -> p.memoryDigits, "modulus_digits" -> p.modulusDigits),
     "program_words" -> B(p.programWords),
+    "routines" -> B(p.hardwired.fold(BigInt(0))(_.checksum), 32 bits),
     "status" -> laidOut("status", "busy" -> running, "done" -> runs.done),
     "error" -> laidOut("error", "code" -> io.run.errorCode, "address" -> io.run.errorAddress)
       .andMask(!running),
@@ -219,7 +227,9 @@ class HostPort(p: CoreParam) extends Component {
     "interrupt" -> runs.interruptEnabled.asBits,
     "size" -> io.sizes.size.asBits.andMask(operand.readable),
     "data" -> gearbox.io.word.andMask(operand.readable && atRest),
-    "valid" -> validSlots
+    "valid" -> validSlots,
+    "products" -> meter.io.products.asBits,
+    "product_cycles" -> meter.io.cycles.asBits
   )
 
   val reply = new Area {

@@ -1,15 +1,12 @@
-package limber.engine
+package limber.ecp5
 
+import limber.ecp5.Ecp5Cell.drive
 import spinal.core._
 
 /** The ECP5's DSP multiplier, unsigned, with its input and output registers on. Only A's has an enable. */
-class Ecp5Multiplier extends BlackBox {
-  setDefinitionName("MULT18X18D")
+class Ecp5Multiplier extends Ecp5Cell("MULT18X18D") {
   for (register <- Seq("INPUTA", "INPUTB", "OUTPUT")) addGeneric(s"REG_${register}_CLK", "CLK0")
   addGeneric("REG_INPUTA_CE", "CE1")
-
-  private def pins(name: String)(pin: => Bool, count: Int): Seq[Bool] =
-    Seq.tabulate(count)(i => pin.setName(s"$name$i"))
 
   val a: Seq[Bool] = pins("A")(in(Bool()), Ecp5Multiplier.bits)
   val b: Seq[Bool] = pins("B")(in(Bool()), Ecp5Multiplier.bits)
@@ -24,8 +21,8 @@ object Ecp5Multiplier {
 
   def apply(load: Bool, held: UInt, streamed: UInt): UInt = {
     val block = new Ecp5Multiplier().setName("dsp")
-    for ((pins, value) <- Seq(block.a -> held, block.b -> streamed))
-      pins.zip(value.resize(bits).asBools).foreach { case (pin, bit) => pin := bit }
+    drive(block.a, held)
+    drive(block.b, streamed)
     block.CE0 := True
     block.CE1 := load
     (block.c ++ Seq(block.RST0, block.SIGNEDA, block.SIGNEDB, block.SOURCEA, block.SOURCEB))

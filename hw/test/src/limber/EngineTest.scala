@@ -1,15 +1,15 @@
 package limber
 
-import limber.engine.SerialEngine
+import limber.engine.{Engine, EngineFeed}
 import org.scalatest.funsuite.AnyFunSuite
 import spinal.core.sim._
 
 import scala.collection.mutable.ArrayBuffer
 import scala.util.Random
 
-/** Montgomery products on the engine alone, against BigInt. */
-class SerialEngineTest extends AnyFunSuite {
-  private class Bench(p: CoreParam, engine: SerialEngine) {
+/** Montgomery products on each kind of engine alone, against BigInt. */
+class EngineTest extends AnyFunSuite {
+  private class Bench(p: CoreParam, engine: Engine) {
     private val k = p.digitBits
     private val feed = engine.feed
     private val scaling = p.quotient.extraDigits * k
@@ -29,7 +29,7 @@ class SerialEngineTest extends AnyFunSuite {
       if (p.direct) modulus else modulus * negatedInverse(modulus, scaling)
 
     def rest(cycles: Int): Unit = {
-      Seq(feed.startIsNext, feed.start, feed.active).foreach(_ #= false)
+      Seq(feed.startAhead, feed.resumingAhead, feed.start, feed.active).foreach(_ #= false)
       Seq(feed.x, feed.y, feed.m).foreach(_ #= 0)
       for (_ <- 0 until cycles) tick()
     }
@@ -38,26 +38,32 @@ class SerialEngineTest extends AnyFunSuite {
       val count = p.digits(modulus.bitLength + 2) + p.quotient.extraDigits
       val m = if (p.direct) modulus else (scaled(modulus) + 1) >> scaling
       val rows = count + p.quotient.extraDigits
-      val passes = (rows + p.stages - 1) / p.stages
-      val padding = passes * p.stages - rows
+      val rowsInPass = if (p.ring) p.stages else rows
+      val passes = (rows + rowsInPass - 1) / rowsInPass
+      val padding = passes * rowsInPass - rows
       val passCycles = (count + 1) max p.ringCycles
+      val feedCycles = passes * passCycles
+      def isActive(time: Int): Boolean = time >= 0 && time < feedCycles && time % passCycles <= count
+      def isStart(time: Int): Boolean = isActive(time) && time % passCycles == 0
 
       trace.clear()
       engine.quotientConstant #= negatedInverse(modulus, k)
-      feed.startIsNext #= true
-      tick()
-      for (pass <- 0 until passes; cycle <- 0 until passCycles) {
-        feed.startIsNext #= cycle == passCycles - 1 && pass < passes - 1
-        feed.start #= cycle == 0
-        feed.active #= cycle <= count
+      for (time <- -EngineFeed.notice until feedCycles) {
+        val (pass, cycle, ahead) = (time / passCycles, time % passCycles, time + EngineFeed.notice)
+        feed.startAhead #= isStart(ahead)
+        feed.resumingAhead #= isActive(ahead) && ahead >= passCycles
+        feed.start #= isStart(time)
+        feed.active #= isActive(time)
         feed.firstPass #= pass == 0
         feed.lastPass #= pass == passes - 1
-        feed.x #= (if (cycle < p.stages) digit(x, pass * p.stages + cycle - padding) else BigInt(0))
+        feed.x #= (if (time >= 0 && cycle < rowsInPass) digit(x, pass * rowsInPass + cycle - padding)
+                   else BigInt(0))
         feed.y #= digit(y, cycle)
         feed.m #= digit(m, cycle)
         tick()
       }
-      rest(p.ringCycles + count)
+      // The csd engine is the slowest, at up to a step for each bit.
+      rest(p.ringCycles + (if (p.ring) count else (k + 8) * count))
 
       assert(trace.count(_._1) == 1, "one product gives one notice")
       val digits = trace.drop(trace.indexWhere(_._1) + Isa.timing("result_notice")).take(count).map(_._2)
@@ -68,10 +74,19 @@ class SerialEngineTest extends AnyFunSuite {
     }
   }
 
-  for ((name, digitBits, stages) <- Seq(("direct", 16, 2), ("delay0", 7, 3), ("delay1", 18, 5)))
-    test(s"$name: $stages stages of $digitBits bits give bounded Montgomery products") {
-      val p = CoreParam(digitBits, stages, Isa.quotient(name), maxBits = 512)
-      Simulation(new SerialEngine(p)).doSim(seed = 1) { engine =>
+  private val shapes = Map(
+    "a direct ring" -> CoreParam(16, 2, Isa.Direct, maxBits = 512),
+    "a ring with no delay" -> CoreParam(7, 3, Isa.Delay0, maxBits = 512),
+    "a ring with a delay" -> CoreParam(18, 5, Isa.Delay1, maxBits = 512),
+    "a Karatsuba ring" -> CoreParam(37, 2, Isa.Delay0, maxBits = 512, karatsuba = true),
+    "a systolic array" -> CoreParam(16, 1, Isa.Direct, maxBits = 200, engine = "systolic"),
+    "a multiplexed array" -> CoreParam(9, 1, Isa.Direct, maxBits = 106, engine = "systolic", share = 4),
+    "signed digits" -> CoreParam(7, 1, Isa.Direct, maxBits = 100, engine = "csd", longestShift = 4)
+  )
+
+  for ((name, p) <- shapes)
+    test(s"$name: Montgomery products are right and bounded") {
+      Simulation(Engine(p)).doSim(seed = 1) { engine =>
         val random = new Random(1)
         val bench = new Bench(p, engine)
         bench.rest(0)
@@ -79,7 +94,7 @@ class SerialEngineTest extends AnyFunSuite {
         bench.rest(4 * p.ringCycles)
 
         // These sizes give passes both shorter and longer than the ring, with every amount of padding.
-        for (bits <- (2 to 6 * digitBits) ++ Seq(255, 256, 511, 512)) {
+        for (bits <- (2 to 6 * p.digitBits) ++ Seq(p.maxBits / 2, p.maxBits - 1, p.maxBits)) {
           val someModulus = BigInt(bits, random).setBit(bits - 1).setBit(0)
           for (modulus <- Seq(someModulus, (BigInt(1) << bits) - 1)) {
             val bound = 2 * bench.scaled(modulus)

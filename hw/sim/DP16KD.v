@@ -1,0 +1,58 @@
+// A simulation model of the ECP5's block RAM, for the modes that Limber uses: port A writes whole words
+// of 9, 18 or 36 bits, and port B reads them through its output register. Any other mode ends the
+// simulation. Never synthesize this file.
+`timescale 1ns / 1ps
+
+module DP16KD #(
+    parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, REGMODE_A = "NOREG", REGMODE_B = "NOREG"
+) (
+    input CLKA, CEA, OCEA, WEA, RSTA, CSA0, CSA1, CSA2,
+    input CLKB, CEB, OCEB, WEB, RSTB, CSB0, CSB1, CSB2,
+    input ADA0, ADA1, ADA2, ADA3, ADA4, ADA5, ADA6, ADA7, ADA8, ADA9, ADA10, ADA11, ADA12, ADA13,
+    input ADB0, ADB1, ADB2, ADB3, ADB4, ADB5, ADB6, ADB7, ADB8, ADB9, ADB10, ADB11, ADB12, ADB13,
+    input DIA0, DIA1, DIA2, DIA3, DIA4, DIA5, DIA6, DIA7, DIA8, DIA9, DIA10, DIA11, DIA12, DIA13, DIA14,
+        DIA15, DIA16, DIA17,
+    input DIB0, DIB1, DIB2, DIB3, DIB4, DIB5, DIB6, DIB7, DIB8, DIB9, DIB10, DIB11, DIB12, DIB13, DIB14,
+        DIB15, DIB16, DIB17,
+    output DOA0, DOA1, DOA2, DOA3, DOA4, DOA5, DOA6, DOA7, DOA8, DOA9, DOA10, DOA11, DOA12, DOA13, DOA14,
+        DOA15, DOA16, DOA17,
+    output DOB0, DOB1, DOB2, DOB3, DOB4, DOB5, DOB6, DOB7, DOB8, DOB9, DOB10, DOB11, DOB12, DOB13, DOB14,
+        DOB15, DOB16, DOB17
+);
+  // A word's address is in the top pins. In the wider modes, the lowest pins enable each 9-bit byte.
+  localparam WIDTH = DATA_WIDTH_A, LOW = WIDTH == 36 ? 5 : WIDTH == 18 ? 4 : 3;
+  localparam [3:0] BYTES = WIDTH == 36 ? 15 : WIDTH == 18 ? 3 : 0;
+
+  wire [13:0] a = {ADA13, ADA12, ADA11, ADA10, ADA9, ADA8, ADA7, ADA6, ADA5, ADA4, ADA3, ADA2, ADA1, ADA0};
+  wire [13:0] b = {ADB13, ADB12, ADB11, ADB10, ADB9, ADB8, ADB7, ADB6, ADB5, ADB4, ADB3, ADB2, ADB1, ADB0};
+  wire [17:0] in_a = {DIA17, DIA16, DIA15, DIA14, DIA13, DIA12, DIA11, DIA10, DIA9, DIA8, DIA7, DIA6, DIA5,
+      DIA4, DIA3, DIA2, DIA1, DIA0};
+  wire [17:0] in_b = {DIB17, DIB16, DIB15, DIB14, DIB13, DIB12, DIB11, DIB10, DIB9, DIB8, DIB7, DIB6, DIB5,
+      DIB4, DIB3, DIB2, DIB1, DIB0};
+  wire [35:0] written = {in_b, in_a};
+
+  reg [WIDTH-1:0] words[0:(1 << (14 - LOW)) - 1];
+  reg [WIDTH-1:0] latched, registered;
+  wire writing = CEA && WEA;
+
+  always @(posedge CLKA) if (writing) words[a[13:LOW]] <= written[WIDTH-1:0];
+
+  always @(posedge CLKB) begin
+    // The vendor leaves a word undefined while it is written. Give one that no test can take for right.
+    if (CEB) latched <= writing && a[13:LOW] == b[13:LOW] ? ~words[b[13:LOW]] : words[b[13:LOW]];
+    if (OCEB) registered <= latched;
+
+    if (WIDTH != DATA_WIDTH_B || (WIDTH != 9 && WIDTH != 18 && WIDTH != 36) || REGMODE_A != "OUTREG"
+        || REGMODE_B != "OUTREG" || (a[3:0] & BYTES) != BYTES || OCEA != OCEB || WEB || RSTA || RSTB
+        || CSA0 || CSA1 || CSA2 || CSB0 || CSB1 || CSB2)
+      $fatal(1, "this mode of DP16KD is not modelled");
+  end
+
+  wire [WIDTH+35:0] padded = {36'b0, registered};
+  wire [17:0] out_a = WIDTH == 36 ? padded[17:0] : 18'b0;
+  wire [17:0] out_b = WIDTH == 36 ? padded[35:18] : padded[17:0];
+  assign {DOA17, DOA16, DOA15, DOA14, DOA13, DOA12, DOA11, DOA10, DOA9, DOA8, DOA7, DOA6, DOA5, DOA4, DOA3,
+      DOA2, DOA1, DOA0} = out_a;
+  assign {DOB17, DOB16, DOB15, DOB14, DOB13, DOB12, DOB11, DOB10, DOB9, DOB8, DOB7, DOB6, DOB5, DOB4, DOB3,
+      DOB2, DOB1, DOB0} = out_b;
+endmodule
