@@ -3,14 +3,11 @@
 import argparse
 
 import reference
-from running import PRESETS, run_cases
+from running import PRESETS, run_seeded
 
 
-def cycles(program: str, bits: int, core: str, on: str) -> int:
-    case = reference.seeded_case(program, bits)
-    [result] = run_cases(program, [case], "--core", core, "--on", on)
-    assert result.cycles and result.outputs == reference.expected(program, case)
-    return result.cycles
+def cycles(program: str, bits: int, core: str, on: str) -> int | None:
+    return run_seeded(program, bits, "--core", core, "--on", on).cycles
 
 
 def rows(on: str) -> list[str]:

@@ -3,13 +3,17 @@
 import json
 import os
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
+import reference
 from reference import Numbers
 
 BINARY = os.environ.get("LIMBER", Path(__file__).resolve().parent.parent / "target/release/limber")
 PRESETS = ["tiny", "compact", "fast", "max"]
+PAPER_PRESETS = ["karatsuba", "orup", "systolic", "multiplexed", "multiplierless"]
+ECP5_CELLS = "--set=primitives=ecp5"
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,9 @@ class Result:
     outputs: Numbers | None
     cycles: int | None
     code: str | None
+    setup_cycles: int | None
+    products: int | None
+    cycles_per_product: float | None
 
 
 def run_cases(program: str | Path, cases: list[Numbers], *options: str) -> list[Result]:
@@ -26,9 +33,29 @@ def run_cases(program: str | Path, cases: list[Numbers], *options: str) -> list[
     results = []
     for line in map(json.loads, done.stdout.splitlines()):
         outputs = line.get("outputs") and {k: int(v, 16) for k, v in line["outputs"].items()}
-        results.append(Result(outputs, line.get("cycles"), line.get("code")))
+        results.append(Result(outputs, *(line.get(key.name) for key in fields(Result)[1:])))
     assert len(results) == len(cases), done.stderr
     return results
+
+
+def run_seeded(program: str, bits: int, *options: str, seed: int = 0) -> Result:
+    """A typical case, whose result must be right."""
+    case = reference.seeded_case(program, bits, seed)
+    [result] = run_cases(program, [case], "--allow-variable-time", *options)
+    assert result.outputs == reference.expected(program, case), (
+        program,
+        bits,
+        options,
+        result.code,
+    )
+    return result
+
+
+def report(*arguments: str) -> dict[str, Any]:
+    """What `boot` or `synth` says of resources and clocks, even where timing is not met."""
+    done = subprocess.run([BINARY, *arguments, "--json"], stdout=subprocess.PIPE)
+    assert done.stdout, f"limber {' '.join(arguments)} failed"
+    return json.loads(done.stdout)
 
 
 def cores() -> dict[str, dict[str, int]]:

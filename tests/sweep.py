@@ -44,28 +44,29 @@ def vectors_of(program: str, row: dict[str, str | bool | None]) -> list[Vector]:
     return [(numbers, outputs if outputs and numbers.get("modulus", 1) % 2 else None)]
 
 
-def sweep(program: str, core: str, published: list[Vector], everything: bool) -> int:
+def sweep(program: str, core: str, published: list[Vector], args: argparse.Namespace) -> int:
     """Prints a line of counts, and returns the number of faults."""
+    options = ["--core", core, "--allow-variable-time", *(f"--set={each}" for each in args.set)]
     most = longest_input(program, core)
     sizes = [256] if program in reference.CURVES else [n for n in (1024, 2048, 4096) if n <= most]
     seeded = [reference.seeded_case(program, bits) for bits in sizes]
     fitting = [v for v in published if max(v[0].values()).bit_length() <= most]
     vectors = fitting + [(case, reference.expected(program, case)) for case in seeded]
-    model = run_cases(program, [case for case, _ in vectors], "--core", core)
+    model = run_cases(program, [case for case, _ in vectors], *options)
     faults = sum(result.outputs != want for result, (_, want) in zip(model, vectors, strict=True))
 
     # A refusal reports no cycles, so the model's cycle limit tells which are short.
     short = 300_000 if core == "fast" else 50_000
-    limited = run_cases(program, [c for c, _ in fitting], "--core", core, f"--max-cycles={short}")
-    chosen = [i for i, result in enumerate(limited) if everything or result.code != "cycle-limit"]
+    limited = run_cases(program, [c for c, _ in fitting], *options, f"--max-cycles={short}")
+    chosen = [i for i, result in enumerate(limited) if args.all or result.code != "cycle-limit"]
     long = [
         i for i in range(len(fitting), len(model)) if (model[i].cycles or 0) < LONGEST_SEEDED_CYCLES
     ]
     cases = [vectors[i][0] for i in chosen + long]
-    rtl = run_cases(program, cases, "--core", core, "--on", "rtl") if cases else []
+    rtl = run_cases(program, cases, *options, "--on", "rtl") if cases else []
     faults += sum(result != model[i] for result, i in zip(rtl, chosen + long, strict=True))
     print(
-        f"{program:18} {core:8} model {len(fitting):4} of {len(published):4}, "
+        f"{program:18} {core:14} model {len(fitting):4} of {len(published):4}, "
         f"rtl {len(chosen):4} + {len(long)} seeded, {faults} faults",
         flush=True,
     )
@@ -77,6 +78,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cores", nargs="+", default=PRESETS)
     parser.add_argument("--programs", nargs="+", default=reference.PROGRAMS)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--all", action="store_true")
     args = parser.parse_args()
     faults = 0
@@ -84,7 +86,7 @@ def main() -> int:
         files = (args.folder / f"{name}.jsonl" for name in FILES.get(program, [program]))
         lines = (line for file in files for line in file.read_text().splitlines() if line.strip())
         published = [vector for line in lines for vector in vectors_of(program, json.loads(line))]
-        faults += sum(sweep(program, core, published, args.all) for core in args.cores)
+        faults += sum(sweep(program, core, published, args) for core in args.cores)
     return int(faults > 0)
 
 

@@ -117,4 +117,5 @@ def test_a_preset_stands_alone_and_multiplies_only_digits(limber, tmp_path, pres
     modules = dict(re.findall(r"^module (\w+)(.*?)^endmodule", verilog, re.MULTILINE | re.DOTALL))
     assert [name for name in modules if not name.startswith("Limber_")] == ["Limber"]
     widths = {width for module in modules.values() for width in multiplied_widths(module)}
-    assert widths == {tomllib.loads(limber("show", preset).stdout)["digit_bits"]}
+    whole_digits = {tomllib.loads(limber("show", preset).stdout)["digit_bits"]}
+    assert widths == {"karatsuba": {16, 17, 18}, "multiplierless": set()}.get(preset, whole_digits)

@@ -24,7 +24,14 @@ def test_one_case(limber):
     assert limber("run", "ladder", *SEVEN).stdout.startswith("result = 0x5\ncycles = ")
     padded = limber("run", "ladder", "base=0X0003", "exponent=005", "modulus=0x7", "--json").stdout
     assert padded == limber("run", "ladder", *SEVEN, "--json").stdout
-    assert list(json.loads(padded)) == ["id", "outputs", "cycles"]
+    assert list(json.loads(padded)) == [
+        "id",
+        "outputs",
+        "cycles",
+        "setup_cycles",
+        "products",
+        "cycles_per_product",
+    ]
 
 
 def test_each_bad_case_is_its_own_error(limber):
@@ -121,7 +128,13 @@ def test_the_cycle_limit_is_exact(limber):
 def test_lists(limber, tmp_path):
     cores = map(json.loads, limber("cores", "--json").stdout.splitlines())
     multipliers = {core["name"]: core["multipliers"] for core in cores}
-    assert multipliers == {"tiny": 3, "compact": 5, "fast": 22, "max": 122}
+    assert multipliers == {"tiny": 3, "compact": 5, "fast": 22, "max": 122} | {
+        "karatsuba": 36,
+        "orup": 16,
+        "systolic": 132,
+        "multiplexed": 36,
+        "multiplierless": 0,
+    }
     programs = map(json.loads, limber("programs", "--json").stdout.splitlines())
     assert [program["name"] for program in programs] == sorted(PROGRAMS)
     (tmp_path / "mine.toml").write_text(limber("show", "tiny").stdout.upper())

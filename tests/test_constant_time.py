@@ -15,8 +15,10 @@ def test_cycles_do_not_follow_secrets(program, core):
     assert len(distinct_cycles(program, core, 6 if program in CURVES else 200)) == 1
 
 
-@pytest.mark.parametrize("core", ["tiny", "compact"])
-def test_the_ladder_is_constant_time_on_direct_engines(core):
+@pytest.mark.parametrize(
+    "core", ["tiny", "compact", "karatsuba", "orup", "systolic", "multiplexed"]
+)
+def test_the_ladder_is_constant_time_on_the_other_engines(core):
     assert len(distinct_cycles("ladder", core, 40)) == 1
 
 

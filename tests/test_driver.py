@@ -8,7 +8,7 @@ import pytest
 
 from driver_bench import NO_LIMIT, Driver, compile_bench, header, slots_of, with_header
 
-CORE = "compact"
+CORE = ("--core=compact", "--set=control=hardwired")
 CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
 RESULT = pow(CASE["base"], CASE["exponent"], CASE["modulus"])
 
@@ -16,15 +16,15 @@ RESULT = pow(CASE["base"], CASE["exponent"], CASE["modulus"])
 @pytest.fixture(scope="module")
 def library(limber, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bench")
-    limber("verilog", "--core", CORE, "-o", folder)
+    limber("verilog", *CORE, "-o", folder)
     return compile_bench(folder)
 
 
 @pytest.fixture(scope="module")
 def assemble(limber, tmp_path_factory):
-    def ladder_for(core):
+    def ladder_for(*core):
         path = tmp_path_factory.mktemp("image") / "ladder.img"
-        limber("asm", "ladder", "--core", core, "--format", "image", "-o", path)
+        limber("asm", "ladder", *core, "--format", "image", "-o", path)
         return path.read_bytes()
 
     return ladder_for
@@ -32,7 +32,7 @@ def assemble(limber, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def image(assemble):
-    return assemble(CORE)
+    return assemble(*CORE)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,8 @@ def test_corrupt_and_truncated_images_change_nothing(driver, image, slots):
 
 
 def test_images_that_need_another_core_are_unsupported(driver, image, assemble, slots):
-    assert driver.load(assemble("fast")) == "unsupported"
+    assert driver.load(assemble("--core=fast")) == "unsupported"
+    assert driver.load(assemble("--core=compact")) == "unsupported"  # other routines
     for needs in (
         {"version": header(image, "version") + 1},
         {"isa_version": header(image, "isa_version") + 1},
@@ -198,8 +199,10 @@ def test_the_monitor_refuses_bad_requests_and_goes_on(driver, image, slots):
     replies = converse(driver, [request for request, *_ in exchanges] + [good])
     assert [reply[:2] for reply in replies] == [exchange[1:] for exchange in exchanges]
     body = replies[-2][2]
-    assert struct.unpack_from("<QI", body) == (driver.cycles(), len(body) - 12)
-    assert int.from_bytes(body[12:]) == RESULT
+    assert struct.unpack_from("<QI", body) == (driver.cycles(), len(body) - 20)
+    assert int.from_bytes(body[12:-8]) == RESULT
+    products, product_cycles = struct.unpack("<II", body[-8:])
+    assert products == 2 * 17 and 0 < product_cycles < driver.cycles()
 
 
 def test_the_monitor_stays_within_its_buffer(driver, slots):

@@ -17,6 +17,14 @@ SHAPES = {
     "no-delay": ["--set=delay=0", "--set=stages=3", "--set=digit_bits=17", *SMALL],
     "one-stage": ["--set=stages=1", "--set=digit_bits=5", "--set=read_ports=1", *SMALL],
     "wide-digits": ["--core=compact", "--set=digit_bits=64", "--set=stages=3", *SMALL],
+    "systolic": [
+        "--core=systolic",
+        "--set=share=3",
+        "--set=digit_bits=23",
+        *SMALL,
+        "--set=max_bits=250",
+    ],
+    "csd": ["--core=multiplierless", "--set=longest_shift=5", "--set=digit_bits=5", *SMALL],
 }
 
 INTEGERS = """
@@ -109,6 +117,38 @@ def test_integers(run, shape):
     for (a, b, n), result in zip(triples, results, strict=True):
         want = [a + b, a, a * b, a >> n, a << n, a | 1 << n, a >> n & 0x1FFF, a.bit_length()]
         assert list(result.outputs.values()) == [*want, a < b, a == b, min(a, b), max(a, b)]
+
+
+@pytest.mark.parametrize("shape", ["systolic", "csd"])
+def test_integer_products_longer_than_an_engine_that_holds_them_whole(run, shape):
+    rng = random.Random(shape)
+    pairs = [(2**250 - 1, 1), (1, 2**250 - 1), (0, 2**250 - 1), (2**125 - 1, 2**125 - 1)]
+    pairs += [(rng.getrandbits(bits), rng.getrandbits(250 - bits)) for bits in range(5, 250, 20)]
+    cases = [{"a": a, "b": b} for a, b in [*pairs, (2**249, 2**249)]]
+    results = run(".input a, b\n.output r\nimul r, a, b\n", cases, *SHAPES[shape])
+    assert [r.outputs or r.code for r in results] == [*({"r": a * b} for a, b in pairs), "overflow"]
+
+
+@pytest.mark.parametrize("direction", ["", ", from_top"])
+@pytest.mark.parametrize("source", ["a", "copy", "0x1b2d3"])
+def test_a_loop_over_bits_sees_each_once_in_order(run, source, direction):
+    text = (
+        f".input a, bits=99\n.output r\n.integer copy, bits=99\nmov copy, a\nmov r, 1\n"
+        f".for bit in {source}{direction}\niadd r, r, r\n.when bit\niadd r, r, 1\n.end\n.end\n"
+    )
+    values = [0, *(full(random.Random(bits), bits) for bits in (1, 15, 16, 17, 32, 33, 70))]
+    for value, result in zip(values, run(text, [{"a": a} for a in values]), strict=True):
+        value = 0x1B2D3 if source[0] == "0" else value
+        size = -(-value.bit_length() // 18) * 18 if source == "copy" else value.bit_length()
+        bits = bin(value | 1 << size)[3:]
+        assert result.outputs == {"r": int("1" + (bits if direction else bits[::-1]), 2)}
+
+
+def test_a_loop_over_a_variable_s_bits_sees_it_change(run):
+    text = (
+        ".output r\n.integer v\nmov v, 1\nmov r, 0\n.for bit in v\n.when bit\niadd r, r, 1\n.end\n"
+    )
+    assert run(text + "mov v, 7\n.end\n", [{}])[0].outputs == {"r": 3}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -287,6 +327,7 @@ def hazardous_program(rng, length):
             (f"shr {u}, {v}, {n}", f"{u} = {v} >> {n}"),
             (f"bits f, {u}, {n}, 1", f"f = {u} >> {n} & 1"),
             (f"lt g, {u}, {v}", f"g = int({u} < {v})"),
+            (f"mov {d}, {a}", f"{d} = {a}"),
         ]
         lines.append(rng.choice(choices))
     return lines

@@ -1,4 +1,4 @@
-"""The core with the ECP5's own multipliers, which is the one that goes into a bitstream."""
+"""The core with the ECP5's own multipliers and RAMs, as it goes into a bitstream."""
 
 import json
 import random
@@ -8,11 +8,11 @@ import pytest
 ECP5 = ("--set", "primitives=ecp5")
 
 
-@pytest.mark.parametrize("core", ["fast", "compact"])
+@pytest.mark.parametrize("core", ["fast", "max", "karatsuba"])
 def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core):
     limber("verilog", "--core", core, *ECP5, "-o", tmp_path)
     verilog = (tmp_path / "Limber.v").read_text()
-    assert "MULT18X18D #(" in verilog
+    assert "MULT18X18D #(" in verilog and "DP16KD #(" in verilog and "ram_style" not in verilog
     assert " * " not in verilog.replace("(* ", "").replace(" *)", "")
 
     numbers = random.Random(1)
@@ -23,7 +23,7 @@ def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core
         )
     names = ("base", "exponent", "modulus")
     lines = "\n".join(json.dumps(dict(zip(names, map(hex, case), strict=True))) for case in cases)
-    run = ("run", "ladder", "--core", core, "--json", "--cases", "/dev/stdin")
+    run = ("run", "ladder", "--core", core, "--bits=exponent=40", "--json", "--cases", "/dev/stdin")
 
     on_rtl = limber(*run, *ECP5, "--on", "rtl", input=lines).stdout
     results = [json.loads(line)["outputs"]["result"] for line in on_rtl.splitlines()]
@@ -36,9 +36,3 @@ def test_an_image_for_the_portable_core_runs_on_it(limber, tmp_path):
     values = ("base=3", "exponent=200", "modulus=1001")
     done = limber("run", tmp_path / "ladder.img", *values, *ECP5, "--on", "rtl", "--json")
     assert json.loads(done.stdout)["outputs"] == {"result": hex(pow(3, 200, 1001))}
-
-
-def test_digits_wider_than_its_multipliers_are_a_wrong_call(limber):
-    done = limber("check", "ladder", *ECP5, "--set", "digit_bits=19", check=False)
-    assert done.returncode == 2
-    assert "18 bits" in done.stderr

@@ -1,10 +1,7 @@
 """Finding tools, the build cache, and synthesis."""
 
-import subprocess
+import json
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-
-ROOT = Path(__file__).resolve().parent.parent
 
 
 def test_a_missing_tool_says_how_to_get_it(limber, tmp_path, monkeypatch):
@@ -29,15 +26,18 @@ def test_builds_at_once_agree_and_the_next_comes_from_the_cache(limber, tmp_path
     assert "Generating" not in progress
 
 
-def resources(device, core):
-    command = [ROOT / "scripts" / "resources", device, "--core", core]
-    return subprocess.run(command, capture_output=True, text=True)
+def synthesized(limber, device, core):
+    return json.loads(limber("synth", "--device", device, "--core", core, "--json").stdout)
 
 
-def test_tiny_fits_the_ice40up5k():
-    done = resources("ice40-up5k", "tiny")
-    assert done.returncode == 0, done.stdout + done.stderr
-    used = {line.split()[0]: int(line.split()[1]) for line in done.stdout.splitlines()}
-    assert 0 < used["EBR"] <= 30
+def test_tiny_fits_the_ice40up5k(limber):
+    used = synthesized(limber, "ice40-up5k", "tiny")["resources"]
+    assert 0 < used["block RAMs"] <= 26
     # yosys can pack one register into two DSP blocks, and then drops the first block in silence.
-    assert used["SB_MAC16"] == 3
+    assert used["multipliers"] == 3
+
+
+def test_compact_s_engine_and_control_store_are_as_small_as_its_paper_s(limber):
+    parts = synthesized(limber, "xc7", "compact")["parts"]
+    assert parts["engine"]["multipliers"] == 5
+    assert parts["engine"]["LUT6"] + parts["control store"]["LUT6"] <= 340

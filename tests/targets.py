@@ -1,0 +1,117 @@
+"""The speed and area that `fast` and `max` are held to, from the benchmark's figures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+Figures = dict[str, Any]
+
+SIZES = [1024, 2048, 3072, 4096]
+DIGIT_BITS = 18
+
+
+@dataclass(frozen=True)
+class Target:
+    measure: str
+    ours: float
+    most: float
+    unit: str
+    best_other: str = ""
+
+    @property
+    def met(self) -> bool:
+        return self.ours <= self.most
+
+
+def floor(bits: int) -> int:
+    """Digit products in a fixed-window exponentiation by schoolbook Montgomery products."""
+    digits = -(-(bits + 2) // DIGIT_BITS)
+    products = min(bits + -(-bits // width) + 2**width for width in range(1, 9))
+    return products * (2 * digits**2 + digits)
+
+
+def run_of(figures: Figures, core: str, program: str, bits: int) -> Figures:
+    [run] = (r for r in figures[core]["runs"] if (r["program"], r["bits"]) == (program, bits))
+    return run
+
+
+def multiplier_cycles(figures: Figures, core: str, bits: int) -> int:
+    return run_of(figures, core, "fixed-window", bits)["cycles"] * figures[core]["multipliers"]
+
+
+def milliseconds(figures: Figures, core: str, program: str, bits: int) -> float:
+    """At the clock that the bitstream runs at, which is below what it was routed for."""
+    return run_of(figures, core, program, bits)["cycles"] / figures[core]["mhz"] / 1000
+
+
+def cycle_targets(figures: Figures) -> list[Target]:
+    def cycles(program: str, bits: int) -> int:
+        return run_of(figures, "fast", program, bits)["cycles"]
+
+    def work(bits: int) -> float:
+        return multiplier_cycles(figures, "fast", bits) / 1e6
+
+    product = run_of(figures, "fast", "fixed-window", 2048)["cycles_per_product"]
+    product *= figures["fast"]["multipliers"]
+    millions = "M multiplier-cycles"
+    return [
+        Target("2048-bit exponentiation, `fast`", work(2048), 75, millions, "85.7 (Suzuki)"),
+        Target("1024-bit exponentiation, `fast`", work(1024), 10.8, millions, "11.6 (Suzuki)"),
+        Target(
+            "2048-bit product in a chain, `fast`",
+            product,
+            30_000,
+            "multiplier-cycles",
+            "37,128 (FIOS-DSP)",
+        ),
+        Target(
+            "RSA-2048 `rsa-crt`, `fast`",
+            cycles("rsa-crt", 2048),
+            1_100_000,
+            "cycles",
+            "23.5 M (STM32L5 PKA)",
+        ),
+        Target(
+            "RSA-2048 `rsa-public`, `fast`",
+            cycles("rsa-public", 2048),
+            70_000,
+            "cycles",
+            "585,405 (OTBN)",
+        ),
+        Target("`x25519`, `fast`", cycles("x25519", 256), 250_000, "cycles", "114,488 (OTBN)"),
+        Target("`p256`, `fast`", cycles("p256", 256), 550_000, "cycles", "833,356 (OTBN)"),
+        *(
+            Target(
+                f"{bits}-bit exponentiation, `{core}`",
+                multiplier_cycles(figures, core, bits) / floor(bits),
+                1.2,
+                "times the floor",
+            )
+            for bits in (3072, 4096)
+            for core in ("fast", "max")
+        ),
+    ]
+
+
+def fpga_targets(figures: Figures) -> list[Target]:
+    def time(core: str, program: str) -> float:
+        return milliseconds(figures, core, program, 2048)
+
+    return [
+        Target(
+            "2048-bit exponentiation, `max`",
+            time("max", "fixed-window"),
+            5.6,
+            "ms",
+            "5.68 (San and At, Virtex-7)",
+        ),
+        Target(
+            "RSA-2048 `rsa-crt`, `max`",
+            time("max", "rsa-crt"),
+            2.0,
+            "ms",
+            "0.90 (OpenSSL, a server core)",
+        ),
+        Target("RSA-2048 `rsa-crt`, `fast`", time("fast", "rsa-crt"), 9, "ms"),
+        Target("Area of `fast` alone", figures["fast"]["alone"]["LUT4"], 6_000, "LUT4"),
+        Target("Area of `max` alone", figures["max"]["alone"]["LUT4"], 16_000, "LUT4"),
+    ]
