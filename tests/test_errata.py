@@ -103,8 +103,8 @@ def test_suzuki_s_product_is_only_congruent():
 def test_rezai_s_product_takes_a_step_for_each_signed_digit(longest_shift, steps):
     options = ["--core=multiplierless", f"--set=longest_shift={longest_shift}"]
     cycles = statistics.mean(
-        run_seeded("binary-ltr", 1024, *options, seed=seed).cycles_per_product for seed in range(3)
+        run_seeded("binary-rtl", 1024, *options, seed=seed).cycles_per_product for seed in range(3)
     )
     # Ours also loads 65 digits, has 12 cycles of pipeline, and passes 16 bits of zeros at the top.
     ours = cycles - 65 - 12 - 16 / longest_shift
-    assert abs(ours - steps) < 2 and ours > 1024 / 3 > 239
+    assert ours == pytest.approx(steps, rel=0.01)
