@@ -24,9 +24,16 @@ pub struct Demo {
 pub fn simulate(core: &Core, demos: &[u8]) -> Result<()> {
     let mut simulation = soc::simulation(core, demos)?;
     let simulator = Simulator::start(&mut simulation.command)?;
-    let mut monitor = Monitor::connect(simulator, &mut io::stdout())?;
+    let mut monitor = Monitor::await_boot(simulator, &mut io::stdout())?;
     monitor.exit()?;
     ensure!(monitor.link.wait()?.success(), "a check failed on the simulated SoC");
+    Ok(())
+}
+
+/// Runs until the monitor is told to exit, or its input ends.
+pub fn console(core: &Core) -> Result<()> {
+    let status = soc::simulation(core, &[])?.command.status()?;
+    ensure!(status.success(), "the simulator ended unexpectedly ({status})");
     Ok(())
 }
 

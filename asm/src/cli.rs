@@ -60,6 +60,9 @@ pub struct Boot {
     /// The board's FPGA, such as 85F
     #[arg(long)]
     pub device: Option<String>,
+    /// Skip the demonstrations, and leave the simulated UART on standard input and output
+    #[arg(long, conflicts_with_all = ["device", "json"])]
+    pub console: bool,
     #[command(flatten)]
     pub core: CoreArgs,
     #[command(flatten)]
@@ -143,15 +146,24 @@ pub enum Target {
 pub struct Run {
     #[command(flatten)]
     pub program: ProgramArgs,
-    /// Inputs, in decimal or 0x hex
+    /// Inputs, in decimal or 0x hex; NAME=@FILE reads one from a file
     #[arg(value_name = "NAME=VALUE")]
     pub values: Vec<String>,
+    /// Take n, e, p, q, dp, dq and qinv from an RSA key in PEM
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
     /// Run each line of a JSON Lines file
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
     /// Where to run: the model, the simulated Verilog, or the simulated SoC
     #[arg(long, value_enum, default_value = "model", ignore_case = true)]
     pub on: Target,
+    /// Run on a booted board, through this serial port
+    #[arg(long, value_name = "DEVICE", conflicts_with = "on")]
+    pub port: Option<PathBuf>,
+    /// The serial port's speed
+    #[arg(long, value_name = "N", default_value_t = 115_200, requires = "port")]
+    pub baud: u32,
     /// Declare an input's public size
     #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
     pub sizes: Vec<(String, u32)>,

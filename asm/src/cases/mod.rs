@@ -1,6 +1,7 @@
 //! Cases: from what the user typed or stored to a job for a runner, and from its outcome to a report.
 
 mod fields;
+pub mod key;
 pub mod report;
 pub mod sizes;
 

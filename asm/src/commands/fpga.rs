@@ -45,7 +45,14 @@ pub fn boot(args: &Boot) -> Result<()> {
             return Err(wrong_call("--device and --json go with a board's --board"));
         }
         let core = args.core.load()?;
-        return boot::simulate(&core, &demos(&core)?);
+        return if args.console {
+            boot::console(&core)
+        } else {
+            boot::simulate(&core, &demos(&core)?)
+        };
+    }
+    if args.console {
+        return Err(wrong_call("--console goes with --board sim"));
     }
     let board = Board::find(&args.board, args.device.as_deref())?;
     let core = args.core.load_or(board.core)?.with_ecp5_cells(true);

@@ -1,7 +1,7 @@
 //! `limber run`.
 
 use crate::cases::report::{Finished, Report};
-use crate::cases::{Case, Refusal, Setting, refusal, sizes};
+use crate::cases::{Case, Refusal, Setting, key, refusal, sizes};
 use crate::cli::{Run, Target};
 use crate::failure::wrong_call;
 use crate::image::{EntryDescription, Image};
@@ -10,8 +10,9 @@ use crate::runner::{self, Outcome, Runner};
 use crate::{isa, text};
 use anyhow::Result;
 use std::io::{Write, stdout};
+use std::path::Path;
 
-/// The NAME=VALUE operands. Messages name no value, since any may be a secret.
+/// The NAME=VALUE operands, and the key's. Messages name no value, since any may be a secret.
 fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, String)>> {
     let inputs: Vec<&str> = entry.inputs.iter().map(|input| &*input.name).collect();
     let unknown = |name: &str| {
@@ -34,13 +35,28 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
             _ if inputs.contains(&name)
                 || entry.outputs.iter().any(|output| output.name == name) =>
             {
-                Ok((name.into(), value.into()))
+                let file = value.trim_start().strip_prefix('@');
+                Ok((
+                    name.into(),
+                    file.map_or(Ok(value.into()), |path| text::read(Path::new(path)))?,
+                ))
             }
             _ if name.starts_with(|c: char| c.is_ascii_digit()) => Err(malformed()),
             _ => Err(unknown(name)),
         }
     };
-    args.values.iter().enumerate().map(assignment).collect()
+    let mut assignments: Vec<_> =
+        args.values.iter().enumerate().map(assignment).collect::<Result<_>>()?;
+    if let Some(path) = &args.key {
+        let mut parts = key::read(path)?;
+        parts.retain(|(name, _)| inputs.contains(name));
+        if parts.is_empty() {
+            return Err(wrong_call("--key is for a program with inputs such as n and e"));
+        }
+        assignments
+            .extend(parts.into_iter().map(|(name, value)| (name.into(), format!("{value:#x}"))));
+    }
+    Ok(assignments)
 }
 
 fn attempt(
@@ -83,10 +99,11 @@ pub fn run(args: &Run) -> Result<bool> {
     let lines: Vec<(usize, &str)> =
         (1..).zip(file.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
     anyhow::ensure!(!lines.is_empty(), "the file of cases is empty");
-    let mut runner: Box<dyn Runner> = match args.on {
-        Target::Model => Box::new(Model::new(&core, &image)?),
-        Target::Rtl => runner::rtl::open(&core, &image.to_bytes())?,
-        Target::Soc => runner::soc::open(&core, &image.to_bytes())?,
+    let mut runner: Box<dyn Runner> = match (&args.port, args.on) {
+        (Some(port), _) => runner::port::open(port, args.baud, &image.to_bytes())?,
+        (None, Target::Model) => Box::new(Model::new(&core, &image)?),
+        (None, Target::Rtl) => runner::rtl::open(&core, &image.to_bytes())?,
+        (None, Target::Soc) => runner::soc::open(&core, &image.to_bytes())?,
     };
 
     let (mut checked, mut failed) = (0, 0);

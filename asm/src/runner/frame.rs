@@ -1,12 +1,26 @@
 //! The monitor's frames: SLIP (RFC 1055), each ending in its CRC-32.
 
 use super::link::Link;
-use anyhow::{Result, bail};
+use anyhow::Result;
+use std::time::{Duration, Instant};
 
 const END: u8 = 0xc0;
 const ESCAPE: u8 = 0xdb;
 const ESCAPED_END: u8 = 0xdc;
 const ESCAPED_ESCAPE: u8 = 0xdd;
+
+/// More than the longest reply, which has fifteen outputs.
+const LONGEST_FRAME: usize = 1 << 16;
+
+#[derive(Debug, PartialEq)]
+pub enum Received {
+    Payload(Vec<u8>),
+    /// An empty frame: a sign of life.
+    Empty,
+    Garbled,
+    /// No frame ended in time.
+    Silence,
+}
 
 pub fn send(link: &mut impl Link, payload: &[u8]) -> Result<()> {
     let mut frame = vec![END];
@@ -21,39 +35,47 @@ pub fn send(link: &mut impl Link, payload: &[u8]) -> Result<()> {
     link.send(frame)
 }
 
-/// Skips empty frames, which are only signs of life.
-pub fn receive(link: &mut impl Link) -> Result<Vec<u8>> {
-    let mut frame = Vec::new();
-    loop {
-        match link.receive()? {
-            END if frame.is_empty() => {}
+pub fn receive(link: &mut impl Link, wait: Duration) -> Result<Received> {
+    let deadline = Instant::now() + wait;
+    let (mut frame, mut escaped) = (Vec::new(), false);
+    while frame.len() < LONGEST_FRAME {
+        let left = deadline.saturating_duration_since(Instant::now());
+        let Some(byte) = link.receive(left)?.filter(|_| !left.is_zero()) else {
+            return Ok(Received::Silence);
+        };
+        match byte {
             END => break,
-            ESCAPE => frame.push(if link.receive()? == ESCAPED_END { END } else { ESCAPE }),
-            byte => frame.push(byte),
+            ESCAPE => {}
+            _ if escaped => frame.push(if byte == ESCAPED_END { END } else { ESCAPE }),
+            _ => frame.push(byte),
         }
+        escaped = byte == ESCAPE;
     }
-    match frame.split_last_chunk() {
+    Ok(match frame.split_last_chunk() {
         Some((payload, crc)) if crc32fast::hash(payload) == u32::from_le_bytes(*crc) => {
-            Ok(payload.to_vec())
+            Received::Payload(payload.to_vec())
         }
-        _ => bail!("the monitor's reply was garbled"),
-    }
+        _ if frame.is_empty() => Received::Empty,
+        _ => Received::Garbled,
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use anyhow::Context;
     use std::collections::VecDeque;
 
     impl Link for VecDeque<u8> {
+        const PATIENCE: Duration = Duration::from_secs(60);
+        const ATTEMPTS: u32 = 1;
+
         fn send(&mut self, bytes: Vec<u8>) -> Result<()> {
             self.extend(bytes);
             Ok(())
         }
 
-        fn receive(&mut self) -> Result<u8> {
-            self.pop_front().context("no more bytes")
+        fn receive(&mut self, _: Duration) -> Result<Option<u8>> {
+            Ok(self.pop_front())
         }
     }
 
@@ -62,11 +84,13 @@ mod tests {
         let payload: Vec<u8> = (0..=255).collect();
         let mut wire = VecDeque::new();
         send(&mut wire, &payload).unwrap();
-        assert_eq!(receive(&mut wire.clone()).unwrap(), payload);
-        for lost in 1..wire.len() {
+        let next = |wire: &mut VecDeque<u8>| receive(wire, VecDeque::PATIENCE).unwrap();
+        assert_eq!(next(&mut wire), Received::Empty);
+        assert_eq!(next(&mut wire.clone()), Received::Payload(payload));
+        for lost in 0..wire.len() {
             let mut damaged = wire.clone();
             damaged.remove(lost);
-            assert!(receive(&mut damaged).is_err(), "without byte {lost}");
+            assert!(!matches!(next(&mut damaged), Received::Payload(_)), "without byte {lost}");
         }
     }
 }

@@ -8,13 +8,18 @@ use std::thread;
 use std::time::Duration;
 use wait_timeout::ChildExt;
 
-/// A working monitor sends signs of life far more often, even on the largest simulated core.
-const LONGEST_SILENCE: Duration = Duration::from_secs(180);
 const TIME_TO_EXIT: Duration = Duration::from_secs(30);
 
 pub trait Link {
+    /// A working monitor replies, or sends a sign of life, well within this time.
+    const PATIENCE: Duration;
+    /// How often a request is sent before it is given up.
+    const ATTEMPTS: u32;
+
     fn send(&mut self, bytes: Vec<u8>) -> Result<()>;
-    fn receive(&mut self) -> Result<u8>;
+
+    /// None if no byte comes in time.
+    fn receive(&mut self, wait: Duration) -> Result<Option<u8>>;
 }
 
 /// A child process, reached through its standard input and output. Dropping it ends it.
@@ -54,17 +59,20 @@ impl Simulator {
 }
 
 impl Link for Simulator {
+    // The largest core is slow to simulate, but a pipe loses nothing.
+    const PATIENCE: Duration = Duration::from_secs(180);
+    const ATTEMPTS: u32 = 1;
+
     fn send(&mut self, bytes: Vec<u8>) -> Result<()> {
         self.to_child.send(bytes).map_err(|_| self.death())
     }
 
-    fn receive(&mut self) -> Result<u8> {
-        self.from_child.recv_timeout(LONGEST_SILENCE).map_err(|error| match error {
-            RecvTimeoutError::Timeout => {
-                anyhow!("the simulator has been silent for {} s", LONGEST_SILENCE.as_secs())
-            }
-            RecvTimeoutError::Disconnected => self.death(),
-        })
+    fn receive(&mut self, wait: Duration) -> Result<Option<u8>> {
+        match self.from_child.recv_timeout(wait) {
+            Ok(byte) => Ok(Some(byte)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(self.death()),
+        }
     }
 }
 
@@ -83,6 +91,8 @@ mod tests {
     #[test]
     fn a_dead_child_is_an_error_with_its_status() {
         let mut child = Simulator::start(Command::new("sh").args(["-c", "exit 7"])).unwrap();
-        assert!(child.receive().unwrap_err().to_string().contains("exit status: 7"));
+        assert!(
+            child.receive(Simulator::PATIENCE).unwrap_err().to_string().contains("exit status: 7")
+        );
     }
 }

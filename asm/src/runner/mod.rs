@@ -3,6 +3,7 @@
 mod frame;
 pub mod link;
 pub mod monitor;
+pub mod port;
 pub mod rtl;
 pub mod soc;
 

@@ -1,20 +1,31 @@
 //! The client of `firmware/monitor`, whose protocol is in `docs/driver.md`.
 
+use super::frame::{self, Received};
 use super::link::Link;
-use super::{Job, Outcome, Runner, Timing, frame};
+use super::{Job, Outcome, Runner, Timing};
 use crate::isa;
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
 use std::io::Write;
+use std::time::Duration;
 
 const READY_LINE: &[u8] = b"Limber monitor ready\r\n";
 const VERSION: u8 = 1;
+const CYCLES_PER_SIGN_OF_LIFE: u64 = 1 << 17;
+
+/// Frames that may come before a reply: older replies, and the pieces of garbled ones.
+const STRAY_FRAMES: u64 = 256;
+
+/// After a garbled frame, how long the line must be quiet before the request is sent again.
+const SETTLING: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 enum Request {
     Load = 1,
     Run = 2,
     Exit = 3,
+    /// No monitor knows it, and every monitor answers it.
+    Ping = 255,
 }
 
 /// Little-endian fields, as `firmware/monitor/cursor.h` reads them.
@@ -48,10 +59,10 @@ pub struct Monitor<L> {
 
 impl<L: Link> Monitor<L> {
     /// Waits for the monitor to start. What the machine prints until then goes to `console`.
-    pub fn connect(mut link: L, console: &mut impl Write) -> Result<Self> {
+    pub fn await_boot(mut link: L, console: &mut impl Write) -> Result<Self> {
         let mut text = Vec::new();
         while !text.ends_with(READY_LINE) {
-            let byte = link.receive()?;
+            let byte = link.receive(L::PATIENCE)?.context("the simulator has fallen silent")?;
             text.push(byte);
             if byte != b'\r' {
                 console.write_all(&[byte])?;
@@ -61,21 +72,53 @@ impl<L: Link> Monitor<L> {
         Ok(Monitor { link, sequence: 0 })
     }
 
-    /// The reply's status and body.
-    fn ask(&mut self, request: Request, body: &[u8]) -> Result<(u32, Vec<u8>)> {
+    /// Finds a monitor that is running already. Once it answers, no reply to an earlier host can follow.
+    pub fn join(link: L) -> Result<Self> {
+        let mut monitor = Monitor { link, sequence: 0 };
+        monitor.ask(Request::Ping, &[], 0)?;
+        Ok(monitor)
+    }
+
+    /// What follows `head` in its reply, or None if that was lost.
+    fn await_reply(&mut self, head: [u8; 3], cycles: u64) -> Result<Option<Vec<u8>>> {
+        let (mut wait, mut strays) = (L::PATIENCE, 0);
+        for _ in 0..STRAY_FRAMES + cycles / CYCLES_PER_SIGN_OF_LIFE {
+            match frame::receive(&mut self.link, wait)? {
+                Received::Silence => break,
+                Received::Empty => wait = L::PATIENCE,
+                Received::Payload(reply) if reply.starts_with(&head) => {
+                    return Ok(Some(reply[head.len()..].into()));
+                }
+                Received::Payload(reply)
+                    if reply.first().is_some_and(|&version| version != VERSION) =>
+                {
+                    bail!("the monitor speaks version {}, not {VERSION}", reply[0])
+                }
+                // It may still be at work on a request that was sent twice.
+                Received::Payload(reply) if reply.get(1).is_some_and(|&command| command != 0) => {}
+                _ if strays == STRAY_FRAMES => break,
+                _ => (wait, strays) = (SETTLING, strays + 1),
+            }
+        }
+        Ok(None)
+    }
+
+    /// The reply's status and body. Every request is safe to repeat.
+    fn ask(&mut self, request: Request, body: &[u8], cycles: u64) -> Result<(u32, Vec<u8>)> {
         self.sequence = self.sequence.wrapping_add(1);
         let head = [VERSION, request as u8, self.sequence];
-        frame::send(&mut self.link, &[&head, body].concat())?;
-        let reply = frame::receive(&mut self.link)?;
-        let mut reply = reply.as_slice();
-        let echo = take(&mut reply, head.len())?;
-        ensure!(echo[0] == VERSION, "the monitor speaks version {}, not {VERSION}", echo[0]);
-        ensure!(echo == head, "the request was garbled on its way to the monitor");
-        Ok((take_word(&mut reply)?, reply.to_vec()))
+        for _ in 0..L::ATTEMPTS {
+            frame::send(&mut self.link, &[&head, body].concat())?;
+            if let Some(reply) = self.await_reply(head, cycles)? {
+                let mut reply = reply.as_slice();
+                return Ok((take_word(&mut reply)?, reply.to_vec()));
+            }
+        }
+        bail!("no whole reply came from the monitor in {} attempt(s)", L::ATTEMPTS)
     }
 
     pub fn load(&mut self, image: &[u8]) -> Result<()> {
-        let (status, _) = self.ask(Request::Load, image)?;
+        let (status, _) = self.ask(Request::Load, image, 0)?;
         match isa::ERRORS.iter().find(|(_, code, _)| *code == status) {
             _ if status == 0 => Ok(()),
             Some((name, _, meaning)) => bail!("the driver refused the image: {meaning} ({name})"),
@@ -84,7 +127,7 @@ impl<L: Link> Monitor<L> {
     }
 
     pub fn exit(&mut self) -> Result<()> {
-        let (status, _) = self.ask(Request::Exit, &[])?;
+        let (status, _) = self.ask(Request::Exit, &[], 0)?;
         ensure!(status == 0, "the monitor refused to exit, with error {status}");
         Ok(())
     }
@@ -103,7 +146,7 @@ impl<L: Link> Runner for Monitor<L> {
             body.word(input.slot).word(input.bits).string(&input.value.to_bytes_be());
         }
 
-        let (code, reply) = self.ask(Request::Run, &body.0)?;
+        let (code, reply) = self.ask(Request::Run, &body.0, job.max_cycles)?;
         if code != 0 {
             return Ok(Outcome::Failed { code });
         }

@@ -11,7 +11,7 @@ use std::process::Command;
 
 pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
     let simulator = Simulator::start(&mut Command::new(verilator::core_simulator(core)?))?;
-    let mut monitor = Monitor::connect(simulator, &mut io::sink())?;
+    let mut monitor = Monitor::await_boot(simulator, &mut io::sink())?;
     monitor.load(image)?;
     Ok(Box::new(monitor))
 }

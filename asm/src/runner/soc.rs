@@ -12,7 +12,7 @@ pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
     let mut simulation = soc::simulation(core, &[])?;
     let simulator = Simulator::start(&mut simulation.command)?;
     let mut console = Vec::new();
-    let mut monitor = Monitor::connect(simulator, &mut console).with_context(|| {
+    let mut monitor = Monitor::await_boot(simulator, &mut console).with_context(|| {
         format!("the SoC did not boot. It printed:\n{}", String::from_utf8_lossy(&console))
     })?;
     monitor.load(image)?;
