@@ -1,9 +1,12 @@
-"""Builds the `limber` command once, for every test that drives it."""
+"""Builds the `limber` command, and the C driver over a Verilated core, once for all tests."""
 
+import ctypes
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from driver_bench import CORE, compile_bench
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -25,3 +28,16 @@ def limber():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def bench(limber, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bench")
+    limber("verilog", *CORE, "-o", folder)
+    compile_bench(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def library(bench):
+    return ctypes.CDLL(str(bench / "obj_dir" / "bench.so"))

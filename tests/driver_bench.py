@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import shutil
 import struct
 import subprocess
 import tomllib
@@ -12,6 +13,9 @@ ROOT = Path(__file__).resolve().parent.parent
 ISA = tomllib.loads((ROOT / "hw" / "isa.toml").read_text())
 NO_LIMIT = 2**64 - 1
 
+# Longer keys show how the libraries fall back on software.
+CORE = ("--set=control=hardwired", "--set=max_bits=2048")
+
 GET = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 PUT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint8)
 
@@ -21,18 +25,23 @@ class ByteStream(ctypes.Structure):
 
 
 def compile_bench(folder):
-    """`folder` holds the output of `limber verilog`."""
+    """Builds `bench.so` and the TLS `peer` beside the output of `limber verilog`."""
     firmware = ROOT / "firmware"
-    sources = [*firmware.glob("driver/*.[ch]"), *firmware.glob("monitor/*.[ch]")]
-    sources += [ROOT / "asm/src/toolchain/harness/core_bus.h", ROOT / "tests/driver_bench.cpp"]
-    for source in sources:
-        (folder / source.name).write_bytes(source.read_bytes())
+    harness = [ROOT / "asm/src/toolchain/harness/core_bus.h", ROOT / "tests/driver_bench.cpp"]
+    for source in [*firmware.glob("monitor/*.[ch]"), *firmware.glob("glue/*"), *harness]:
+        shutil.copy(source, folder)
+    libraries = "-lbearssl -lmbedtls -lmbedx509 -lmbedcrypto"
     command = ["verilator", "--cc", "--exe", "--build", "-j", "2", "-Wno-fatal", "-Wno-lint"]
-    command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so"]
-    command += ["-CFLAGS", "-fPIC", "-LDFLAGS", "-shared", "Limber.v"]
-    command += [source.name for source in sources if source.suffix != ".h"]
+    command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so", "-O3"]
+    command += ["-CFLAGS", "-fPIC", "-LDFLAGS", f"-shared {libraries}", "Limber.v"]
+    command += [source.name for source in folder.glob("*.c*")]
     subprocess.run(command, cwd=folder, check=True)
-    return ctypes.CDLL(str(folder / "obj_dir" / "bench.so"))
+
+    objects = [p for p in folder.glob("obj_dir/*.o") if p.name != "driver_bench.o"]
+    root = subprocess.check_output(["verilator", "--getenv", "VERILATOR_ROOT"], text=True).strip()
+    command = ["g++", "-O1", "-Wall", "-Wextra", "-Werror", "-I.", "-isystem", "obj_dir"]
+    command += ["-isystem", f"{root}/include", ROOT / "tests/tls/peer.cpp", *objects, "-o", "peer"]
+    subprocess.run([*command, *libraries.split(), "-pthread"], cwd=folder, check=True)
 
 
 def with_header(image, **fields):

@@ -6,18 +6,10 @@ import zlib
 
 import pytest
 
-from driver_bench import NO_LIMIT, Driver, compile_bench, header, slots_of, with_header
+from driver_bench import CORE, NO_LIMIT, Driver, header, slots_of, with_header
 
-CORE = ("--core=compact", "--set=control=hardwired")
 CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
 RESULT = pow(CASE["base"], CASE["exponent"], CASE["modulus"])
-
-
-@pytest.fixture(scope="module")
-def library(limber, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bench")
-    limber("verilog", *CORE, "-o", folder)
-    return compile_bench(folder)
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +68,8 @@ def test_corrupt_and_truncated_images_change_nothing(driver, image, slots):
 
 
 def test_images_that_need_another_core_are_unsupported(driver, image, assemble, slots):
-    assert driver.load(assemble("--core=fast")) == "unsupported"
-    assert driver.load(assemble("--core=compact")) == "unsupported"  # other routines
+    assert driver.load(assemble("--core=compact", *CORE)) == "unsupported"
+    assert driver.load(assemble("--set=max_bits=2048")) == "unsupported"  # other routines
     for needs in (
         {"version": header(image, "version") + 1},
         {"isa_version": header(image, "isa_version") + 1},

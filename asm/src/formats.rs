@@ -1,10 +1,10 @@
-//! An assembly as text: for `$readmemh`, for a C compiler, and for people.
+//! An assembly as text: for `$readmemh`, and for people.
 
 use crate::assemble::Assembly;
 use crate::image::Image;
 use crate::isa::{self, constant, control_field, instruction_field as field};
 
-fn lines(lines: impl IntoIterator<Item = String>) -> String {
+pub fn lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
@@ -17,49 +17,6 @@ pub fn control_hex(image: &Image) -> String {
         control_field::ALL.iter().map(|field| field.at + field.bits).fold(0, u32::max).div_ceil(4)
             as usize;
     lines(image.control.iter().map(|word| format!("{word:0width$x}")))
-}
-
-/// A header with the image's bytes, and the numbers of its entries, operands and errors.
-pub fn c_header(image: &Image, name: &str) -> anyhow::Result<String> {
-    let identifier = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let prefix = format!("limber_{}", identifier(name).to_lowercase());
-    let description = &image.description;
-    let mut numbers = Vec::new();
-    for (number, entry) in description.entries.iter().enumerate() {
-        let scope =
-            if description.entries.len() > 1 { format!("{}_", entry.name) } else { String::new() };
-        numbers.push((format!("entry_{}", entry.name), number as u32));
-        numbers.extend(
-            entry.inputs.iter().map(|input| (format!("{scope}in_{}", input.name), input.slot)),
-        );
-        numbers.extend(
-            entry.outputs.iter().map(|output| (format!("{scope}out_{}", output.name), output.slot)),
-        );
-    }
-    numbers.extend(
-        description.errors.iter().map(|error| (format!("error_{}", error.code), error.number)),
-    );
-
-    let guard = format!("{}_IMAGE_H", prefix.to_uppercase());
-    let mut text = vec![format!(
-        "/* Written by limber asm. */\n#ifndef {guard}\n#define {guard}\n\n#include <stdint.h>\n"
-    )];
-    let mut seen = std::collections::HashSet::new();
-    for (name, number) in numbers {
-        let name = identifier(&format!("{prefix}_{name}")).to_uppercase();
-        anyhow::ensure!(
-            seen.insert(name.clone()),
-            "two of the program's names are both {name} in C; rename one"
-        );
-        text.push(format!("#define {name} {number}u"));
-    }
-    text.push(format!("\nstatic const uint8_t {prefix}_image[] = {{"));
-    let row = |bytes: &[u8]| {
-        bytes.iter().fold(String::from(" "), |row, byte| format!("{row} {byte:#04x},"))
-    };
-    text.extend(image.to_bytes().chunks(16).map(row));
-    text.push("};\n\n#endif".into());
-    Ok(lines(text))
 }
 
 fn register_name(operand: u32) -> String {

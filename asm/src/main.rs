@@ -4,6 +4,7 @@ mod analysis;
 mod assemble;
 mod boards;
 mod boot;
+mod c_header;
 mod cases;
 mod cli;
 mod commands;

@@ -7,6 +7,9 @@
 /* A poll takes at least two core clocks, so this outlasts any one instruction. */
 #define ABORT_POLLS (UINT32_C(1) << 23)
 
+/* Longer than any built-in program takes on any preset. */
+#define DEFAULT_TIMEOUT (UINT64_C(1) << 31)
+
 /* What a bus gives when it times out. */
 #define NO_ANSWER UINT32_MAX
 
@@ -43,6 +46,8 @@ limber_error limber_open(limber *core, const limber_bus *bus) {
     core->bus.wait = bus->wait;
     core->bus.context = bus->context;
     core->cycle_limit = LIMBER_NO_LIMIT;
+    core->timeout = DEFAULT_TIMEOUT;
+    core->compiled_image = NULL;
     return get(core, LIMBER_REG_MAGIC) == LIMBER_CORE_MAGIC ? LIMBER_OK : LIMBER_ERROR_NO_CORE;
 }
 
@@ -72,17 +77,24 @@ uint32_t limber_crc32(uint32_t crc, const void *bytes, size_t length) {
     return ~crc;
 }
 
-static uint32_t word_at(const uint8_t *image, size_t index) {
-    const uint8_t *at = image + 4 * index;
+/* An image as a file's bytes, or else as words. */
+typedef struct {
+    const uint8_t *bytes;
+    const uint32_t *words;
+} source;
+
+static uint32_t word_at(source image, size_t index) {
+    if (image.words) return image.words[index];
+    const uint8_t *at = image.bytes + 4 * index;
     return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
 }
 
-static limber_error check_format(const uint8_t *image, size_t length) {
+static limber_error check_format(source image, size_t length) {
     size_t words = length / 4;
     if (length % 4 != 0 || words <= LIMBER_HEADER_LENGTH ||
         word_at(image, LIMBER_HEADER_MAGIC) != LIMBER_IMAGE_MAGIC ||
         word_at(image, LIMBER_HEADER_WORDS) != words ||
-        word_at(image, words - 1) != limber_crc32(0, image, length - 4))
+        word_at(image, words - 1) != limber_crc32(0, image.bytes, length - 4))
         return LIMBER_ERROR_BAD_IMAGE;
     if (word_at(image, LIMBER_HEADER_VERSION) != LIMBER_IMAGE_VERSION)
         return LIMBER_ERROR_UNSUPPORTED;
@@ -95,10 +107,11 @@ static limber_error check_format(const uint8_t *image, size_t length) {
     return adds_up ? LIMBER_OK : LIMBER_ERROR_BAD_IMAGE;
 }
 
-static bool suits(limber *core, const uint8_t *image) {
+static bool suits(limber *core, source image) {
     uint32_t needs = word_at(image, LIMBER_HEADER_MEMORY);
     uint32_t has = get(core, LIMBER_REG_MEMORY);
-    return word_at(image, LIMBER_HEADER_ISA_VERSION) <= get(core, LIMBER_REG_VERSION) &&
+    return word_at(image, LIMBER_HEADER_VERSION) == LIMBER_IMAGE_VERSION &&
+           word_at(image, LIMBER_HEADER_ISA_VERSION) <= get(core, LIMBER_REG_VERSION) &&
            word_at(image, LIMBER_HEADER_SHAPE) == get(core, LIMBER_REG_SHAPE) &&
            word_at(image, LIMBER_HEADER_MAX_BITS) <= get(core, LIMBER_REG_MAX_BITS) &&
            FIELD(needs, MEMORY_DIGITS) <= FIELD(has, MEMORY_DIGITS) &&
@@ -108,43 +121,59 @@ static bool suits(limber *core, const uint8_t *image) {
 }
 
 /* A core with hardwired routines ignores the image's, so they must be the same. */
-static bool has_routines(limber *core, const uint8_t *image) {
-    const size_t directory = LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS;
-    size_t words = word_at(image, LIMBER_HEADER_CONTROL_WORDS);
+static bool has_routines(limber *core, source image) {
+    uint32_t hardwired = get(core, LIMBER_REG_ROUTINES), crc = 0;
+    if (!hardwired) return true;
     size_t control = LIMBER_HEADER_LENGTH + (size_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
-    uint32_t hardwired = get(core, LIMBER_REG_ROUTINES);
-    return !hardwired ||
-           (words > directory && hardwired == limber_crc32(0, image + 4 * control + 8 * directory,
-                                                           8 * (words - directory)));
+    size_t halves = 2 * (size_t)word_at(image, LIMBER_HEADER_CONTROL_WORDS);
+    for (size_t i = 2 * (LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS); i < halves; i++)
+        for (unsigned shift = 0; shift < 32; shift += 8) {
+            uint8_t byte = (uint8_t)(word_at(image, control + i) >> shift);
+            crc = limber_crc32(crc, &byte, 1);
+        }
+    return crc == hardwired;
 }
 
 /* Sends a section to a register, and returns where the next one starts. */
-static const uint8_t *send(limber *core, uint32_t reg, const uint8_t *section, uint32_t words) {
-    for (uint32_t i = 0; i < words; i++) put(core, reg, word_at(section, i));
-    return section + 4 * words;
+static size_t send(limber *core, uint32_t reg, source image, size_t first, uint32_t words) {
+    for (size_t i = first; i < first + words; i++) put(core, reg, word_at(image, i));
+    return first + words;
 }
 
-limber_error limber_load(limber *core, const void *image, size_t length) {
-    const uint8_t *header = (const uint8_t *)image;
-    limber_error error = check_format(header, length);
-    if (error) return error;
-    if (!suits(core, header) || !has_routines(core, header)) return LIMBER_ERROR_UNSUPPORTED;
+static limber_error load(limber *core, source image) {
+    if (!suits(core, image) || !has_routines(core, image)) return LIMBER_ERROR_UNSUPPORTED;
     if (is_busy(core)) return LIMBER_ERROR_BUSY;
 
-    const uint8_t *next = header + 4 * LIMBER_HEADER_LENGTH;
+    uint32_t program_words = word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
+    uint32_t control_words = word_at(image, LIMBER_HEADER_CONTROL_WORDS);
+    uint32_t constant_bits = word_at(image, LIMBER_HEADER_CONSTANT_BITS);
     clear_refusal(core);
     put(core, LIMBER_REG_LOAD_ADDRESS, 0);
-    next = send(core, LIMBER_REG_LOAD_DATA, next, word_at(header, LIMBER_HEADER_PROGRAM_WORDS));
+    size_t next = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
     put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
-    next = send(core, LIMBER_REG_LOAD_DATA, next, 2 * word_at(header, LIMBER_HEADER_CONTROL_WORDS));
-
-    uint32_t constant_bits = word_at(header, LIMBER_HEADER_CONSTANT_BITS);
+    next = send(core, LIMBER_REG_LOAD_DATA, image, next, 2 * control_words);
     if (constant_bits > 0) {
         put(core, LIMBER_REG_SELECT, LIMBER_CONSTANTS_SLOT);
         put(core, LIMBER_REG_SIZE, constant_bits);
-        send(core, LIMBER_REG_DATA, next, words_for(constant_bits));
+        send(core, LIMBER_REG_DATA, image, next, words_for(constant_bits));
     }
-    return refusal(core);
+    limber_error error = refusal(core);
+    core->compiled_image = error ? NULL : image.words;
+    return error;
+}
+
+limber_error limber_load(limber *core, const void *image, size_t length) {
+    source bytes = {(const uint8_t *)image, NULL};
+    limber_error error = check_format(bytes, length);
+    return error ? error : load(core, bytes);
+}
+
+limber_error limber_load_compiled(limber *core, const uint32_t *image) {
+    /* A reset of the core drops the constants with the image. */
+    if (core->compiled_image == image && get(core, LIMBER_REG_VALID) >> LIMBER_CONSTANTS_SLOT & 1)
+        return LIMBER_OK;
+    source words = {NULL, image};
+    return load(core, words);
 }
 
 /* Operands. Nothing here branches on a byte of a value, except to report an error. */

@@ -32,6 +32,8 @@ typedef struct {
 typedef struct {
     limber_bus bus;
     uint64_t cycle_limit;
+    uint64_t timeout;
+    const uint32_t *compiled_image;
 } limber;
 
 /* Check that a core answers, and fill in the handle. */
@@ -40,6 +42,10 @@ limber_error limber_open_mmio(limber *core, uintptr_t base);
 
 /* Checks an image and loads it, which drops every input. A refused image changes nothing. */
 limber_error limber_load(limber *core, const void *image, size_t length);
+
+/* The same for an image that is compiled into the firmware as constant words. It skips the CRC, and
+ * does nothing if that image is still loaded. */
+limber_error limber_load_compiled(limber *core, const uint32_t *image);
 
 /* Writes an input whose public size is `bits`. A value that does not fit is `too-long`. */
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,

@@ -2,7 +2,7 @@
 
 use crate::cli::{Asm, Format, ProgramArgs, Rom};
 use crate::failure::wrong_call;
-use crate::formats;
+use crate::{c_header, formats};
 use anyhow::Result;
 use std::io::{IsTerminal, Write, stdout};
 use std::path::Path;
@@ -35,7 +35,7 @@ pub fn asm(args: &Asm) -> Result<()> {
         Format::Hex if args.rom == Some(Rom::Control) => formats::control_hex(image).into(),
         Format::Hex => formats::program_hex(image).into(),
         Format::C => {
-            formats::c_header(image, &source.file_stem().unwrap_or_default().to_string_lossy())?
+            c_header::of_image(image, &source.file_stem().unwrap_or_default().to_string_lossy())?
                 .into()
         }
         Format::Listing => formats::listing(&assembly).into(),

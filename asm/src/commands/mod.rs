@@ -8,7 +8,7 @@ mod run;
 
 use crate::cli::{Command, CoreArgs};
 use crate::config::Core;
-use crate::toolchain;
+use crate::{c_header, toolchain};
 use anyhow::Result;
 
 const DEFAULT_CORE: &str = "fast";
@@ -33,7 +33,11 @@ pub fn execute(command: Command) -> Result<bool> {
         Command::Run(args) => return run::run(&args),
         Command::Asm(args) => asm::asm(&args)?,
         Command::Check(args) => asm::check(&args)?,
-        Command::Verilog { core, output } => toolchain::write_verilog(&core.load()?, &output)?,
+        Command::Verilog { core, output } => {
+            let core = core.load()?;
+            let programs = c_header::of_programs(&program::driver_programs(&core)?)?;
+            toolchain::write_verilog(&core, programs, &output)?
+        }
         Command::Boot(args) => fpga::boot(&args)?,
         Command::Synth(args) => fpga::synth(&args)?,
         Command::Cores(args) => list::cores(args.json)?,

@@ -2,6 +2,7 @@
 
 use crate::analysis::secrets;
 use crate::assemble::{Assembly, Options, assemble};
+use crate::c_header::DriverProgram;
 use crate::cli::ProgramArgs;
 use crate::config::Core;
 use crate::failure::wrong_call;
@@ -21,6 +22,21 @@ pub fn built_in_image(name: &str, core: &Core) -> Result<Image> {
     let origin = built_in(name).with_context(|| format!("no built-in program `{name}`"))?;
     let options = Options { allow_variable_time: true, ..Options::default() };
     Ok(assemble(origin, core, &options)?.linked.image)
+}
+
+/// The programs behind the calls of `limber_crypto.h`.
+pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
+    let roomy = Core::load("fast", &[])?;
+    let program = |name| {
+        // Secrets get no leave to run on an engine whose time follows them.
+        let origin = built_in(name).expect("a built-in program");
+        let image =
+            assemble(origin, core, &Options::default()).ok().map(|assembly| assembly.linked.image);
+        let described = image.clone().map_or_else(|| built_in_image(name, &roomy), Ok)?;
+        Ok(DriverProgram { name, description: described.description, image })
+    };
+    let names = ["fixed-window", "rsa-crt", "rsa-public", "x25519", "p256", "ecdsa-p256-verify"];
+    names.into_iter().map(program).collect()
 }
 
 impl ProgramArgs {

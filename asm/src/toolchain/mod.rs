@@ -10,14 +10,14 @@ pub mod verilator;
 
 use crate::config::Core;
 use crate::failure::wrong_call;
-use crate::isa;
 use anyhow::Result;
 
 use std::{fs, io, path::Path};
 
-/// Writes `Limber.v` and `limber_isa.h`.
-pub fn write_verilog(core: &Core, dir: &Path) -> Result<()> {
-    let files = [generator::verilog(core)?, sources::File::new("limber_isa.h", isa::C_HEADER)];
+/// Writes `Limber.v`, and beside it the driver with its headers for this core.
+pub fn write_verilog(core: &Core, programs: String, dir: &Path) -> Result<()> {
+    let mut files = sources::driver();
+    files.extend([generator::verilog(core)?, sources::File::new("limber_programs.h", programs)]);
     write_whole(&files, dir)
         .map_err(|error| wrong_call(format!("cannot write to {}: {error}", dir.display())))
 }

@@ -79,10 +79,16 @@ pub fn generator() -> Vec<File> {
     files
 }
 
-/// The driver and the portable part of the monitor, side by side.
+/// All of the driver but `limber_programs.h`, which depends on the core.
+pub fn driver() -> Vec<File> {
+    [vec![File::new("limber_isa.h", isa::C_HEADER)], top_files(&DRIVER, "")].concat()
+}
+
+/// The portable part of the monitor, beside the part of the driver that it uses.
 pub fn monitor() -> Vec<File> {
-    let header = vec![File::new("limber_isa.h", isa::C_HEADER)];
-    [header, top_files(&DRIVER, ""), top_files(&MONITOR, "")].concat()
+    let mut files = [driver(), top_files(&MONITOR, "")].concat();
+    files.retain(|file| !file.path.starts_with("limber_crypto.c"));
+    files
 }
 
 pub fn firmware() -> Vec<File> {

@@ -1,0 +1,72 @@
+/* One blocking call for each operation. Each loads its program if another is loaded.
+ * Any of them gives `unsupported` for work that this core cannot do, so that a library can fall back on
+ * software. A result may overwrite an input. See docs/driver.md. */
+#ifndef LIMBER_CRYPTO_H
+#define LIMBER_CRYPTO_H
+
+#include "limber.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LIMBER_CURVE_BYTES 32u
+
+/* Big-endian, with any leading zeros. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t length;
+} limber_number;
+
+typedef struct {
+    limber_number n, e, p, q, dp, dq, qinv;
+} limber_rsa_key;
+
+/* An input of the public size `bits`, and a buffer for an output. */
+typedef struct {
+    uint32_t slot;
+    uint32_t bits;
+    limber_number value;
+} limber_input;
+
+typedef struct {
+    uint32_t slot;
+    uint8_t *bytes;
+    size_t length;
+} limber_output;
+
+/* The core cycles after which the calls below give up with `cycle-limit`. It starts at 2^31. */
+void limber_set_timeout(limber *core, uint64_t cycles);
+
+/* The length of a public number. */
+uint32_t limber_bit_length(limber_number number);
+
+/* Runs an entry of the loaded image, which may be your own. */
+limber_error limber_call(limber *core, uint32_t entry, const limber_input *inputs, size_t input_count,
+                         const limber_output *outputs, size_t output_count);
+
+/* Constant time in the base and the exponent. The modulus is odd. */
+limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_number base,
+                           limber_number exponent, limber_number modulus);
+
+/* Raw RSA, with no padding. The private operation checks its result with e. */
+limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, limber_number input,
+                                const limber_rsa_key *key);
+limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, limber_number input,
+                               limber_number n, limber_number e);
+
+/* Each is 32 bytes, little-endian as in RFC 7748. */
+limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar, const uint8_t *u);
+
+/* A point is 64 bytes: x and then y. */
+limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);
+
+/* A longer hash counts by its first 32 bytes. `*valid` is false after any error. */
+limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number hash, limber_number r,
+                                      limber_number s, const uint8_t *point);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,191 @@
+#include "limber_bearssl.h"
+
+#include <string.h>
+
+#include "limber_exponent.h"
+
+/* 04, x and y. */
+#define POINT_BYTES (1 + 2 * LIMBER_CURVE_BYTES)
+#define UNCOMPRESSED 4
+
+/* BearSSL's own limit on a signature, and it needs twice that to convert one. */
+#define MOST_SIGNATURE_BYTES 156u
+
+static limber *the_core;
+static limber_bearssl_key *keys;
+static br_ec_impl curves;
+
+static limber_number number(const void *bytes, size_t length) {
+    limber_number made = {(const uint8_t *)bytes, length};
+    return made;
+}
+
+/* RSA */
+
+uint32_t limber_bearssl_rsa_public(unsigned char *x, size_t length, const br_rsa_public_key *key) {
+    limber_number n = number(key->n, key->nlen), e = number(key->e, key->elen);
+    if (length != (limber_bit_length(n) + 7) / 8) return 0;
+    limber_error error = limber_rsa_public(the_core, x, length, number(x, length), n, e);
+    if (error == LIMBER_ERROR_UNSUPPORTED) return br_rsa_public_get_default()(x, length, key);
+    return !error;
+}
+
+/* The library's private operation has no check of its own, so it gets the one that the core makes. */
+static uint32_t private_in_software(unsigned char *x, limber_bearssl_key *added) {
+    uint8_t result[LIMBER_RSA_MOST_BYTES], back[LIMBER_RSA_MOST_BYTES];
+    br_rsa_public_key public_key = {added->n, added->n_length, added->e, sizeof added->e};
+    memcpy(result, x, added->n_length);
+    uint32_t right = br_rsa_private_get_default()(result, added->key);
+    memcpy(back, result, added->n_length);
+    right &= br_rsa_public_get_default()(back, added->n_length, &public_key);
+    right &= memcmp(back, x, added->n_length) == 0;
+    if (right) memcpy(x, result, added->n_length);
+    return right;
+}
+
+static uint32_t private_operation(unsigned char *x, limber_bearssl_key *added) {
+    const br_rsa_private_key *key = added->key;
+    const limber_rsa_key whole = {
+        number(added->n, added->n_length), number(added->e, sizeof added->e),
+        number(key->p, key->plen),         number(key->q, key->qlen),
+        number(key->dp, key->dplen),       number(key->dq, key->dqlen),
+        number(key->iq, key->iqlen),
+    };
+    size_t length = added->n_length;
+    limber_error error = limber_rsa_private(the_core, x, length, number(x, length), &whole);
+    return error == LIMBER_ERROR_UNSUPPORTED ? private_in_software(x, added) : !error;
+}
+
+uint32_t limber_bearssl_rsa_private(unsigned char *x, const br_rsa_private_key *key) {
+    for (limber_bearssl_key *added = keys; added; added = added->next)
+        if (added->key == key) return private_operation(x, added);
+    return 0;
+}
+
+bool limber_bearssl_add_key(limber_bearssl_key *added, const br_rsa_private_key *key) {
+    for (limber_bearssl_key **link = &keys; *link; link = &(*link)->next)
+        if (*link == added) {
+            *link = added->next;
+            break;
+        }
+
+    br_rsa_compute_modulus modulus = br_rsa_compute_modulus_get_default();
+    added->key = key;
+    added->n_length = modulus(NULL, key);
+    if (added->n_length == 0 || added->n_length > sizeof added->n ||
+        added->n_length != (key->n_bitlen + 7) / 8)
+        return false;
+    modulus(added->n, key);
+
+    /* br_rsa_compute_pubexp takes only primes that are 3 modulo 4, as BearSSL's own are. */
+    uint32_t e = limber_public_exponent(number(key->p, key->plen), number(key->dp, key->dplen));
+    for (unsigned i = 0; i < 4; i++) added->e[i] = (uint8_t)(e >> (24 - 8 * i));
+
+    uint8_t two[LIMBER_RSA_MOST_BYTES] = {0};
+    two[added->n_length - 1] = 2;
+    if (!private_operation(two, added)) return false;
+    added->next = keys;
+    keys = added;
+    return true;
+}
+
+/* BearSSL's OIDs start with their length. */
+static limber_number oid_of(const unsigned char *oid) {
+    return oid ? number(oid + 1, oid[0]) : number(NULL, 0);
+}
+
+uint32_t limber_bearssl_rsa_sign(const unsigned char *oid, const unsigned char *hash,
+                                 size_t hash_length, const br_rsa_private_key *key,
+                                 unsigned char *x) {
+    size_t length = (key->n_bitlen + 7) / 8;
+    return limber_pkcs1_pad(x, length, oid_of(oid), true, number(hash, hash_length)) &&
+           limber_bearssl_rsa_private(x, key);
+}
+
+uint32_t limber_bearssl_rsa_verify(const unsigned char *x, size_t length, const unsigned char *oid,
+                                   size_t hash_length, const br_rsa_public_key *key,
+                                   unsigned char *hash) {
+    uint8_t block[LIMBER_RSA_MOST_BYTES], expected[LIMBER_RSA_MOST_BYTES];
+    if (length > sizeof block || hash_length > length) return 0;
+    memcpy(block, x, length);
+    if (!limber_bearssl_rsa_public(block, length, key)) return 0;
+
+    limber_number signed_hash = number(block + length - hash_length, hash_length);
+    for (int null_parameter = 0; null_parameter < 2; null_parameter++)
+        if (limber_pkcs1_pad(expected, length, oid_of(oid), null_parameter, signed_hash) &&
+            memcmp(expected, block, length) == 0) {
+            memcpy(hash, signed_hash.bytes, hash_length);
+            return 1;
+        }
+    return 0;
+}
+
+/* Curves */
+
+static uint32_t multiply(unsigned char *point, size_t length, const unsigned char *scalar,
+                         size_t scalar_length, int curve) {
+    limber_error error = LIMBER_ERROR_UNSUPPORTED;
+    if (curve == BR_EC_secp256r1 && length == POINT_BYTES && point[0] == UNCOMPRESSED)
+        error = limber_p256(the_core, point + 1, number(scalar, scalar_length), point + 1);
+    if (curve == BR_EC_curve25519 && length == LIMBER_CURVE_BYTES && scalar_length == length)
+        error = limber_x25519(the_core, point, scalar, point);
+    if (error != LIMBER_ERROR_UNSUPPORTED) return !error;
+    return br_ec_get_default()->mul(point, length, scalar, scalar_length, curve);
+}
+
+static size_t multiply_generator(unsigned char *point, const unsigned char *scalar,
+                                 size_t scalar_length, int curve) {
+    if (curve != BR_EC_secp256r1 && curve != BR_EC_curve25519)
+        return br_ec_get_default()->mulgen(point, scalar, scalar_length, curve);
+    size_t length;
+    const unsigned char *generator = curves.generator(curve, &length);
+    memcpy(point, generator, length);
+    if (multiply(point, length, scalar, scalar_length, curve)) return length;
+    /* BearSSL has no way to fail here, and must not go on with the generator as its public key. */
+    return br_ec_get_default()->mulgen(point, scalar, scalar_length, curve);
+}
+
+const br_ec_impl *limber_bearssl_ec(void) { return &curves; }
+
+uint32_t limber_bearssl_ecdsa_verify(const br_ec_impl *ec, const void *hash, size_t hash_length,
+                                     const br_ec_public_key *key, const void *signature,
+                                     size_t length) {
+    limber_error error = LIMBER_ERROR_UNSUPPORTED;
+    bool valid = false;
+    if (key->curve == BR_EC_secp256r1 && key->qlen == POINT_BYTES && key->q[0] == UNCOMPRESSED &&
+        length <= MOST_SIGNATURE_BYTES) {
+        uint8_t raw[2 * MOST_SIGNATURE_BYTES];
+        memcpy(raw, signature, length);
+        size_t half = br_ecdsa_asn1_to_raw(raw, length) / 2;
+        error = limber_ecdsa_p256_verify(the_core, &valid, number(hash, hash_length),
+                                         number(raw, half), number(raw + half, half), key->q + 1);
+    }
+    if (error != LIMBER_ERROR_UNSUPPORTED) return valid;
+    return br_ecdsa_vrfy_asn1_get_default()(ec, hash, hash_length, key, signature, length);
+}
+
+/* Set-up */
+
+void limber_bearssl_use(limber *core) {
+    the_core = core;
+    keys = NULL;
+    curves = *br_ec_get_default();
+    curves.mul = multiply;
+    curves.mulgen = multiply_generator;
+}
+
+void limber_bearssl_client(br_ssl_client_context *client, br_x509_minimal_context *x509) {
+    br_ssl_client_set_rsapub(client, limber_bearssl_rsa_public);
+    br_ssl_engine_set_rsavrfy(&client->eng, limber_bearssl_rsa_verify);
+    br_ssl_engine_set_ec(&client->eng, &curves);
+    br_ssl_engine_set_ecdsa(&client->eng, limber_bearssl_ecdsa_verify);
+    br_x509_minimal_set_rsa(x509, limber_bearssl_rsa_verify);
+    br_x509_minimal_set_ecdsa(x509, &curves, limber_bearssl_ecdsa_verify);
+}
+
+void limber_bearssl_server(br_ssl_server_context *server, const br_x509_certificate *chain,
+                           size_t chain_length, const br_rsa_private_key *key) {
+    br_ssl_engine_set_ec(&server->eng, &curves);
+    br_ssl_server_set_single_rsa(server, chain, chain_length, key, BR_KEYTYPE_KEYX | BR_KEYTYPE_SIGN,
+                                 limber_bearssl_rsa_private, limber_bearssl_rsa_sign);
+}
