@@ -35,11 +35,18 @@ class Limber(LiteXModule):
             return
 
         # A domain of its own lets a reset of either side reach the core and the crossing alike.
+        self.cd_limber_reset = ClockDomain()
         self.cd_limber_core = ClockDomain()
+        self.comb += self.cd_limber_reset.clk.eq(ClockSignal(clock_domain))
         self.comb += self.cd_limber_core.clk.eq(ClockSignal(clock_domain))
         self.specials += AsyncResetSynchronizer(
-            self.cd_limber_core, ResetSignal("sys") | ResetSignal(clock_domain)
+            self.cd_limber_reset, ResetSignal("sys") | ResetSignal(clock_domain)
         )
+        # The synchronizer is placed near the PLL, and this register can stand near the core.
+        reset = Signal(reset=1, reset_less=True)
+        self.sync.limber_reset += reset.eq(self.cd_limber_reset.rst)
+        self.comb += self.cd_limber_core.rst.eq(reset)
+
         bus, irq, steady_irq = _new_bus(), Signal(), Signal()
         self.crossing = WishboneCrossing(self.bus, bus, "limber_core")
         self.sync.limber_core += steady_irq.eq(irq)
