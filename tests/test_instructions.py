@@ -144,6 +144,12 @@ def test_a_loop_over_bits_sees_each_once_in_order(run, source, direction):
         assert result.outputs == {"r": int("1" + (bits if direction else bits[::-1]), 2)}
 
 
+def test_the_body_of_a_loop_over_a_constant_s_bits_is_known_to_run(run):
+    assert run(".output r\n.for bit in 5, from_top\nmov r, bit\n.end\n", [{}])[0].outputs == {
+        "r": 1
+    }
+
+
 def test_a_loop_over_a_variable_s_bits_sees_it_change(run):
     text = (
         ".output r\n.integer v\nmov v, 1\nmov r, 0\n.for bit in v\n.when bit\niadd r, r, 1\n.end\n"

@@ -26,10 +26,15 @@ impl Expander<'_> {
             expander.instruction("bits", operands, place)
         };
 
-        // The body may change a variable, and must then see its new bits.
-        let role = |id: usize| &self.program.registers[id].role;
-        if matches!(integer, Value::Register(id) if !matches!(role(id), Role::Input { .. } | Role::Constant(_)))
-        {
+        // The body may change a variable, and must then see its new bits. A loop down a constant's bits
+        // must not skip any, or the checks could not tell that its body runs.
+        let in_groups = match integer {
+            Value::Register(id) if size.as_u32().is_none() => {
+                matches!(self.program.registers[id].role, Role::Input { .. })
+            }
+            _ => !from_top,
+        };
+        if !in_groups {
             return self.counted(
                 &position,
                 (Value::number(0), size),
