@@ -2,7 +2,7 @@
 
 use super::fpga::{Netlist, Report};
 use super::sources::{self, File};
-use super::tools::{self, ECPBRAM, ECPPACK, MAKE, MESON, NINJA, RISCV_GCC, RISCV_OBJCOPY};
+use super::tools::{self, ECPPACK, MAKE, MESON, NINJA, RISCV_GCC, RISCV_OBJCOPY};
 use super::{cache, generator, verilator};
 use crate::config::Core;
 use anyhow::{Result, ensure};
@@ -126,7 +126,7 @@ pub fn bitstream(board: &str, core: &Core, demos: &[u8], seed: u32) -> Result<Re
     let dir = cache::build("bitstream", "Packing the bitstream", &inputs, |build| {
         let swap = ["--from", "placeholder.hex", "--to", "loaded.hex"];
         build
-            .run(ECPBRAM.command()?.args(["-i", "routed.config", "-o", "soc.config"]).args(swap))?;
+            .run(tools::ecpbram()?.args(["-i", "routed.config", "-o", "soc.config"]).args(swap))?;
         build.run(ECPPACK.command()?.args(["--compress", "soc.config", "soc.bit"]))
     })?;
     report.bitstream = Some(dir.join("soc.bit"));
