@@ -1,4 +1,4 @@
-//! Turns `hw/isa.toml` into Rust constants and a C header, so that no number is typed twice.
+//! Turns `hw/isa.toml` into Rust constants, a C header and an SVD file, so that no number is typed twice.
 
 use std::fmt::Write;
 use std::{env, fs, path::Path};
@@ -110,6 +110,45 @@ fn c_header(isa: &Table) -> Result<String, std::fmt::Error> {
     Ok(out + "\n#endif\n")
 }
 
+/// The register map in CMSIS-SVD, which debuggers and code generators read.
+fn svd(isa: &Table) -> Result<String, std::fmt::Error> {
+    let named = |name: &str, row: &Value| {
+        let doc = row["doc"].as_str().expect("text").replace('&', "&amp;").replace('<', "&lt;");
+        format!("<name>{}</name><description>{doc}</description>", upper(name))
+    };
+    let bytes = 4 << isa["constants"]["bus_address_bits"].as_integer().expect("a width");
+    let mut out = format!(
+        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<device schemaVersion=\"1.1\">\n\
+         <name>LIMBER</name><version>{}</version><description>Limber</description>\n\
+         <addressUnitBits>8</addressUnitBits><width>32</width><size>32</size>\n\
+         <peripherals><peripheral><name>LIMBER</name><baseAddress>0</baseAddress>\n\
+         <addressBlock><offset>0</offset><size>{bytes}</size><usage>registers</usage></addressBlock>\n\
+         <registers>\n",
+        isa["constants"]["isa_version"]
+    );
+    for (name, row) in entries(isa, "registers") {
+        let offset = 4 * row["at"].as_integer().expect("an offset");
+        let access = match row["access"].as_str().expect("text") {
+            "read" => "read-only",
+            "write" => "write-only",
+            _ => "read-write",
+        };
+        writeln!(out, "<register>{}", named(name, row))?;
+        writeln!(out, "  <addressOffset>{offset}</addressOffset><access>{access}</access>")?;
+        if let Some(fields) = isa["layouts"].get(name).and_then(Value::as_table) {
+            writeln!(out, "  <fields>")?;
+            for (name, field) in fields {
+                let (at, bits) = (&field["at"], &field["bits"]);
+                write!(out, "    <field>{}", named(name, field))?;
+                writeln!(out, "<bitOffset>{at}</bitOffset><bitWidth>{bits}</bitWidth></field>")?;
+            }
+            writeln!(out, "  </fields>")?;
+        }
+        writeln!(out, "</register>")?;
+    }
+    Ok(out + "</registers></peripheral></peripherals>\n</device>\n")
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=hw");
     println!("cargo::rerun-if-changed=firmware");
@@ -119,5 +158,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = env::var("OUT_DIR")?;
     fs::write(Path::new(&out).join("isa.rs"), rust(&isa)?)?;
     fs::write(Path::new(&out).join("limber_isa.h"), c_header(&isa)?)?;
+    fs::write(Path::new(&out).join("limber.svd"), svd(&isa)?)?;
     Ok(())
 }

@@ -15,10 +15,13 @@ pub enum Command {
     Check(ProgramArgs),
     /// Run a program
     Run(Run),
-    /// Write a core as self-contained Verilog
+    /// Write a core as self-contained Verilog, with its driver and register description
     Verilog {
         #[command(flatten)]
         core: CoreArgs,
+        /// The bus that the host reaches it by
+        #[arg(long, default_value = "wishbone", ignore_case = true, value_parser = ["wishbone", "axi4-lite", "axi4"])]
+        bus: String,
         /// The folder to write
         #[arg(short, value_name = "DIR")]
         output: PathBuf,

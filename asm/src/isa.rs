@@ -42,6 +42,7 @@ pub struct Quotient {
 }
 
 pub const C_HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/limber_isa.h"));
+pub const SVD: &str = include_str!(concat!(env!("OUT_DIR"), "/limber.svd"));
 
 include!(concat!(env!("OUT_DIR"), "/isa.rs"));
 

@@ -33,10 +33,10 @@ pub fn execute(command: Command) -> Result<bool> {
         Command::Run(args) => return run::run(&args),
         Command::Asm(args) => asm::asm(&args)?,
         Command::Check(args) => asm::check(&args)?,
-        Command::Verilog { core, output } => {
+        Command::Verilog { core, bus, output } => {
             let core = core.load()?;
             let programs = c_header::of_programs(&program::driver_programs(&core)?)?;
-            toolchain::write_verilog(&core, programs, &output)?
+            toolchain::write_verilog(&core, &bus.to_lowercase(), programs, &output)?
         }
         Command::Boot(args) => fpga::boot(&args)?,
         Command::Synth(args) => fpga::synth(&args)?,

@@ -43,15 +43,20 @@ fn settings(core: &Core) -> Result<String> {
     Ok(text)
 }
 
-/// `Limber.v`.
+/// `Limber.v`, as the SoCs and simulators take it.
 pub fn verilog(core: &Core) -> Result<File> {
+    verilog_with_bus(core, "wishbone")
+}
+
+pub fn verilog_with_bus(core: &Core, bus: &str) -> Result<File> {
     let jar = jar()?;
     let inputs = [
         File::new("core.toml", settings(core)?),
+        File::new("bus.txt", bus),
         File::new("generator.txt", jar.as_os_str().as_encoded_bytes()),
     ];
     let dir = cache::build("verilog", "Generating the core's Verilog", &inputs, |build| {
-        build.run(JAVA.command()?.arg("-jar").arg(&jar).args(["core.toml", "."]))
+        build.run(JAVA.command()?.arg("-jar").arg(&jar).args(["core.toml", ".", bus]))
     })?;
     File::read(&dir, "Limber.v")
 }

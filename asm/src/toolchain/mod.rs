@@ -10,14 +10,17 @@ pub mod verilator;
 
 use crate::config::Core;
 use crate::failure::wrong_call;
+use crate::isa;
 use anyhow::Result;
 
 use std::{fs, io, path::Path};
 
-/// Writes `Limber.v`, and beside it the driver with its headers for this core.
-pub fn write_verilog(core: &Core, programs: String, dir: &Path) -> Result<()> {
+/// Writes `Limber.v`, and beside it the driver with its headers for this core, and the registers' SVD.
+pub fn write_verilog(core: &Core, bus: &str, programs: String, dir: &Path) -> Result<()> {
     let mut files = sources::driver();
-    files.extend([generator::verilog(core)?, sources::File::new("limber_programs.h", programs)]);
+    files.push(generator::verilog_with_bus(core, bus)?);
+    files.push(sources::File::new("limber_programs.h", programs));
+    files.push(sources::File::new("limber.svd", isa::SVD));
     write_whole(&files, dir)
         .map_err(|error| wrong_call(format!("cannot write to {}: {error}", dir.display())))
 }
