@@ -32,12 +32,11 @@ def key_of(row: Row) -> str:
 
 def measure(design: Design) -> Figures:
     xilinx = report("synth", "--device=xc7", *design.options)
+    routed = design not in [*TUNED, SCHOOLBOOK]
+    ecp5 = report("synth", "--device=ecp5-85f", *["--route"] * routed, *design.options)
+    mhz = ecp5["clocks"]["core"]["routed_mhz"] if routed else None
     if design in TUNED:
-        ecp5 = report("synth", "--device=ecp5-85f", *design.options)
         mhz = manual.measured("performance")[design.preset]["routed_mhz"]["1"]
-    else:
-        ecp5 = report("synth", "--device=ecp5-85f", "--route", *design.options)
-        mhz = ecp5["clocks"]["core"]["routed_mhz"]
     return {
         "xc7": xilinx["resources"],
         "xc7_parts": xilinx["parts"],
@@ -68,7 +67,7 @@ def parts(figures: Figures) -> dict[str, str]:
             *(each["xc7_parts"][part]["LUT6"] for part in ("engine", "control store")),
             f"{each['xc7']['block RAMs']:g}",
             *(each["ecp5"][what] for what in ("LUT4", "multipliers", "block RAMs")),
-            each["routed_mhz"],
+            each["routed_mhz"] or "",
         )
         for name, each in figures["designs"].items()
     ]
@@ -84,7 +83,7 @@ def plot(figures: Figures) -> Figure:
     colours: dict[str, str] = {}
     for name, each in figures["designs"].items():
         preset, *changes = name.split()
-        if "control=hardwired" in changes:
+        if "control=hardwired" in changes or not each["routed_mhz"]:
             continue
         colour = colours.setdefault(preset, f"C{len(colours)}")
         ms = each["common_cycles"] / each["routed_mhz"] / 1000

@@ -69,8 +69,6 @@ PAPERS = {
         _compact(32, "ram", 1024, 22, 213),
         _compact(64, "ram", 1024, 66, 607),
         _compact(16, "hardwired", 1024, 8, 104),
-        _compact(32, "hardwired", 1024, 22, 228),
-        _compact(64, "hardwired", 1024, 66, 574),
     ],
     "San and At": [
         _karatsuba(32, 512, 0.54, 283, 26, 801),
