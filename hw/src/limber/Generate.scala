@@ -20,10 +20,12 @@ object Generate {
   def main(args: Array[String]): Unit = {
     require(args.length == 3, "usage: CORE.toml OUT_DIR wishbone|axi4-lite|axi4")
     val param = CoreParam.fromToml(Toml.parse(Paths.get(args(0))))
-    config(args(1)).copy(netlistFileName = "Limber.v").generateVerilog(args(2) match {
-      case "wishbone" => new Limber(param)
-      case "axi4-lite" => new AxiLiteLimber(param)
-      case "axi4" => new Axi4Limber(param)
-    })
+    config(args(1))
+      .copy(netlistFileName = "Limber.v")
+      .generateVerilog(args(2) match {
+        case "wishbone"  => new Limber(param)
+        case "axi4-lite" => new AxiLiteLimber(param)
+        case "axi4"      => new Axi4Limber(param)
+      })
   }
 }

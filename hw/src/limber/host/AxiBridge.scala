@@ -38,7 +38,9 @@ class AxiBridge extends Component {
     address := channel.addr.dropLow(2).asUInt
     beatsAfter := channel.len
     increments := channel.isINCR()
-    supported := (channel.isINCR() || channel.isFIXED()) && channel.size === 2 && channel.addr(1 downto 0) === 0
+    supported := (channel.isINCR() || channel.isFIXED()) && channel.size === 2 && channel.addr(
+      1 downto 0
+    ) === 0
     failed := False
   }
 
