@@ -49,7 +49,8 @@ int main() {
         uint64_t answer = core.wb_dat_r;
         tick(core);
         core.wb_cyc = core.wb_stb = 0;
-        if (command == "time") answer = 1 + clocks_until(core, core.irq);
+        // A run begins with the clock that answers its start, and the interrupt follows a clock after it.
+        if (command == "time") answer = clocks_until(core, core.irq);
         std::cout << answer << std::endl;
     }
 }
