@@ -170,8 +170,9 @@ def plot(figures: Figures) -> Figure:
             list(counts), [count / floor(bits) for bits, count in counts.items()], "s--", label=name
         )
     work.set(title="Exponentiation", ylabel="multiplier-cycles over the floor", ylim=(1, None))
-    time.set(title="RSA private key, constant time", ylabel="ms", yscale="log")
+    time.set(title="RSA private key, constant time", ylabel="ms")
     time.margins(0.12)
+    time.set_ylim(0)
     for axes, sizes in [(work, SIZES), (time, SIZES[1:])]:
         axes.set(xlabel="bits", xticks=sizes)
         axes.grid(alpha=0.3)
