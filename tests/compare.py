@@ -31,17 +31,23 @@ def key_of(row: Row) -> str:
 
 
 def measure(design: Design) -> Figures:
+    routed = design != SCHOOLBOOK
     xilinx = report("synth", "--device=xc7", *design.options)
-    routed = design not in [*TUNED, SCHOOLBOOK]
     ecp5 = report("synth", "--device=ecp5-85f", *["--route"] * routed, *design.options)
-    mhz = ecp5["clocks"]["core"]["routed_mhz"] if routed else None
-    if design in TUNED:
-        mhz = manual.measured("performance")[design.preset]["routed_mhz"]["1"]
     return {
         "xc7": xilinx["resources"],
         "xc7_parts": xilinx["parts"],
         "ecp5": ecp5["resources"],
-        "routed_mhz": mhz,
+        "routed_mhz": ecp5["clocks"]["core"]["routed_mhz"] if routed else None,
+        "common_cycles": cycles(design, *COMMON_WORK, "rtl")["cycles"],
+    }
+
+
+def from_benchmark(design: Design) -> Figures:
+    core = manual.measured("performance")[design.preset]
+    return {
+        "ecp5": core["alone"],
+        "routed_mhz": core["routed_mhz"]["1"],
         "common_cycles": cycles(design, *COMMON_WORK, "rtl")["cycles"],
     }
 
@@ -81,7 +87,7 @@ def plot(figures: Figures) -> Figure:
     figure = Figure(figsize=(10, 4.8), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     colours: dict[str, str] = {}
-    for name, each in figures["designs"].items():
+    for name, each in (figures["designs"] | figures["tuned"]).items():
         preset, *changes = name.split()
         if "control=hardwired" in changes or not each["routed_mhz"]:
             continue
@@ -126,12 +132,13 @@ def area_faults(figures: Figures) -> list[str]:
 
 
 def main() -> int:
-    designs = [*DESIGNS, *TUNED]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        areas = pool.map(measure, designs)
+        # The largest designs come last in the tables, and must start first.
+        areas = {design.name: pool.submit(measure, design) for design in reversed(DESIGNS)}
         runs = pool.map(lambda row: cycles(row.design, row.program, row.bits, "rtl"), ROWS)
         figures = {
-            "designs": dict(zip((design.name for design in designs), areas, strict=True)),
+            "designs": {design.name: areas[design.name].result() for design in DESIGNS},
+            "tuned": {design.name: from_benchmark(design) for design in TUNED},
             "runs": dict(zip(map(key_of, ROWS), runs, strict=True)),
         }
     manual.publish("papers", figures, parts(figures), plot(figures))
