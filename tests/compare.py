@@ -105,6 +105,8 @@ def plot(figures: Figures) -> Figure:
                     note, (area, ms), (5, 3), textcoords="offset points", size=8, color=colour
                 )
     panels[0].set(xlabel="LUT4, the whole core", ylabel="ms", yscale="log", xlim=(0, None))
+    panels[0].yaxis.set_major_formatter("{x:g}")
+    panels[0].yaxis.set_minor_formatter("{x:g}")
     panels[1].set(xlabel="18-bit multipliers")
     panels[1].legend()
     for axes in panels:
