@@ -6,21 +6,21 @@ Cycles come from the RTL, area from yosys, and the ECP5's clock from nextpnr.
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import cache
 
 from matplotlib.figure import Figure
 
 import manual
 from papers import DESIGNS, PAPERS, ROWS, SCHOOLBOOK, Design, Row
 from running import ECP5_CELLS, report, run_seeded
-
-Figures = dict[str, Any]
+from targets import Figures
 
 COMMON_WORK = ("binary-ltr", 1024)
 """What the plot times on every core."""
 TUNED = [Design("fast"), Design("max")]
 
 
+@cache  # for some cores, the plot's run is also a row of the table
 def cycles(design: Design, program: str, bits: int, on: str) -> Figures:
     result = vars(run_seeded(program, bits, *design.options, ECP5_CELLS, "--on", on))
     return {key: result[key] for key in ("cycles", "setup_cycles", "cycles_per_product")}
