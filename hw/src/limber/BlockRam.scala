@@ -37,8 +37,6 @@ class BlockRam(p: CoreParam, width: Int, words: Int) extends Component {
 }
 
 object BlockRam {
-  val readCycles: Int = 2
-
   def apply[T <: Data](p: CoreParam, words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: T): T = {
     val ram = new BlockRam(p, written.getBitsWidth, words)
     ram.io.readAt := readAt.resized
