@@ -36,10 +36,15 @@ def measured(page: str) -> dict[str, Any]:
     return json.loads((DOCS / f"{page}.json").read_text())
 
 
-def publish(page: str, figures: dict[str, Any], parts: dict[str, str], plot: Figure) -> None:
+def record(page: str, name: str, figures: dict[str, Any], parts: dict[str, str]) -> None:
+    """Rewrites a page's parts, and keeps the figures behind them under `name`."""
     text = filled(page, parts)
-    (DOCS / f"{page}.json").write_text(json.dumps(figures, indent=1) + "\n")
+    (DOCS / f"{name}.json").write_text(json.dumps(figures, indent=1) + "\n")
     (DOCS / f"{page}.md").write_text(text)
+
+
+def publish(page: str, figures: dict[str, Any], parts: dict[str, str], plot: Figure) -> None:
+    record(page, page, figures, parts)
     # Text stays text, and the same figures give the same file.
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": page}):
         plot.savefig(

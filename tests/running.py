@@ -13,6 +13,13 @@ from reference import Numbers
 BINARY = os.environ.get("LIMBER", Path(__file__).resolve().parent.parent / "target/release/limber")
 PRESETS = ["tiny", "compact", "fast", "max"]
 PAPER_PRESETS = ["karatsuba", "orup", "systolic", "multiplexed", "multiplierless"]
+BOARDS = {
+    "--board ulx3s --device 85F": "max",
+    "--board ulx3s --device 25F": "fast",
+    "--board ecpix5": "max",
+    "--board colorlight-i5": "fast",
+    "--board icebreaker": "tiny",
+}
 ECP5_CELLS = "--set=primitives=ecp5"
 
 

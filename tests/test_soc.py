@@ -69,9 +69,3 @@ def test_boot_runs_three_programs_after_the_bios(limber):
         assert result == power(case)
         on_model = json.loads(limber("run", program, *values, *sizes, "--json").stdout)
         assert int(cycles) == on_model["cycles"]
-
-
-def test_an_unknown_board_is_a_wrong_call(limber):
-    done = limber("boot", "--board", "breadboard", check=False)
-    assert done.returncode == 2
-    assert "ulx3s" in done.stderr

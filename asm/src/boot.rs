@@ -1,15 +1,12 @@
 //! `limber boot`: the SoC with demonstrations in its firmware, simulated or as a bitstream.
 
-use crate::config::Core;
 use crate::runner::link::Simulator;
 use crate::runner::monitor::{Fields, Monitor};
-use crate::toolchain::soc;
+use crate::toolchain::soc::Simulation;
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 use std::io;
-
-const BITS: u32 = 2048;
 
 /// An exponentiation program, whose entry 0 the firmware runs at power-on.
 pub struct Demo {
@@ -21,8 +18,8 @@ pub struct Demo {
     pub result_slot: u32,
 }
 
-pub fn simulate(core: &Core, demos: &[u8]) -> Result<()> {
-    let mut simulation = soc::simulation(core, demos)?;
+/// Shows the demonstrations, and tells the monitor to exit.
+pub fn watch(mut simulation: Simulation) -> Result<()> {
     let simulator = Simulator::start(&mut simulation.command)?;
     let mut monitor = Monitor::await_boot(simulator, &mut io::stdout())?;
     monitor.exit()?;
@@ -30,10 +27,10 @@ pub fn simulate(core: &Core, demos: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Runs until the monitor is told to exit, or its input ends.
-pub fn console(core: &Core) -> Result<()> {
-    let status = soc::simulation(core, &[])?.command.status()?;
-    ensure!(status.success(), "the simulator ended unexpectedly ({status})");
+/// Leaves the UART on standard input and output, until the firmware exits or its input ends.
+pub fn console(mut simulation: Simulation) -> Result<()> {
+    let status = simulation.command.status()?;
+    ensure!(status.success(), "the simulated SoC ended with {status}");
     Ok(())
 }
 
@@ -45,8 +42,7 @@ fn random(seed: &str, bits: u32) -> BigUint {
 }
 
 /// What `firmware/monitor/riscv/demo.c` reads.
-pub fn demo_list(demos: &[Demo], core: &Core) -> Vec<u8> {
-    let bits = BITS.min(core.max_bits);
+pub fn demo_list(demos: &[Demo], bits: u32) -> Vec<u8> {
     let [base, mut exponent, mut modulus] =
         ["base", "exponent", "modulus"].map(|seed| random(seed, bits));
     exponent.set_bit(u64::from(bits) - 1, true);

@@ -1,8 +1,9 @@
 //! The command line.
 
 use crate::syntax::parse_number;
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, CommandFactory, Parser, ValueEnum};
 use num_bigint::BigUint;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// Assemble and run microprograms for Limber, a big-number coprocessor.
@@ -38,6 +39,32 @@ pub enum Command {
     Show { name: String },
 }
 
+impl Command {
+    /// As clap parses, but `boot` keeps each flag that it does not know, with its values, for LiteX.
+    pub fn from_arguments(mut arguments: Vec<OsString>) -> Command {
+        let mut litex = Vec::new();
+        if arguments.get(1).is_some_and(|command| command == "boot") {
+            let mut commands = Command::command();
+            commands.build();
+            let boot = commands.find_subcommand("boot").expect("a command");
+            let mut foreign = false;
+            arguments.retain(|argument| {
+                let text = argument.to_string_lossy();
+                if let Some(flag) = text.strip_prefix("--") {
+                    let name = flag.split('=').next();
+                    foreign = boot.get_arguments().all(|known| known.get_long() != name);
+                }
+                litex.extend((foreign && text != "--").then(|| text.into_owned()));
+                !foreign
+            });
+        }
+        match Command::parse_from(arguments) {
+            Command::Boot(boot) => Command::Boot(Boot { litex, ..boot }),
+            command => command,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct List {
     /// Print a line of JSON for each
@@ -56,17 +83,33 @@ pub struct CoreArgs {
 }
 
 #[derive(Args)]
+#[command(after_help = "Any other flag goes to LiteX, such as --cpu-variant, --uart-baudrate, \
+    --sys-clk-freq and --core-clk-freq.")]
 pub struct Boot {
-    /// sim or ulx3s
+    /// sim, ulx3s, ecpix5, colorlight-i5 or icebreaker
     #[arg(long, default_value = "sim")]
     pub board: String,
     /// The board's FPGA, such as 85F
     #[arg(long)]
     pub device: Option<String>,
+    /// Simulate the board's CPU, memories, core and firmware, in place of building its bitstream
+    #[arg(long)]
+    pub sim: bool,
+    /// Hand the bitstream to openFPGALoader
+    #[arg(long)]
+    pub load: bool,
     /// Skip the demonstrations, and leave the simulated UART on standard input and output
-    #[arg(long, conflicts_with_all = ["device", "json"])]
+    #[arg(long)]
     pub console: bool,
-    #[command(flatten)]
+    /// Your own C sources and headers, in place of the demonstrations and the monitor
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub firmware: Vec<PathBuf>,
+    /// Bytes that your firmware finds in its workspace
+    #[arg(long, value_name = "FILE", requires = "firmware")]
+    pub data: Option<PathBuf>,
+    #[arg(skip)]
+    pub litex: Vec<String>,
+#[command(flatten)]
     pub core: CoreArgs,
     #[command(flatten)]
     pub placing: Placing,

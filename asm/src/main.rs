@@ -22,12 +22,11 @@ mod syntax;
 mod text;
 mod toolchain;
 
-use clap::Parser;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match commands::execute(cli::Command::parse()) {
+    match commands::execute(cli::Command::from_arguments(std::env::args_os().collect())) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {

@@ -13,10 +13,18 @@
 /* What a bus gives when it times out. */
 #define NO_ANSWER UINT32_MAX
 
-static uint32_t get(limber *core, uint32_t reg) { return core->bus.read(core->bus.context, reg); }
+/* Without hooks, the context is the core's address, and an access is one instruction. */
+static volatile uint32_t *mapped(limber *core, uint32_t reg) {
+    return (volatile uint32_t *)core->bus.context + reg;
+}
+
+static uint32_t get(limber *core, uint32_t reg) {
+    return core->bus.read ? core->bus.read(core->bus.context, reg) : *mapped(core, reg);
+}
 
 static void put(limber *core, uint32_t reg, uint32_t value) {
-    core->bus.write(core->bus.context, reg, value);
+    if (core->bus.write) core->bus.write(core->bus.context, reg, value);
+    else *mapped(core, reg) = value;
 }
 
 static bool is_busy(limber *core) { return FIELD(get(core, LIMBER_REG_STATUS), STATUS_BUSY); }
@@ -33,12 +41,6 @@ static limber_error refusal(limber *core) {
 
 /* Opening */
 
-static uint32_t mmio_read(void *base, uint32_t reg) { return ((volatile uint32_t *)base)[reg]; }
-
-static void mmio_write(void *base, uint32_t reg, uint32_t value) {
-    ((volatile uint32_t *)base)[reg] = value;
-}
-
 limber_error limber_open(limber *core, const limber_bus *bus) {
     /* Field by field, because a structure's copy may become a call to memcpy. */
     core->bus.read = bus->read;
@@ -52,7 +54,7 @@ limber_error limber_open(limber *core, const limber_bus *bus) {
 }
 
 limber_error limber_open_mmio(limber *core, uintptr_t base) {
-    limber_bus bus = {mmio_read, mmio_write, NULL, (void *)base};
+    limber_bus bus = {NULL, NULL, NULL, (void *)base};
     return limber_open(core, &bus);
 }
 
@@ -110,8 +112,7 @@ static limber_error check_format(source image, size_t length) {
 static bool suits(limber *core, source image) {
     uint32_t needs = word_at(image, LIMBER_HEADER_MEMORY);
     uint32_t has = get(core, LIMBER_REG_MEMORY);
-    return word_at(image, LIMBER_HEADER_VERSION) == LIMBER_IMAGE_VERSION &&
-           word_at(image, LIMBER_HEADER_ISA_VERSION) <= get(core, LIMBER_REG_VERSION) &&
+    return word_at(image, LIMBER_HEADER_ISA_VERSION) <= get(core, LIMBER_REG_VERSION) &&
            word_at(image, LIMBER_HEADER_SHAPE) == get(core, LIMBER_REG_SHAPE) &&
            word_at(image, LIMBER_HEADER_MAX_BITS) <= get(core, LIMBER_REG_MAX_BITS) &&
            FIELD(needs, MEMORY_DIGITS) <= FIELD(has, MEMORY_DIGITS) &&
@@ -136,7 +137,12 @@ static bool has_routines(limber *core, source image) {
 
 /* Sends a section to a register, and returns where the next one starts. */
 static size_t send(limber *core, uint32_t reg, source image, size_t first, uint32_t words) {
-    for (size_t i = first; i < first + words; i++) put(core, reg, word_at(image, i));
+    if (image.words && !core->bus.write) {
+        volatile uint32_t *to = mapped(core, reg);
+        for (size_t i = first; i < first + words; i++) *to = image.words[i];
+    } else {
+        for (size_t i = first; i < first + words; i++) put(core, reg, word_at(image, i));
+    }
     return first + words;
 }
 
@@ -172,6 +178,7 @@ limber_error limber_load_compiled(limber *core, const uint32_t *image) {
     /* A reset of the core drops the constants with the image. */
     if (core->compiled_image == image && get(core, LIMBER_REG_VALID) >> LIMBER_CONSTANTS_SLOT & 1)
         return LIMBER_OK;
+    if (image[LIMBER_HEADER_VERSION] != LIMBER_IMAGE_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     source words = {NULL, image};
     return load(core, words);
 }
@@ -192,7 +199,7 @@ static limber_error open_input(limber *core, uint32_t slot, uint32_t bits) {
     return refusal(core);
 }
 
-static bool fits(uint32_t bits, const uint8_t *value, size_t length) {
+bool limber_fits(uint32_t bits, const uint8_t *value, size_t length) {
     uint32_t excess = 0;
     for (size_t i = bits / 8; i < length; i++)
         excess |= (uint32_t)value[length - 1 - i] >> (i == bits / 8 ? bits % 8 : 0);
@@ -209,7 +216,7 @@ limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint
     /* First, so that a refused value never leaves an older one in its place. */
     limber_error error = limber_discard(core, slot);
     if (error) return error;
-    if (bits > LARGEST_SIZE || !fits(bits, value, length)) return LIMBER_ERROR_TOO_LONG;
+    if (bits > LARGEST_SIZE || !limber_fits(bits, value, length)) return LIMBER_ERROR_TOO_LONG;
     error = open_input(core, slot, bits);
     if (error) return error;
 

@@ -51,6 +51,9 @@ limber_error limber_load_compiled(limber *core, const uint32_t *image);
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
                           size_t length);
 
+/* Whether a value has at most that many bits, in a time that does not follow its bytes. */
+bool limber_fits(uint32_t bits, const uint8_t *value, size_t length);
+
 /* Marks an input as not given, so that no later run uses it. Its digits are not erased. */
 limber_error limber_discard(limber *core, uint32_t slot);
 

@@ -27,16 +27,9 @@ static limber_input public_input(uint32_t slot, limber_number value) {
 
 /* A secret has its usual size. Only if it is longer does its own length show, rounded up to 32 bits. */
 static limber_input secret_input(uint32_t slot, limber_number value, uint32_t usual) {
-    uint32_t excess = 0;
-    for (size_t i = usual / 8; i < value.length; i++)
-        excess |= (uint32_t)value.bytes[value.length - 1 - i] >> (i == usual / 8 ? usual % 8 : 0);
-    limber_input input = {slot, excess ? (limber_bit_length(value) + 31) / 32 * 32 : usual, value};
+    bool fits = limber_fits(usual, value.bytes, value.length);
+    limber_input input = {slot, fits ? usual : (limber_bit_length(value) + 31) / 32 * 32, value};
     return input;
-}
-
-static limber_number number(const uint8_t *bytes, size_t length) {
-    limber_number made = {bytes, length};
-    return made;
 }
 
 static limber_error write_inputs(limber *core, const limber_input *inputs, size_t count) {
@@ -133,8 +126,8 @@ limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar,
 limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
     const limber_input inputs[] = {
         {LIMBER_P256_IN_SCALAR, CURVE_BITS, scalar},
-        {LIMBER_P256_IN_X, CURVE_BITS, number(point, LIMBER_CURVE_BYTES)},
-        {LIMBER_P256_IN_Y, CURVE_BITS, number(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)},
+        {LIMBER_P256_IN_X, CURVE_BITS, limber_bytes(point, LIMBER_CURVE_BYTES)},
+        {LIMBER_P256_IN_Y, CURVE_BITS, limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)},
     };
     const limber_output outputs[] = {
         {LIMBER_P256_OUT_RESULT_X, result, LIMBER_CURVE_BYTES},
@@ -152,9 +145,9 @@ limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number h
         public_input(LIMBER_ECDSA_P256_VERIFY_IN_HASH, hash),
         public_input(LIMBER_ECDSA_P256_VERIFY_IN_R, r),
         public_input(LIMBER_ECDSA_P256_VERIFY_IN_S, s),
-        public_input(LIMBER_ECDSA_P256_VERIFY_IN_X, number(point, LIMBER_CURVE_BYTES)),
+        public_input(LIMBER_ECDSA_P256_VERIFY_IN_X, limber_bytes(point, LIMBER_CURVE_BYTES)),
         public_input(LIMBER_ECDSA_P256_VERIFY_IN_Y,
-                     number(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)),
+                     limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)),
     };
     uint8_t answer = 0;
     const limber_output output = {LIMBER_ECDSA_P256_VERIFY_OUT_VALID, &answer, 1};

@@ -18,6 +18,11 @@ typedef struct {
     size_t length;
 } limber_number;
 
+static inline limber_number limber_bytes(const void *bytes, size_t length) {
+    limber_number number = {(const uint8_t *)bytes, length};
+    return number;
+}
+
 typedef struct {
     limber_number n, e, p, q, dp, dq, qinv;
 } limber_rsa_key;

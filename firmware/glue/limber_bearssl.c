@@ -15,17 +15,12 @@ static limber *the_core;
 static limber_bearssl_key *keys;
 static br_ec_impl curves;
 
-static limber_number number(const void *bytes, size_t length) {
-    limber_number made = {(const uint8_t *)bytes, length};
-    return made;
-}
-
 /* RSA */
 
 uint32_t limber_bearssl_rsa_public(unsigned char *x, size_t length, const br_rsa_public_key *key) {
-    limber_number n = number(key->n, key->nlen), e = number(key->e, key->elen);
+    limber_number n = limber_bytes(key->n, key->nlen), e = limber_bytes(key->e, key->elen);
     if (length != (limber_bit_length(n) + 7) / 8) return 0;
-    limber_error error = limber_rsa_public(the_core, x, length, number(x, length), n, e);
+    limber_error error = limber_rsa_public(the_core, x, length, limber_bytes(x, length), n, e);
     if (error == LIMBER_ERROR_UNSUPPORTED) return br_rsa_public_get_default()(x, length, key);
     return !error;
 }
@@ -46,13 +41,13 @@ static uint32_t private_in_software(unsigned char *x, limber_bearssl_key *added)
 static uint32_t private_operation(unsigned char *x, limber_bearssl_key *added) {
     const br_rsa_private_key *key = added->key;
     const limber_rsa_key whole = {
-        number(added->n, added->n_length), number(added->e, sizeof added->e),
-        number(key->p, key->plen),         number(key->q, key->qlen),
-        number(key->dp, key->dplen),       number(key->dq, key->dqlen),
-        number(key->iq, key->iqlen),
+        limber_bytes(added->n, added->n_length), limber_bytes(added->e, sizeof added->e),
+        limber_bytes(key->p, key->plen),         limber_bytes(key->q, key->qlen),
+        limber_bytes(key->dp, key->dplen),       limber_bytes(key->dq, key->dqlen),
+        limber_bytes(key->iq, key->iqlen),
     };
     size_t length = added->n_length;
-    limber_error error = limber_rsa_private(the_core, x, length, number(x, length), &whole);
+    limber_error error = limber_rsa_private(the_core, x, length, limber_bytes(x, length), &whole);
     return error == LIMBER_ERROR_UNSUPPORTED ? private_in_software(x, added) : !error;
 }
 
@@ -78,7 +73,7 @@ bool limber_bearssl_add_key(limber_bearssl_key *added, const br_rsa_private_key 
     modulus(added->n, key);
 
     /* br_rsa_compute_pubexp takes only primes that are 3 modulo 4, as BearSSL's own are. */
-    uint32_t e = limber_public_exponent(number(key->p, key->plen), number(key->dp, key->dplen));
+    uint32_t e = limber_public_exponent(limber_bytes(key->p, key->plen), limber_bytes(key->dp, key->dplen));
     for (unsigned i = 0; i < 4; i++) added->e[i] = (uint8_t)(e >> (24 - 8 * i));
 
     uint8_t two[LIMBER_RSA_MOST_BYTES] = {0};
@@ -91,14 +86,14 @@ bool limber_bearssl_add_key(limber_bearssl_key *added, const br_rsa_private_key 
 
 /* BearSSL's OIDs start with their length. */
 static limber_number oid_of(const unsigned char *oid) {
-    return oid ? number(oid + 1, oid[0]) : number(NULL, 0);
+    return oid ? limber_bytes(oid + 1, oid[0]) : limber_bytes(NULL, 0);
 }
 
 uint32_t limber_bearssl_rsa_sign(const unsigned char *oid, const unsigned char *hash,
                                  size_t hash_length, const br_rsa_private_key *key,
                                  unsigned char *x) {
     size_t length = (key->n_bitlen + 7) / 8;
-    return limber_pkcs1_pad(x, length, oid_of(oid), true, number(hash, hash_length)) &&
+    return limber_pkcs1_pad(x, length, oid_of(oid), true, limber_bytes(hash, hash_length)) &&
            limber_bearssl_rsa_private(x, key);
 }
 
@@ -110,7 +105,7 @@ uint32_t limber_bearssl_rsa_verify(const unsigned char *x, size_t length, const 
     memcpy(block, x, length);
     if (!limber_bearssl_rsa_public(block, length, key)) return 0;
 
-    limber_number signed_hash = number(block + length - hash_length, hash_length);
+    limber_number signed_hash = limber_bytes(block + length - hash_length, hash_length);
     for (int null_parameter = 0; null_parameter < 2; null_parameter++)
         if (limber_pkcs1_pad(expected, length, oid_of(oid), null_parameter, signed_hash) &&
             memcmp(expected, block, length) == 0) {
@@ -126,7 +121,7 @@ static uint32_t multiply(unsigned char *point, size_t length, const unsigned cha
                          size_t scalar_length, int curve) {
     limber_error error = LIMBER_ERROR_UNSUPPORTED;
     if (curve == BR_EC_secp256r1 && length == POINT_BYTES && point[0] == UNCOMPRESSED)
-        error = limber_p256(the_core, point + 1, number(scalar, scalar_length), point + 1);
+        error = limber_p256(the_core, point + 1, limber_bytes(scalar, scalar_length), point + 1);
     if (curve == BR_EC_curve25519 && length == LIMBER_CURVE_BYTES && scalar_length == length)
         error = limber_x25519(the_core, point, scalar, point);
     if (error != LIMBER_ERROR_UNSUPPORTED) return !error;
@@ -157,8 +152,8 @@ uint32_t limber_bearssl_ecdsa_verify(const br_ec_impl *ec, const void *hash, siz
         uint8_t raw[2 * MOST_SIGNATURE_BYTES];
         memcpy(raw, signature, length);
         size_t half = br_ecdsa_asn1_to_raw(raw, length) / 2;
-        error = limber_ecdsa_p256_verify(the_core, &valid, number(hash, hash_length),
-                                         number(raw, half), number(raw + half, half), key->q + 1);
+        error = limber_ecdsa_p256_verify(the_core, &valid, limber_bytes(hash, hash_length),
+                                         limber_bytes(raw, half), limber_bytes(raw + half, half), key->q + 1);
     }
     if (error != LIMBER_ERROR_UNSUPPORTED) return valid;
     return br_ecdsa_vrfy_asn1_get_default()(ec, hash, hash_length, key, signature, length);

@@ -1,6 +1,8 @@
 """The generated core, wrapped for a LiteX SoC."""
 
-from os import PathLike, fspath
+from collections.abc import Mapping, Sequence
+from os import fspath
+from pathlib import Path
 
 from litex.gen import LiteXModule
 from litex.soc.integration.soc import SoC, SoCRegion
@@ -11,6 +13,8 @@ from migen.genlib.cdc import MultiReg
 from migen.genlib.resetsync import AsyncResetSynchronizer
 
 from litex_limber.crossing import WishboneCrossing
+from litex_limber.generator import Generator, Name
+from litex_limber.programs import bake
 
 # `bus_address_bits` of hw/isa.toml, which an installed package cannot read. A test compares them.
 ADDRESS_BITS = 10
@@ -69,25 +73,58 @@ class Limber(LiteXModule):
         )
 
 
+def _use_verilog(soc: SoC, verilog: Path, *, pinned: bool) -> None:
+    """Every core is the one module `Limber`, so several must be alike, and can share no sites."""
+    earlier = [Path(path) for path, *_ in soc.platform.sources if Path(path).name == "Limber.v"]
+    if not earlier:
+        soc.platform.add_source(fspath(verilog))
+        soc.platform.limber_is_pinned = pinned
+    elif pinned or getattr(soc.platform, "limber_is_pinned", False):
+        raise ValueError("pin_multipliers is for a SoC with one Limber core")
+    elif earlier[0].read_bytes() != verilog.read_bytes():
+        raise ValueError("the Limber cores of one SoC must have the same Verilog")
+
+
 def add_limber(
     soc: SoC,
     *,
-    verilog: str | PathLike[str],
+    core: Name = "fast",
+    stages: int | None = None,
+    keys: Mapping[str, object] | None = None,
+    pin_multipliers: bool = False,
+    programs: Sequence[Name] = (),
+    output_dir: Name | None = None,
+    verilog: Name | None = None,
     name: str = "limber",
     origin: int | None = None,
     clock_domain: str = "sys",
 ) -> Limber:
     """Adds the core, an uncached region and, if the CPU takes interrupts, an interrupt.
 
-    `verilog` is the `Limber.v` that `limber verilog` wrote. LiteX picks the address unless `origin`
-    gives one. C code gets `<NAME>_BASE` and `<NAME>_INTERRUPT`.
+    The Verilog and the C driver are generated into `output_dir`, unless `verilog` names a
+    `Limber.v` to reuse. LiteX picks the address unless `origin` gives one. C code gets
+    `<NAME>_BASE` and `<NAME>_INTERRUPT`. docs/litex.md has every argument.
     """
     soc.check_if_exists(name)
-    core = Limber(clock_domain=clock_domain)
-    soc.add_module(name=name, module=core)
-    soc.platform.add_source(fspath(verilog))
+    if isinstance(programs, str):
+        programs = [programs]
+    changes = dict(keys or {}) | ({} if stages is None else {"stages": stages})
+    if pin_multipliers:
+        # Imported here, as `python -m` runs that module too.
+        from litex_limber import trellis
+
+        trellis.pin_in_build(soc.platform)
+        changes["primitives"] = "ecp5"
+
+    generator, folder = Generator(core, changes), Path(output_dir or f"build/{name}")
+    source = generator.verilog(folder) if verilog is None else Path(verilog)
+    _use_verilog(soc, source, pinned=pin_multipliers)
+    module = Limber(clock_domain=clock_domain)
+    soc.add_module(name=name, module=module)
     region = SoCRegion(origin=origin, size=REGION_BYTES, cached=False)
-    soc.bus.add_slave(name=name, slave=core.bus, region=region)
+    soc.bus.add_slave(name=name, slave=module.bus, region=region)
     if soc.irq.enabled:
         soc.irq.add(name, use_loc_if_exists=True)
-    return core
+    if programs:
+        bake(soc, name, generator, programs, folder)
+    return module

@@ -13,7 +13,6 @@ from typing import Any
 
 from litex_limber import floorplan, yosys
 from litex_limber.devices import DEVICES, Device
-from litex_limber.targets import BOARDS
 
 PARTS = {"engine": "Engine", "control store": "ControlStore"}
 """What papers measure apart, by the end of its module's name."""
@@ -38,11 +37,18 @@ def _describe(device: Device, top: str, cells: Counter[str], *options: str) -> d
     }
 
 
-def of_board(name: str) -> dict[str, Any]:
-    board = BOARDS[name]
-    device = DEVICES[board.device]
-    cells, _ = yosys.synthesize(device.synth_command, "soc", ["Limber"])
-    return _describe(device, "soc", cells, *board.nextpnr) | {"clocks": board.clocks_mhz}
+def of_soc() -> dict[str, Any]:
+    soc = json.loads(Path("soc.json").read_text())
+    device = DEVICES[soc["device"]]
+    if soc["device"].startswith("ecp5"):
+        synth, apart, options = device.synth_command, ["Limber"], ["--lpf", "soc.lpf"]
+    else:
+        # Eight cells share an enable, so rare enables would leave cells of a full chip unusable.
+        synth = f"{device.synth_command} -device u -dffe_min_ce_use 4"
+        apart, options = [], ["--pcf", "soc.pcf", "--freq", str(soc["clocks"]["sys"])]
+    cells, _ = yosys.synthesize(synth, "soc", apart)
+    design = _describe(device, "soc", cells, "--package", soc["package"], *options)
+    return design | {"clocks": soc["clocks"]}
 
 
 def of_core(name: str) -> dict[str, Any]:
@@ -59,18 +65,18 @@ def of_core(name: str) -> dict[str, Any]:
         if module.endswith(end)
     }
     options = ("--package", "CABGA381", "--freq", str(ALONE_MHZ))
-    return _describe(device, "Limber", cells, *options) | {
-        "parts": usage,
-        "clocks": {"core": ALONE_MHZ},
-    }
+    design = _describe(device, "Limber", cells, *options)
+    # No other family has a package with a pin for each of the core's ports.
+    placing = {} if name.startswith("ecp5") else {"nextpnr": []}
+    return design | placing | {"parts": usage, "clocks": {"core": ALONE_MHZ}}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("target", choices=[*BOARDS, *DEVICES])
+    parser.add_argument("target", choices=["soc", *DEVICES])
     target = parser.parse_args().target
     try:
-        design = of_board(target) if target in BOARDS else of_core(target)
+        design = of_soc() if target == "soc" else of_core(target)
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.cmd[0]} failed")
     Path("design.json").write_text(json.dumps(design))

@@ -1,14 +1,15 @@
 //! `limber boot` and `limber synth`.
 
-use super::program::built_in_image;
+use super::program::{built_in_image, driver_programs};
 use crate::boards::Board;
 use crate::boot::{self, Demo};
 use crate::cli::{Boot, Placing, Synth};
 use crate::config::Core;
 use crate::failure::wrong_call;
 use crate::toolchain::fpga::{Netlist, Report};
-use crate::toolchain::soc;
-use anyhow::{Result, ensure};
+use crate::toolchain::{firmware::Firmware, litex::Soc, loader::Loader, soc};
+use crate::{c_header, text};
+use anyhow::{Context, Result};
 use std::io::{Write, stdout};
 
 fn demo(name: &str, core: &Core) -> Result<Demo> {
@@ -27,9 +28,17 @@ fn demo(name: &str, core: &Core) -> Result<Demo> {
     })
 }
 
-fn demos(core: &Core) -> Result<Vec<u8>> {
+fn firmware(args: &Boot, board: &Board, core: &Core) -> Result<Firmware> {
+    if !args.firmware.is_empty() {
+        let data = args.data.as_deref().map_or(Ok(Vec::new()), text::read_bytes)?;
+        return Firmware::own(&args.firmware, c_header::of_programs(&driver_programs(core)?)?, data);
+    }
+    if args.console {
+        return Ok(Firmware::monitor(Vec::new()));
+    }
     let demos = ["ladder", "sliding-window", "csd"].iter().map(|name| demo(name, core));
-    Ok(boot::demo_list(&demos.collect::<Result<Vec<_>>>()?, core))
+    let demos = demos.collect::<Result<Vec<_>>>()?;
+    Ok(Firmware::monitor(boot::demo_list(&demos, board.demo_bits.min(core.max_bits))))
 }
 
 fn print(report: &Report, placing: &Placing) -> Result<()> {
@@ -40,29 +49,34 @@ fn print(report: &Report, placing: &Placing) -> Result<()> {
 }
 
 pub fn boot(args: &Boot) -> Result<()> {
-    if args.board.eq_ignore_ascii_case("sim") {
-        if args.device.is_some() || args.placing.json {
-            return Err(wrong_call("--device and --json go with a board's --board"));
+    let board = Board::find(&args.board, args.device.as_deref())?;
+    let mut core = args.core.load_or(board.core)?;
+    if board.is_real() {
+        core = core.with_ecp5_cells(board.is_ecp5());
+    }
+    let firmware = firmware(args, board, &core)?;
+
+    if args.sim || !board.is_real() {
+        if args.load || args.placing.json {
+            return Err(wrong_call("--load and --json go with a bitstream, not a simulation"));
         }
-        let core = args.core.load()?;
-        return if args.console {
-            boot::console(&core)
-        } else {
-            boot::simulate(&core, &demos(&core)?)
-        };
+        let simulation = soc::simulation(&Soc::simulated(board, &args.litex)?, &core, &firmware)?;
+        let attended = args.console || !args.firmware.is_empty();
+        return if attended { boot::console(simulation) } else { boot::watch(simulation) };
     }
     if args.console {
-        return Err(wrong_call("--console goes with --board sim"));
+        return Err(wrong_call("--console goes with --sim"));
     }
-    let board = Board::find(&args.board, args.device.as_deref())?;
-    let core = args.core.load_or(board.core)?.with_ecp5_cells(true);
-    let report = soc::bitstream(&board.target(), &core, &demos(&core)?, args.placing.seed)?;
+
+    let loader = args.load.then(|| Loader::for_board(board)).transpose()?;
+    let soc = Soc::real(board, &args.litex)?;
+    let report = soc::bitstream(&soc, &core, &firmware, args.placing.seed)?;
     print(&report, &args.placing)?;
-    ensure!(
-        report.meets_timing(),
-        "timing is not met, so there is no bitstream; try another --seed"
-    );
-    Ok(())
+    let bitstream = report.bitstream.context(
+        "timing is not met, so there is no bitstream; try another --seed, or a lower \
+         --core-clk-freq or --sys-clk-freq",
+    )?;
+    loader.map_or(Ok(()), |loader| loader.load(&bitstream))
 }
 
 pub fn synth(args: &Synth) -> Result<()> {

@@ -3,13 +3,14 @@
 use super::Runner;
 use super::link::Simulator;
 use super::monitor::Monitor;
+use crate::boards;
 use crate::config::Core;
-use crate::toolchain::soc;
+use crate::toolchain::{firmware::Firmware, litex::Soc, soc};
 use anyhow::{Context, Result};
 
 pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
-    // Zeroed memory reads as a list of no demonstrations.
-    let mut simulation = soc::simulation(core, &[])?;
+    let soc = Soc::simulated(&boards::SIM, &[])?;
+    let mut simulation = soc::simulation(&soc, core, &Firmware::monitor(Vec::new()))?;
     let simulator = Simulator::start(&mut simulation.command)?;
     let mut console = Vec::new();
     let mut monitor = Monitor::await_boot(simulator, &mut console).with_context(|| {

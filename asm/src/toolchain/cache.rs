@@ -3,8 +3,9 @@
 use super::sources::{self, File};
 use super::tools;
 use crate::failure::wrong_call;
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+use std::fmt;
 use std::fs::{self, TryLockError};
 use std::path::PathBuf;
 use std::process::Command;
@@ -21,6 +22,24 @@ pub struct Workspace {
     pub dir: PathBuf,
     lock: fs::File,
 }
+
+/// A tool that ran, and did not succeed.
+#[derive(Debug)]
+pub struct Failed {
+    program: String,
+    log: PathBuf,
+    pub status: Option<i32>,
+    pub end_of_log: String,
+}
+
+impl fmt::Display for Failed {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Failed { program, log, end_of_log, .. } = self;
+        write!(out, "{program} failed. The end of {}:\n{end_of_log}", log.display())
+    }
+}
+
+impl std::error::Error for Failed {}
 
 fn root() -> Result<PathBuf> {
     let root = tools::user_dir("LIMBER_CACHE", "XDG_CACHE_HOME", ".cache")
@@ -66,11 +85,12 @@ impl Workspace {
         // As the child's (empty) input, the lock stays held even if this process is killed.
         command.current_dir(&self.dir).stdin(self.lock.try_clone()?);
         let status = command.stdout(log.try_clone()?).stderr(log).status();
-        if !status.with_context(|| format!("cannot start {program}"))?.success() {
+        let status = status.with_context(|| format!("cannot start {program}"))?;
+        if !status.success() {
             let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
             let lines: Vec<&str> = text.lines().collect();
-            let end = lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n");
-            bail!("{program} failed. The end of {}:\n{end}", path.display());
+            let end_of_log = lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n");
+            return Err(Failed { program, log: path, status: status.code(), end_of_log }.into());
         }
         Ok(())
     }

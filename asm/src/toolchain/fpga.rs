@@ -2,15 +2,15 @@
 //! repeats only the steps after it.
 
 use super::sources::{self, File};
-use super::tools::{self, NEXTPNR, YOSYS};
+use super::tools::{self, NEXTPNR_ECP5, NEXTPNR_ICE40, YOSYS};
 use super::{cache, generator};
 use crate::config::Core;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// What `litex_limber.netlist` says of its netlist.
 #[derive(Deserialize)]
@@ -78,19 +78,15 @@ fn routed_mhz(fmax: &Fmaxes, mhz: f64) -> f64 {
     (same.map(|clock| clock.achieved).reduce(f64::min).unwrap_or(0.0) * 10.0).floor() / 10.0
 }
 
-fn read_json<T: for<'a> Deserialize<'a>>(dir: &Path, name: &str) -> Result<T> {
-    serde_json::from_slice(&File::read(dir, name)?.contents).context(format!("cannot parse {name}"))
-}
-
 impl Netlist {
-    /// `target` is a board or, for the core alone, a device. `around` is the rest of the design.
+    /// `target` is `soc` or, for the core alone, a device. `around` is the rest of the design.
     pub fn of(target: &str, core: &Core, around: Vec<File>) -> Result<Netlist> {
         let inputs = [around, vec![generator::verilog(core)?], sources::python()].concat();
         let dir = cache::build(&format!("netlist-{target}"), "Synthesizing", &inputs, |build| {
             tools::require(&[YOSYS])?;
             build.run(tools::python_with_litex()?.args(["-m", "litex_limber.netlist", target]))
         })?;
-        Ok(Netlist { design: read_json(&dir, "design.json")?, dir })
+        Ok(Netlist { design: File::read(&dir, "design.json")?.json()?, dir })
     }
 
     /// With the cells that nextpnr packs it into, where there is a nextpnr for the device.
@@ -104,14 +100,18 @@ impl Netlist {
     /// Also gives the folder that holds `routed.config`.
     pub fn route(&self, seed: u32) -> Result<(Report, PathBuf)> {
         // Timing is judged afterwards, where the message can name the clocks.
-        let options =
-            ["--timing-allow-fail", "--detailed-timing-report", "--textcfg", "routed.config"];
+        let output = if self.is_ice40() { "--asc" } else { "--textcfg" };
+        let options = ["--timing-allow-fail", "--detailed-timing-report", output, "routed.config"];
         let seed_option = ["--seed", &seed.to_string()];
         let (report, fmax, dir) =
             self.nextpnr("Placing and routing (minutes)", &[&options[..], &seed_option].concat())?;
         let clock = |&mhz| Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) };
         let clocks = self.design.clocks.iter().map(|(name, mhz)| (name.clone(), clock(mhz)));
         Ok((Report { clocks: clocks.collect(), seed: Some(seed), ..report }, dir))
+    }
+
+    fn is_ice40(&self) -> bool {
+        self.design.nextpnr[0].ends_with("ice40")
     }
 
     fn synthesized(&self) -> Report {
@@ -123,15 +123,16 @@ impl Netlist {
     fn nextpnr(&self, progress: &str, options: &[&str]) -> Result<(Report, Fmaxes, PathBuf)> {
         let options: Vec<&str> =
             self.design.nextpnr.iter().map(String::as_str).chain(options.iter().copied()).collect();
-        let mut inputs = sources::read_all(&self.dir, &["lpf"])?;
+        let mut inputs = sources::read_all(&self.dir, &["lpf", "pcf"])?;
         inputs.push(File::read(&self.dir, "netlist.json")?);
         inputs.push(File::new("command", options.join(" ")));
         inputs.push(sources::pin_of(options[0]));
         let dir = cache::build("nextpnr", progress, &inputs, |build| {
             let files = ["--json", "netlist.json", "--report", "timing.json"];
-            build.run(NEXTPNR.command()?.args(&options[1..]).args(files))
+            let nextpnr = if self.is_ice40() { NEXTPNR_ICE40 } else { NEXTPNR_ECP5 };
+            build.run(nextpnr.command()?.args(&options[1..]).args(files))
         })?;
-        let NextpnrReport { fmax, utilization } = read_json(&dir, "timing.json")?;
+        let NextpnrReport { fmax, utilization } = File::read(&dir, "timing.json")?.json()?;
         let used = utilization.into_iter().map(|(cell, count)| (cell, count.used));
         let placed = used.filter(|(_, count)| *count > 0).collect();
         Ok((Report { placed, ..self.synthesized() }, fmax, dir))

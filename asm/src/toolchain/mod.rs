@@ -1,8 +1,11 @@
 //! Builds what needs outside tools: Verilog, simulators, firmware and bitstreams.
 
 mod cache;
+pub mod firmware;
 pub mod fpga;
 mod generator;
+pub mod litex;
+pub mod loader;
 pub mod soc;
 mod sources;
 mod tools;

@@ -3,12 +3,14 @@
 use crate::isa;
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
+use serde::de::DeserializeOwned;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 static SCALA: Dir = include_dir!("$CARGO_MANIFEST_DIR/hw/src");
 static DRIVER: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/driver");
 static MONITOR: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/monitor");
+static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/runtime");
 static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/soc/litex_limber");
 
 const REQUIREMENTS: &str = include_str!("../../../scripts/requirements.txt");
@@ -31,6 +33,10 @@ impl File {
         let contents =
             fs::read(&source).with_context(|| format!("cannot read {}", source.display()))?;
         Ok(File::new(path.as_ref(), contents))
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.contents).context(format!("cannot parse {}", self.path.display()))
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
@@ -91,7 +97,12 @@ pub fn monitor() -> Vec<File> {
     files
 }
 
-pub fn firmware() -> Vec<File> {
+/// What starts any firmware on a SoC.
+pub fn runtime() -> Vec<File> {
+    top_files(&RUNTIME, "")
+}
+
+pub fn monitor_firmware() -> Vec<File> {
     let mut files = monitor();
     files.extend(MONITOR.dirs().flat_map(|dir| all_files(dir, "")));
     files

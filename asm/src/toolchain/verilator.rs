@@ -17,7 +17,7 @@ pub fn core_simulator(core: &Core) -> Result<PathBuf> {
     inputs.push(File::new("core_bus.h", include_str!("harness/core_bus.h")));
     inputs.push(generator::verilog(core)?);
     inputs.extend(cell_models(core));
-    compile("rtl", "Compiling the core's simulator", "Limber", &inputs)
+    compile("rtl", "Compiling the core's simulator", "Limber", &inputs, &[])
 }
 
 /// What a simulator needs in place of the vendor's cells.
@@ -31,7 +31,7 @@ pub(super) fn cell_models(core: &Core) -> Vec<File> {
     }
 }
 
-pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File]) -> Result<PathBuf> {
+pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File], options: &[&str]) -> Result<PathBuf> {
     let dir = cache::build(kind, progress, inputs, |build| {
         tools::require(&[VERILATOR, MAKE, CXX])?;
         let is_source = |file: &&File| ["v", "c", "cpp"].iter().any(|e| file.has_extension(e));
@@ -41,6 +41,7 @@ pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File]) ->
                 .args(["--cc", "--exe", "--prefix", "Vtop", "--top-module", top, "-o", PROGRAM])
                 .args(["-O3", "--x-assign", "fast", "--x-initial", "fast", "--noassert"])
                 .args(["-Wno-fatal", "-Wno-lint", "-Wno-style"])
+                .args(options)
                 .args(inputs.iter().filter(is_source).map(|file| &file.path)),
         )?;
         let jobs = thread::available_parallelism().map_or(1, usize::from);

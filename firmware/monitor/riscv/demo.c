@@ -1,6 +1,6 @@
 #include "demo.h"
 
-#include "console.h"
+#include "limber_soc.h"
 
 enum { INPUTS = 3, MOST_RESULT_BYTES = 256 };
 
@@ -43,7 +43,7 @@ static limber_error solve(limber *core, const demo *with, const problem *task, u
 }
 
 static bool run_demo(limber *core, const demo *with, const problem *task) {
-    print_text(with->name);
+    for (size_t i = 0; i < with->name.length; i++) console_put(with->name.bytes[i]);
     print(", ");
     print_decimal(task->bits);
     print(" bits ");
@@ -59,7 +59,7 @@ static bool run_demo(limber *core, const demo *with, const problem *task) {
         for (size_t i = 0; i < task->expected.length; i++)
             right &= result[i] == task->expected.bytes[i];
         print("\n  result ");
-        print_hex((span){result, task->expected.length});
+        print_hex(result, task->expected.length);
         print("\n  cycles ");
         print_decimal(limber_cycles(core));
     }
@@ -69,7 +69,7 @@ static bool run_demo(limber *core, const demo *with, const problem *task) {
 
 static void print_number(const char *label, span number) {
     print(label);
-    print_hex(number);
+    print_hex(number.bytes, number.length);
     print("\n");
 }
 

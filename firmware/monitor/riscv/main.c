@@ -1,52 +1,28 @@
-/* The SoC's firmware: runs the demonstrations, then serves the core over the UART. */
-#include <generated/mem.h>
-
-#include "console.h"
-#include "csr.h"
+/* The SoC's usual firmware: runs the demonstrations, then serves the core over the UART. */
 #include "demo.h"
+#include "limber_soc.h"
 #include "monitor.h"
 
-enum { STATUS_OK, STATUS_CHECK_FAILED, STATUS_BROKEN };
-
-/* Holds the demonstrations at power-on, and is the monitor's buffer once they have run. */
-extern uint8_t workspace_start[], workspace_end[];
-
-/* Ends a simulation. On a board there is nowhere to exit to, so it returns. */
-static void try_exit(uint32_t status) {
-    console_flush();
-#ifdef CSR_EXIT_STATUS_ADDR
-    CSR(EXIT_STATUS) = status;
-#else
-    (void)status;
-#endif
+static int get(void *context) {
+    (void)context;
+    return console_get();
 }
 
-static _Noreturn void give_up(void) {
-    try_exit(STATUS_BROKEN);
-    for (;;) {}
+static void put(void *context, uint8_t byte) {
+    (void)context;
+    console_put(byte);
 }
 
-_Noreturn void firmware_trap(uint32_t cause, uint32_t address) {
-    print("\nCPU trap ");
-    print_decimal(cause);
-    print(" at address ");
-    print_decimal(address);
-    print("\n");
-    give_up();
-}
-
-_Noreturn void firmware_main(void) {
+int main(void) {
+    static const byte_stream console = {get, put, NULL};
     limber core;
-    if (limber_open_mmio(&core, LIMBER_BASE) != LIMBER_OK) {
-        print("No Limber core answers\n");
-        give_up();
-    }
+    soc_open(&core);
 
-    size_t capacity = (uintptr_t)workspace_end - (uintptr_t)workspace_start;
-    cursor demos = {workspace_start, capacity, false};
-    uint32_t status = run_demos(&core, &demos) ? STATUS_OK : STATUS_CHECK_FAILED;
+    /* Once they have run, their memory is the monitor's buffer. */
+    cursor demos = {soc_workspace, soc_data_length, false};
+    bool all_right = run_demos(&core, &demos);
     for (;;) {
-        monitor_serve(&core, &console, workspace_start, capacity);
-        try_exit(status);
+        monitor_serve(&core, &console, soc_workspace, (size_t)(soc_workspace_end - soc_workspace));
+        soc_try_exit(!all_right);
     }
 }

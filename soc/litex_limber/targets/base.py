@@ -1,37 +1,50 @@
 """What the simulated SoC and the boards share."""
 
 from litex.build.generic_platform import GenericPlatform
+from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
+from litex.soc.interconnect import wishbone
 
 from litex_limber.core import add_limber
+from litex_limber.targets import KIB
+from litex_limber.targets.flash import FLASH_BYTES, FlashReader
+from litex_limber.targets.settings import Settings
 
-KIB = 1024
+SPRAM_BYTES = 128 * KIB
+STACK_BYTES = 4 * KIB
+FLASH_ORIGIN = 0x2000_0000
+
+FIRMWARE_IN_FLASH = 128 * KIB
+"""The first erase block after the bitstream."""
 
 
 class LimberSoC(SoCCore):
-    """VexRiscv and Limber in on-chip memory. The BIOS starts the firmware in main RAM.
+    """A CPU and Limber, with no DRAM.
 
-    A subclass provides the clock domains `sys` and `core`.
+    A subclass provides the clock domain `sys` and, unless there is one clock, `core`.
     """
 
-    def __init__(
-        self, platform: GenericPlatform, *, sys_hz: int, uart_name: str, main_ram_bytes: int
-    ) -> None:
-        super().__init__(
-            platform,
-            clk_freq=sys_hz,
-            cpu_type="vexriscv",
-            # It leaves every multiplier, and most block RAMs, to the core.
-            cpu_variant="lite",
-            uart_name=uart_name,
-            integrated_rom_size=32 * KIB,  # LiteX trims this to the BIOS
-            integrated_sram_size=4 * KIB,
-            integrated_main_ram_size=main_ram_bytes,
+    def __init__(self, platform: GenericPlatform, settings: Settings, **changes: object) -> None:
+        if settings.board.boots_from_flash:
+            changes["cpu_reset_address"] = FLASH_ORIGIN + FIRMWARE_IN_FLASH
+        else:
             # Makes LiteX write an .init file, which `limber` replaces with the firmware.
-            integrated_main_ram_init=[0] * (main_ram_bytes // 4 - 1),
-        )
-        self.add_constant("ROM_BOOT_ADDRESS", self.mem_map["main_ram"])
-        self.add_config("BIOS_NO_DELAYS")
-        # The same sources then give the same bitstream, and so the same timing.
-        self.add_config("BIOS_NO_BUILD_TIME")
-        add_limber(self, verilog="Limber.v", clock_domain="core")
+            words = settings.soc["integrated_main_ram_size"] // 4
+            changes["integrated_main_ram_init"] = [0] * (words - 1)
+        super().__init__(platform, **settings.soc | changes | {"clk_freq": settings.sys_hz})
+        if not settings.board.boots_from_flash:
+            self.add_constant("ROM_BOOT_ADDRESS", self.mem_map["main_ram"])
+            self.add_config("BIOS_NO_DELAYS")
+            self.add_config("BIOS_NO_BUILD_TIME")
+        add_limber(self, verilog="Limber.v", clock_domain="sys" if settings.one_clock else "core")
+
+    def boot_from_flash(self, ram: wishbone.Interface) -> None:
+        """For RAM that a bitstream cannot fill. There is no BIOS: the firmware copies itself."""
+        origin, size = self.mem_map["main_ram"], SPRAM_BYTES - STACK_BYTES
+        self.bus.add_slave("spram", ram, SoCRegion(origin, SPRAM_BYTES))
+        self.bus.add_region("main_ram", SoCRegion(origin, size, linker=True))
+        self.bus.add_region("sram", SoCRegion(origin + size, STACK_BYTES, linker=True))
+
+        self.flash = FlashReader(self.platform.request("spiflash"))
+        self.bus.add_slave("flash", self.flash.bus, SoCRegion(FLASH_ORIGIN, FLASH_BYTES, mode="rx"))
+        self.cpu.use_rom = False

@@ -5,9 +5,11 @@ from litex.build.io import CRG
 from litex.build.sim import SimPlatform
 from litex.gen import LiteXModule
 from litex.soc.interconnect.csr import CSRStorage
+from litex.soc.interconnect.wishbone import SRAM
 from migen import ClockDomain, Record
 
-from litex_limber.targets.base import KIB, LimberSoC
+from litex_limber.targets.base import SPRAM_BYTES, LimberSoC
+from litex_limber.targets.settings import Settings
 
 _IO = [
     ("sys_clk", 0, Pins(1)),
@@ -22,12 +24,15 @@ _IO = [
         Subsignal("sink_ready", Pins(1)),
         Subsignal("sink_data", Pins(8)),
     ),
+    ("spiflash", 0, *(Subsignal(pin, Pins(1)) for pin in ("cs_n", "clk", "mosi", "miso"))),
     (
         "host",
         0,
         Subsignal("exit", Pins(1)),
         Subsignal("status", Pins(8)),
         Subsignal("starved", Pins(1)),
+        Subsignal("sys_khz", Pins(32)),
+        Subsignal("core_khz", Pins(32)),
     ),
 ]
 
@@ -39,11 +44,16 @@ class _Exit(LiteXModule):
 
 
 class SimSoC(LimberSoC):
-    """As on the boards, but with RAM for the largest image, and a way to exit."""
+    """A board's CPU and memories, with a UART of whole bytes and a way to exit."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
         platform = SimPlatform("SIM", list(_IO))
-        super().__init__(platform, sys_hz=1_000_000, uart_name="sim", main_ram_bytes=512 * KIB)
+        super().__init__(platform, settings, uart_name="sim")
+        if settings.board.boots_from_flash:
+            self.spram = SRAM(SPRAM_BYTES)
+            self.boot_from_flash(self.spram.bus)
+        else:
+            self.comb += platform.request("spiflash").cs_n.eq(1)
         # Checking its own ROM would take the BIOS longer than all the rest of the boot.
         self.add_config("BIOS_NO_CRC")
         self.crg = CRG(platform.request("sys_clk"))
@@ -52,6 +62,8 @@ class SimSoC(LimberSoC):
 
         host = platform.request("host")
         self.exit = _Exit(host)
+        self.comb += host.sys_khz.eq(settings.sys_hz // 1000)
+        self.comb += host.core_khz.eq(0 if settings.one_clock else settings.core_hz // 1000)
         # Tells the harness that the CPU waits for a byte, so that it can sleep until one comes.
         empty = self.uart._rxempty
         self.comb += host.starved.eq(empty.we & empty.status)

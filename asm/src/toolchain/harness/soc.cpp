@@ -5,7 +5,9 @@
 
 #include <cstdint>
 #include <cstdio>
-#include <initializer_list>
+#include <fstream>
+#include <iterator>
+#include <vector>
 
 #include "Vtop.h"
 
@@ -41,15 +43,48 @@ bool host_has_gone() {
     return poll(&output, 1, 0) > 0;
 }
 
-// One cycle of the CPU is two of the core, as on a board.
+// A serial flash chip that knows one command: read, with a 24-bit address.
+class Flash {
+  public:
+    explicit Flash(std::ifstream file) : bytes(std::istreambuf_iterator<char>(file), {}) {}
+
+    void follow(Vtop &top) {
+        bool rose = top.spiflash_clk && !clock, fell = !top.spiflash_clk && clock;
+        clock = top.spiflash_clk;
+        if (top.spiflash_cs_n) {
+            bits = 0;
+        } else if (rose) {
+            if (bits++ < 32) request = request << 1 | top.spiflash_mosi;
+        } else if (fell && bits >= 32 && request >> 24 == READ) {
+            size_t address = (request & 0xffffff) + (bits - 32) / 8;
+            top.spiflash_miso = address >= bytes.size() || bytes[address] >> (7 - bits % 8) & 1;
+        }
+    }
+
+  private:
+    static constexpr uint32_t READ = 3;
+    std::vector<uint8_t> bytes;
+    uint32_t request = 0, bits = 0;
+    bool clock = false;
+};
+
+// One cycle of the CPU, and as many of the core as fall within it.
 void tick(Vtop &top) {
-    for (int level : {0, 1}) {
+    static uint64_t owed = 0;
+    top.sys_clk = top.core_clk = 0;
+    top.eval();
+    for (owed += top.host_core_khz; owed >= 2 * top.host_sys_khz; owed -= top.host_sys_khz) {
+        top.core_clk = 1;
+        top.eval();
         top.core_clk = 0;
         top.eval();
-        top.core_clk = 1;
-        top.sys_clk = level;
-        top.eval();
     }
+    if (owed >= top.host_sys_khz) {
+        owed -= top.host_sys_khz;
+        top.core_clk = 1;
+    }
+    top.sys_clk = 1;
+    top.eval();
 }
 
 }  // namespace
@@ -58,6 +93,7 @@ int main() {
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     Vtop top;
     Input input;
+    Flash flash(std::ifstream("flash.bin", std::ios::binary));
     int fruitless_looks = 0;
     top.sys_clk = 0;
     top.serial_source_ready = 1;
@@ -79,6 +115,7 @@ int main() {
             input.pop();
         }
         tick(top);
+        flash.follow(top);
     }
     top.final();
     return top.host_status;

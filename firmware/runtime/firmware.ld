@@ -13,11 +13,14 @@ SECTIONS
         *(.bss* .sbss* COMMON)
         . = ALIGN(4);
         zeroed_end = .;
-        workspace_start = .;
+        /* `limber` fills this in, and puts the data after it. */
+        soc_data_length = .;
+        LONG(0)
+        soc_workspace = .;
     } > main_ram
 
     /DISCARD/ : { *(.eh_frame*) }
 }
 
-workspace_end = ORIGIN(main_ram) + LENGTH(main_ram);
+soc_workspace_end = ORIGIN(main_ram) + LENGTH(main_ram);
 stack_top = ORIGIN(sram) + LENGTH(sram);

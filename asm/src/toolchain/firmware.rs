@@ -1,0 +1,76 @@
+//! Compiles firmware for a SoC.
+
+use super::cache;
+use super::litex::Soc;
+use super::sources::{self, File};
+use super::tools::{RISCV_GCC, RISCV_OBJCOPY};
+use crate::failure::wrong_call;
+use anyhow::{Result, ensure};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// Users' files go in here, where no name can be one of ours, or pass for an option.
+const OWN: &str = "own";
+
+pub struct Firmware {
+    sources: Vec<File>,
+    options: &'static [&'static str],
+    /// What it finds at the start of its workspace.
+    data: Vec<u8>,
+}
+
+impl Firmware {
+    pub fn monitor(demos: Vec<u8>) -> Firmware {
+        Firmware { sources: sources::monitor_firmware(), options: &["-Os", "-Werror"], data: demos }
+    }
+
+    /// A user's sources and headers, with the driver and its `limber_programs.h`.
+    pub fn own(paths: &[PathBuf], programs: String, data: Vec<u8>) -> Result<Firmware> {
+        let mut sources = sources::driver();
+        sources.push(File::new("limber_programs.h", programs));
+        let mut names = HashSet::new();
+        for path in paths {
+            let contents = crate::text::read_bytes(path)?;
+            let name = Path::new(path.file_name().unwrap_or_default());
+            if !names.insert(name) {
+                return Err(wrong_call(format!("two of the files are named {}", name.display())));
+            }
+            sources.push(File::new(Path::new(OWN).join(name), contents));
+        }
+        Ok(Firmware { sources, options: &["-O2"], data })
+    }
+
+    fn compile(&self, soc: &Soc) -> Result<Vec<u8>> {
+        let architecture = if soc.multiplies { "-march=rv32im" } else { "-march=rv32i" };
+        let options = [self.options, &[architecture]].concat();
+        let mut inputs = [self.sources.clone(), sources::runtime(), soc.headers()?].concat();
+        inputs.push(File::new("options", options.join(" ")));
+        let dir = cache::build("firmware", "Compiling the firmware", &inputs, |build| {
+            let code = inputs.iter().filter(|file| file.has_extension("c") || file.has_extension("S"));
+            build.run(
+                RISCV_GCC
+                    .command()?
+                    .args(&options)
+                    // In this edition of the ISA, `i` includes the CSR instructions.
+                    .args(["-misa-spec=2.2", "-mabi=ilp32", "-std=gnu11", "-Wall", "-Wextra"])
+                    .args(["-ffreestanding", "-nostdlib", "-I.", "-Tfirmware.ld"])
+                    .args(["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"])
+                    .args(code.map(|file| &file.path))
+                    .args(["-lgcc", "-o", "firmware.elf"]),
+            )?;
+            build.run(RISCV_OBJCOPY.command()?.args(["-Obinary", "firmware.elf", "firmware.bin"]))
+        })?;
+        Ok(File::read(&dir, "firmware.bin")?.contents)
+    }
+
+    /// What main RAM must hold: the code, whose last word is the data's length, and the data.
+    pub fn bytes(&self, soc: &Soc) -> Result<Vec<u8>> {
+        let code = self.compile(soc)?;
+        let (length, capacity) = (code.len() + self.data.len(), soc.main_ram_bytes);
+        ensure!(
+            length <= capacity,
+            "the firmware and its data take {length} bytes, but main RAM has {capacity}"
+        );
+        Ok([&code[..code.len() - 4], &(self.data.len() as u32).to_le_bytes(), &self.data].concat())
+    }
+}

@@ -1,0 +1,65 @@
+//! Has LiteX write a SoC, which is the same for every core and every firmware.
+
+use super::cache::{self, Failed};
+use super::sources::{self, File};
+use super::tools::{self, MAKE, MESON, NINJA, RISCV_GCC};
+use crate::boards::Board;
+use crate::failure::wrong_call;
+use anyhow::Result;
+use serde::Deserialize;
+use std::path::PathBuf;
+
+/// How Python's argparse ends on a flag that it refuses.
+const USAGE_STATUS: i32 = 2;
+
+/// What `litex_limber.targets` says of its SoC.
+#[derive(Deserialize)]
+pub struct Soc {
+    #[serde(skip)]
+    dir: PathBuf,
+    pub multiplies: bool,
+    pub main_ram_bytes: usize,
+    /// Where the CPU starts, if the firmware is not in the bitstream's RAM.
+    pub firmware_in_flash: Option<usize>,
+}
+
+impl Soc {
+    pub fn simulated(board: &Board, flags: &[String]) -> Result<Soc> {
+        Soc::generate([&[board.target(), "--sim".into()], flags].concat())
+    }
+
+    pub fn real(board: &Board, flags: &[String]) -> Result<Soc> {
+        Soc::generate([&[board.target()], flags].concat())
+    }
+
+    fn generate(arguments: Vec<String>) -> Result<Soc> {
+        let mut inputs = sources::python();
+        inputs.push(File::new("arguments", arguments.join("\0")));
+        let kind = format!("litex-{}", arguments[0]);
+        let built = cache::build(&kind, "Building the LiteX SoC", &inputs, |build| {
+            tools::require(&[RISCV_GCC, MAKE, MESON, NINJA])?;
+            build.run(tools::python_with_litex()?.args(["-m", "litex_limber.targets"]).args(&arguments))
+        });
+        let dir = built.map_err(|error| match error.downcast_ref::<Failed>() {
+            Some(failed) if failed.status == Some(USAGE_STATUS) => {
+                wrong_call(failed.end_of_log.replace("LiteX: error: ", "LiteX refuses a flag: "))
+            }
+            _ => error,
+        })?;
+        Ok(Soc { dir: dir.clone(), ..File::read(&dir, "soc.json")?.json()? })
+    }
+
+    pub fn gateware(&self, extensions: &[&str]) -> Result<Vec<File>> {
+        sources::read_all(&self.dir.join("gateware"), extensions)
+    }
+
+    pub fn description(&self) -> Result<File> {
+        File::read(&self.dir, "soc.json")
+    }
+
+    pub fn headers(&self) -> Result<Vec<File>> {
+        let include = self.dir.join("software/include");
+        let names = ["csr_addresses.h", "mem.h", "soc.h", "regions.ld"];
+        names.iter().map(|name| File::read(&include, format!("generated/{name}"))).collect()
+    }
+}

@@ -1,0 +1,58 @@
+/* From start.S to main, and on to the end of the simulation. */
+#include <generated/mem.h>
+
+#include "csr.h"
+#include "limber_soc.h"
+
+enum { STATUS_BROKEN = 2 };
+
+int main(void);
+
+void soc_try_exit(int status) {
+    while (!CSR(UART_TXEMPTY)) {}
+#ifdef CSR_EXIT_STATUS_ADDR
+    /* The register has eight bits, and 256 must not pass for 0. */
+    CSR(EXIT_STATUS) = (unsigned)status > 255 ? 255 : (unsigned)status;
+#else
+    (void)status;
+#endif
+}
+
+static _Noreturn void stop(int status) {
+    soc_try_exit(status);
+    for (;;) {}
+}
+
+void soc_open(limber *core) {
+    if (limber_open_mmio(core, LIMBER_BASE) == LIMBER_OK) return;
+    print("No Limber core answers\n");
+    stop(STATUS_BROKEN);
+}
+
+uint32_t soc_clocks(void) {
+#ifdef CSR_TIMER0_EN_ADDR
+    CSR(TIMER0_UPDATE_VALUE) = 1;
+    return ~CSR(TIMER0_VALUE);
+#else
+    print("This SoC has no timer\n");
+    stop(STATUS_BROKEN);
+#endif
+}
+
+_Noreturn void soc_trap(uint32_t cause, uint32_t address) {
+    print("\nCPU trap ");
+    print_decimal(cause);
+    print(" at address ");
+    print_decimal(address);
+    print("\n");
+    stop(STATUS_BROKEN);
+}
+
+_Noreturn void soc_start(void) {
+#ifdef CSR_TIMER0_EN_ADDR
+    CSR(TIMER0_EN) = 0;
+    CSR(TIMER0_LOAD) = CSR(TIMER0_RELOAD) = UINT32_MAX;
+    CSR(TIMER0_EN) = 1;
+#endif
+    stop(main());
+}

@@ -1,0 +1,41 @@
+"""Runs the `limber` command, which generates the Verilog and assembles programs."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping
+from os import PathLike, fspath
+from pathlib import Path
+
+Name = str | PathLike[str]
+
+
+class LimberError(RuntimeError):
+    """The `limber` command is missing, or has refused."""
+
+
+def _limber(*arguments: str) -> bytes:
+    command = shutil.which(os.environ.get("LIMBER", "limber"))
+    if command is None:
+        raise LimberError(
+            "the `limber` command is missing: `cargo install` Limber, or set LIMBER to its path"
+        )
+    # Its progress and its messages go to the user.
+    done = subprocess.run([command, *arguments], stdout=subprocess.PIPE)
+    if done.returncode != 0:
+        raise LimberError(f"`limber {arguments[0]}` failed, with the message above")
+    return done.stdout
+
+
+class Generator:
+    """A preset or core file, with some of its keys changed."""
+
+    def __init__(self, core: Name, keys: Mapping[str, object]) -> None:
+        self._options = [f"--core={fspath(core)}", *(f"--set={k}={v}" for k, v in keys.items())]
+
+    def verilog(self, folder: Name) -> Path:
+        _limber("verilog", *self._options, f"-o={fspath(folder)}")
+        return Path(folder, "Limber.v")
+
+    def assemble(self, program: Name, output_format: str = "image") -> bytes:
+        return _limber("asm", *self._options, f"--format={output_format}", "--", fspath(program))

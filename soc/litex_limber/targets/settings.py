@@ -1,0 +1,63 @@
+"""A board's SoC, as LiteX's flags change it."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from litex.soc.cores.cpu import CPUS
+from litex.soc.integration.soc_core import soc_core_argdict, soc_core_args
+
+from litex_limber.targets import BOARDS, Board
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    board: Board
+    sys_hz: int
+    core_hz: int
+    revision: str | None
+    soc: dict[str, Any]
+    """The arguments of `SoCCore`."""
+
+    @property
+    def one_clock(self) -> bool:
+        return self.sys_hz == self.core_hz
+
+    @property
+    def clocks_mhz(self) -> dict[str, float]:
+        return {"sys": self.sys_hz / 1e6} | ({} if self.one_clock else {"core": self.core_hz / 1e6})
+
+
+def _hertz(text: str) -> int:
+    if not 1e6 <= float(text) <= 1e9:
+        raise argparse.ArgumentTypeError("give hertz, from 1e6 to 1e9")
+    return round(float(text))
+
+
+def parse(name: str, flags: Sequence[str]) -> Settings:
+    board = BOARDS[name]
+    parser = argparse.ArgumentParser(prog="LiteX", usage=argparse.SUPPRESS, allow_abbrev=False)
+    soc_core_args(parser)
+    parser.add_argument("--sys-clk-freq", type=_hertz, default=round(board.sys_mhz * 1e6))
+    parser.add_argument("--core-clk-freq", type=_hertz)
+    parser.add_argument("--revision", choices=["1.7", "2.0"] if name.startswith("ulx3s") else [])
+    parser.set_defaults(**board.defaults)
+    args = parser.parse_args(flags)
+
+    if args.no_uart:
+        parser.error("--no-uart: the firmware speaks on the UART")
+    if args.cpu_type == "vexriscv" and args.cpu_variant is None:
+        # It leaves every multiplier, and most block RAMs, to the core.
+        args.cpu_variant = "lite"
+    cpu = CPUS.get(args.cpu_type)
+    if getattr(cpu, "gcc_triple", None) != CPUS["serv"].gcc_triple or cpu.data_width != 32:
+        parser.error(f"--cpu-type {args.cpu_type}: the firmware needs a 32-bit RISC-V")
+    if args.cpu_variant not in [None, *cpu.variants]:
+        parser.error(f"--cpu-variant {args.cpu_variant}: give one of {', '.join(cpu.variants)}")
+    shared = board.core_mhz == board.sys_mhz
+    core_hz = args.core_clk_freq or (args.sys_clk_freq if shared else round(board.core_mhz * 1e6))
+    if board.boots_from_flash and core_hz != args.sys_clk_freq:
+        parser.error("--core-clk-freq: this board has one clock, which --sys-clk-freq sets")
+    return Settings(name, board, args.sys_clk_freq, core_hz, args.revision, soc_core_argdict(args))

@@ -1,0 +1,4 @@
+#include "limber_crypto.h"
+
+/* What rsa.c times. The output is as long as the input. */
+bool rsa_private(limber *core, uint8_t *output, limber_number input, const limber_rsa_key *key);
