@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::syntax::parse_number;
+use crate::cases::number;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use num_bigint::BigUint;
 use std::ffi::OsString;
@@ -14,6 +14,8 @@ pub enum Command {
     Asm(Asm),
     /// Check a program's kinds, secrets and fit, and list what it reveals
     Check(ProgramArgs),
+    /// Print a program or an image as machine code, which assembles to the same image
+    Disasm(Disasm),
     /// Run a program
     Run(Run),
     /// Write a core as self-contained Verilog, with its driver and register description
@@ -35,8 +37,16 @@ pub enum Command {
     Cores(List),
     /// List the built-in programs
     Programs(List),
-    /// Print the source of a built-in program, library file or preset
+    /// Print a built-in program, library file or preset, the routines, or the editors' grammar
     Show { name: String },
+    /// List the outside tools, their versions, and how to get those that are missing
+    Doctor {
+        /// First install what is missing, on Debian or Ubuntu
+        #[arg(long)]
+        install: bool,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -109,7 +119,7 @@ pub struct Boot {
     pub data: Option<PathBuf>,
     #[arg(skip)]
     pub litex: Vec<String>,
-#[command(flatten)]
+    #[command(flatten)]
     pub core: CoreArgs,
     #[command(flatten)]
     pub placing: Placing,
@@ -181,7 +191,16 @@ pub struct Asm {
     pub output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Args)]
+pub struct Disasm {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    /// The file to write [default: standard output]
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Target {
     Model,
     Rtl,
@@ -192,7 +211,7 @@ pub enum Target {
 pub struct Run {
     #[command(flatten)]
     pub program: ProgramArgs,
-    /// Inputs, in decimal or 0x hex; NAME=@FILE reads one from a file
+    /// Inputs, in decimal, 0x hex or hex bytes with colons; NAME=@FILE reads one from a file
     #[arg(value_name = "NAME=VALUE")]
     pub values: Vec<String>,
     /// Take n, e, p, q, dp, dq and qinv from an RSA key in PEM
@@ -219,14 +238,23 @@ pub struct Run {
     /// Print a line of JSON for each case
     #[arg(long)]
     pub json: bool,
+    /// Print each instruction with its cycle, line and values, secrets included
+    #[arg(long)]
+    pub trace: bool,
+    /// Print cycles and stalls by line and by routine, and how busy the multipliers were
+    #[arg(long)]
+    pub profile: bool,
+    /// Write how the rows and products overlap, as JSON for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub timeline: Option<PathBuf>,
+    /// With --on rtl, write every signal as FST
+    #[arg(long, value_name = "FILE")]
+    pub wave: Option<PathBuf>,
 }
 
 fn named_number(text: &str) -> Result<(String, BigUint), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((
-        name.trim().into(),
-        parse_number(value.trim()).ok_or("expected a whole number in decimal or 0x hex")?,
-    ))
+    Ok((name.trim().into(), number::parse(value).map_err(|fault| format!("the value {fault}"))?))
 }
 
 fn named_size(text: &str) -> Result<(String, u32), String> {

@@ -155,7 +155,8 @@ impl Image {
             ))?))
             .context(DAMAGED)?,
         };
-        ensure!(image.control.len() >= DIRECTORY_WORDS && image.description.is_sound(), DAMAGED);
+        let store = DIRECTORY_WORDS..=constant::CONTROL_WORDS as usize;
+        ensure!(store.contains(&image.control.len()) && image.description.is_sound(), DAMAGED);
         Ok(image)
     }
 

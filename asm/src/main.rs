@@ -1,6 +1,7 @@
 //! The `limber` command: assembler, model and runners.
 
 mod analysis;
+mod arithmetic;
 mod assemble;
 mod boards;
 mod boot;
@@ -9,15 +10,21 @@ mod cases;
 mod cli;
 mod commands;
 mod config;
+mod control_word;
 mod expand;
 mod failure;
 mod formats;
 mod image;
+mod inspect;
 mod isa;
 mod link;
+mod machine;
 mod model;
+mod output;
 mod program;
+mod progress;
 mod runner;
+mod suggest;
 mod syntax;
 mod text;
 mod toolchain;
@@ -31,12 +38,11 @@ fn main() -> ExitCode {
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             // A reader such as `head` that has seen enough needs no message.
-            let bare = error.chain().count() == 1;
-            if !(bare
-                && error
-                    .downcast_ref::<std::io::Error>()
-                    .is_some_and(|e| e.kind() == ErrorKind::BrokenPipe))
-            {
+            let cause =
+                error.downcast_ref::<std::io::Error>().filter(|_| error.chain().count() == 1);
+            if error.is::<syntax::report::Report>() {
+                eprintln!("{error}");
+            } else if cause.is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
                 eprintln!("error: {error:#}");
             }
             ExitCode::from(if error.is::<failure::WrongCall>() { 2 } else { 1 })

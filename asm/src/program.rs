@@ -3,7 +3,7 @@
 
 use crate::image::{ErrorName, SizeRule};
 use crate::syntax::diagnostic::{Site, Span};
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 pub type RegisterId = usize;
 pub type LabelId = usize;
@@ -109,6 +109,8 @@ pub struct Step {
     pub binds: Option<RegisterId>,
     /// Why `reads` may become public.
     pub reveals: Option<String>,
+    /// It stands for a line with an error, which may have set any register to anything public.
+    pub unknown: bool,
 }
 
 pub enum Item {
@@ -121,6 +123,32 @@ pub enum Item {
 pub struct Routine {
     pub name: String,
     pub words: Vec<u64>,
+    /// Where it is written, if it is neither known nor declared to take constant time.
+    pub variable_time: Option<Span>,
+}
+
+/// An expression of `.assert` or `.print`, on whole numbers.
+pub enum Term {
+    Number(BigInt),
+    Register(RegisterId),
+    Element(RegisterId, Box<Term>),
+    Apply(String, Vec<Term>),
+}
+
+pub enum Shown {
+    Text(String),
+    /// With its source.
+    Value(Term, String),
+}
+
+/// An `.assert` or a `.print`. It is no item, so that it cannot change the image.
+pub struct Probe {
+    /// The item that comes after it.
+    pub before: usize,
+    pub site: Site,
+    /// A `.print` has none.
+    pub test: Option<Term>,
+    pub shown: Vec<Shown>,
 }
 
 pub struct Entry {
@@ -140,6 +168,7 @@ pub struct Program {
     pub routines: Vec<Routine>,
     pub entries: Vec<Entry>,
     pub errors: Vec<ErrorName>,
+    pub probes: Vec<Probe>,
 }
 
 impl Register {
@@ -163,6 +192,13 @@ impl Instruction {
 }
 
 impl Program {
+    pub fn step_at(&self, item: usize) -> (&Step, &Site) {
+        match &self.items[item] {
+            Item::Step(step, site) => (step, site),
+            _ => unreachable!("only a step's item is asked for"),
+        }
+    }
+
     /// The item at which each label stands.
     pub fn label_positions(&self) -> Vec<Option<usize>> {
         let mut positions = vec![None; self.labels];

@@ -67,7 +67,7 @@ def of_core(name: str) -> dict[str, Any]:
     options = ("--package", "CABGA381", "--freq", str(ALONE_MHZ))
     design = _describe(device, "Limber", cells, *options)
     # No other family has a package with a pin for each of the core's ports.
-    placing = {} if name.startswith("ecp5") else {"nextpnr": []}
+    placing: dict[str, Any] = {} if name.startswith("ecp5") else {"nextpnr": []}
     return design | placing | {"parts": usage, "clocks": {"core": ALONE_MHZ}}
 
 

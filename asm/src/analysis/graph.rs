@@ -53,7 +53,7 @@ impl<'a> Graph<'a> {
                 Flow::Jump(label) => vec![at(label)],
                 Flow::Branch(label) => vec![item + 1, at(label)],
                 Flow::Call(_)
-                    if calls.iter().any(|&call| graph.step_at(call).0.flow == step.flow) =>
+                    if calls.iter().any(|&call| program.step_at(call).0.flow == step.flow) =>
                 {
                     return Err(
                         site.error("a procedure cannot call itself, directly or through another")
@@ -76,19 +76,12 @@ impl<'a> Graph<'a> {
         Ok(graph)
     }
 
-    pub fn step_at(&self, item: usize) -> (&'a Step, &'a Site) {
-        match &self.program.items[item] {
-            Item::Step(step, site) => (step, site),
-            _ => unreachable!("nodes and calls are steps"),
-        }
-    }
-
     /// The node of the first step at or after an item.
     fn node_from(&mut self, entry: usize, from: usize, calls: Vec<usize>) -> usize {
         let is_step = |item: &Item| matches!(item, Item::Step(..));
         let item = from
             + self.program.items[from..].iter().position(is_step).expect("a body ends in a step");
-        let (step, site) = self.step_at(item);
+        let (step, site) = self.program.step_at(item);
         *self.known.entry((entry, item, calls.clone())).or_insert_with(|| {
             self.nodes.push(Node {
                 item,
@@ -147,7 +140,7 @@ impl<'a> Graph<'a> {
 
     /// An error at a node, with the macro uses and calls that led there.
     pub fn error(&self, node: &Node, message: String) -> Diagnostic {
-        let calls = node.calls.iter().rev().map(|&call| self.step_at(call).1.span);
+        let calls = node.calls.iter().rev().map(|&call| self.program.step_at(call).1.span);
         calls.fold(node.site.error(message), |error, span| error.note(span, "called from here"))
     }
 }

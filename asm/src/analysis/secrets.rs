@@ -4,8 +4,9 @@
 //! on all that it reads.
 
 use super::graph::{Graph, Registers};
-use crate::program::{Flow, Program, RegisterId, Role};
-use crate::syntax::diagnostic::{Diagnostic, Result, Span};
+use crate::isa::op;
+use crate::program::{Action, Flow, Item, Program, RegisterId, Role};
+use crate::syntax::diagnostic::{Diagnostic, MOST_ERRORS, Result, Span};
 use std::collections::{HashMap, HashSet, VecDeque};
 
 /// A place where the source makes a secret public on purpose.
@@ -19,6 +20,7 @@ pub struct Secrets {
     pub leaks: Vec<Leak>,
     /// The items of the steps that can read a secret.
     pub readers: HashSet<usize>,
+    pub errors: Vec<Diagnostic>,
 }
 
 /// Why a secret cannot run on an engine whose time follows its operands.
@@ -37,11 +39,35 @@ pub fn refuse_all(program: &Program) -> Result<()> {
     }
 }
 
-pub fn check(graph: &Graph) -> Result<Secrets> {
+/// The steps that run a user's routine of unknown time, each with where that routine is written.
+fn variable_time_steps(program: &Program) -> HashMap<usize, Span> {
+    let instructions = program.items.iter().filter_map(|item| match item {
+        Item::Instruction(instruction) => Some(instruction),
+        _ => None,
+    });
+    let doubt = |action| match action {
+        Action::Routine(routine) => program.routines[routine].variable_time,
+        Action::Scalar(_) => None,
+    };
+    // The built-in procedures belong to no step, so a step that calls one may run any routine of theirs.
+    let in_procedures =
+        instructions.clone().filter(|i| i.step.is_none()).find_map(|i| doubt(i.action));
+    let steps = instructions.filter_map(|instruction| {
+        let called = in_procedures.filter(|_| instruction.action == Action::Scalar(op::CALL));
+        instruction.step.zip(doubt(instruction.action).or(called))
+    });
+    steps.collect()
+}
+
+pub fn check(graph: &Graph) -> Secrets {
     let registers = &graph.program.registers;
     let inputs = (0..registers.len())
         .filter(|&id| matches!(registers[id].role, Role::Input { secret: true, .. }));
-    let secret = graph.forwards(&graph.set_of(inputs), |node, secret| {
+    let inputs = graph.set_of(inputs);
+    let secret = graph.forwards(&inputs, |node, secret| {
+        if node.step.unknown {
+            secret.intersect_with(&inputs);
+        }
         let tainted = node.step.reads.iter().any(|&id| secret[id]);
         for &id in &node.step.writes {
             secret.set(id, tainted || (registers[id].is_table() && secret[id]));
@@ -51,10 +77,16 @@ pub fn check(graph: &Graph) -> Result<Secrets> {
         }
     });
     let mut leaks: Vec<Leak> = Vec::new();
-    let mut readers = HashSet::new();
+    let (mut readers, mut errors, mut blamed) = (HashSet::new(), Vec::new(), HashSet::new());
+    let doubtful = variable_time_steps(graph.program);
     for (index, node) in graph.nodes.iter().enumerate() {
-        if let Some(&id) = node.step.timed.iter().find(|&&id| secret[index][id]) {
-            return Err(explain(graph, &secret, index, id));
+        let routine = doubtful.get(&node.item);
+        let timed = if routine.is_some() { &node.step.reads } else { &node.step.timed };
+        if let Some(&id) = timed.iter().find(|&&id| secret[index][id])
+            && errors.len() <= MOST_ERRORS
+            && blamed.insert(node.site.span)
+        {
+            errors.push(explain(graph, &secret, (index, id), routine.copied()));
         }
         if node.step.reads.iter().any(|&id| secret[index][id]) {
             readers.insert(node.item);
@@ -69,7 +101,7 @@ pub fn check(graph: &Graph) -> Result<Secrets> {
             });
         }
     }
-    Ok(Secrets { leaks, readers })
+    Secrets { leaks, readers, errors }
 }
 
 /// A register that is secret before a node.
@@ -79,8 +111,8 @@ type Fact = (usize, RegisterId);
 fn explain(
     graph: &Graph,
     secret: &[Registers],
-    offender: usize,
-    register: RegisterId,
+    (offender, register): Fact,
+    routine: Option<Span>,
 ) -> Diagnostic {
     let registers = &graph.program.registers;
     let mut leads_to: HashMap<Fact, Option<Fact>> = HashMap::from([((offender, register), None)]);
@@ -111,10 +143,16 @@ fn explain(
     };
 
     let node = &graph.nodes[offender];
-    let what = if matches!(node.step.flow, Flow::Branch(_)) {
-        "this branch or loop"
-    } else {
-        "this instruction's time"
+    let (what, help) = match node.step.flow {
+        _ if routine.is_some() => (
+            "this instruction is not declared constant time, and",
+            "if no row's length follows a value, add `, constant_time` to that heading",
+        ),
+        Flow::Branch(_) => (
+            "this branch or loop",
+            "compute both ways and choose with `sel` or `swap`; or, if it may be known, `reveal` it",
+        ),
+        _ => ("this instruction's time", "use a public count; or, if it may be known, `reveal` it"),
     };
     let input = &registers[origin.1];
     let mut error = graph.error(node, format!("{what} depends on the secret `{}`", input.name));
@@ -129,5 +167,5 @@ fn explain(
         }
         fact = next;
     }
-    error
+    routine.into_iter().fold(error, |error, span| error.note(span, "it runs this")).help(help)
 }

@@ -2,15 +2,20 @@
 
 use super::graph::Graph;
 use crate::program::{Flow, Kind, Role};
-use crate::syntax::diagnostic::Result;
+use crate::syntax::diagnostic::{Diagnostic, MOST_ERRORS};
+use std::collections::HashSet;
 
-pub fn check(graph: &Graph) -> Result<()> {
+/// An error for the first such read of each register.
+pub fn check(graph: &Graph) -> Vec<Diagnostic> {
     let program = graph.program;
     let registers = &program.registers;
     let starts_unset =
         |&id: &usize| matches!(registers[id].role, Role::Variable | Role::Output { .. });
     let unset =
         graph.forwards(&graph.set_of((0..registers.len()).filter(starts_unset)), |node, unset| {
+            if node.step.unknown {
+                unset.clear();
+            }
             for &written in &node.step.writes {
                 unset.remove(written);
                 if registers[written].kind == Kind::Modulus {
@@ -21,16 +26,25 @@ pub fn check(graph: &Graph) -> Result<()> {
     // A table is usually filled by a loop, which the graph cannot tell from one that is skipped. So a
     // table counts as set where any path has written to it.
     let filled = graph.forwards(&graph.set_of([]), |node, filled| {
+        if node.step.unknown {
+            filled.insert_range(..);
+        }
         for &written in &node.step.writes {
             filled.insert(written);
             program.residues_of(written).for_each(|residue| filled.remove(residue));
         }
     });
-    for (index, node) in graph.nodes.iter().enumerate() {
-        let is_unset = |&&id: &&usize| {
-            if registers[id].is_table() { !filled[index][id] } else { unset[index][id] }
-        };
-        let Some(&id) = node.step.reads.iter().find(is_unset) else { continue };
+    let (mut errors, mut named) = (Vec::new(), HashSet::new());
+    let reads = graph
+        .nodes
+        .iter()
+        .enumerate()
+        .flat_map(|(index, node)| node.step.reads.iter().map(move |&id| (index, node, id)));
+    for (index, node, id) in reads {
+        let is_unset = if registers[id].is_table() { !filled[index][id] } else { unset[index][id] };
+        if !is_unset || errors.len() > MOST_ERRORS || !named.insert(id) {
+            continue;
+        }
         let (name, span) = (&registers[id].name, registers[id].span);
         if node.step.flow == Flow::Stop {
             let error = span.error(format!("the program can halt with the output `{name}` unset"));
@@ -39,9 +53,12 @@ pub fn check(graph: &Graph) -> Result<()> {
                 .iter()
                 .filter(|&&halt| unset[halt][id])
                 .map(|&halt| graph.nodes[halt].site.span);
-            return Err(halts
-                .filter(|halt| halt.end > 0)
-                .fold(error, |error, halt| error.note(halt, "it halts here")));
+            errors.push(
+                halts
+                    .filter(|halt| halt.end > 0)
+                    .fold(error, |error, halt| error.note(halt, "it halts here")),
+            );
+            continue;
         }
         let message = match registers[id].kind {
             Kind::Modulus => format!("the modulus `{name}` may be used here before its `setmod`"),
@@ -52,7 +69,7 @@ pub fn check(graph: &Graph) -> Result<()> {
             }
             _ => format!("`{name}` may be read here before it is written"),
         };
-        return Err(graph.error(node, message));
+        errors.push(graph.error(node, message));
     }
-    Ok(())
+    errors
 }

@@ -7,6 +7,10 @@ use serde_json::value::RawValue;
 pub struct Fields(Vec<(String, Box<RawValue>)>);
 
 impl Fields {
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| key.as_str())
+    }
+
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a RawValue> {
         self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| &**value)
     }

@@ -76,5 +76,6 @@ fn parse(text: &str) -> Result<Parts> {
 }
 
 pub fn read(path: &Path) -> Result<Parts> {
-    parse(&text::read(path)?).map_err(|error| wrong_call(format!("{}: {error}", path.display())))
+    parse(&text::read(path, text::USUAL_LIMIT)?)
+        .map_err(|error| wrong_call(format!("{}: {error}", path.display())))
 }

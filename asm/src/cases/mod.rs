@@ -2,12 +2,13 @@
 
 mod fields;
 pub mod key;
+pub mod number;
 pub mod report;
 pub mod sizes;
 
 use crate::image::EntryDescription;
 use crate::runner::Job;
-use crate::syntax::parse_number;
+use crate::suggest;
 use fields::Fields;
 use num_bigint::BigUint;
 use serde_json::value::RawValue;
@@ -43,15 +44,7 @@ pub struct Setting<'a> {
 }
 
 fn number(name: &str, text: &str) -> Result<BigUint, Refusal> {
-    let text = text.trim();
-    parse_number(text).ok_or_else(|| {
-        let fault = match text {
-            "" => "is empty",
-            _ if text.starts_with('-') => "is negative",
-            _ => "is not a whole number in decimal or 0x hex",
-        };
-        refusal("bad-value", format!("`{name}` {fault}"))
-    })
+    number::parse(text).map_err(|fault| refusal("bad-value", format!("`{name}` {fault}")))
 }
 
 /// A JSON number is read from its text, so that no digit is lost to a double.
@@ -81,14 +74,32 @@ impl Setting<'_> {
         })
     }
 
+    fn explain_missing(&self, missing: &[&str], fields: &Fields) -> String {
+        let inputs = self.entry.inputs.iter().map(|input| input.name.as_str());
+        let known: Vec<&str> =
+            inputs.chain(self.entry.outputs.iter().map(|output| output.name.as_str())).collect();
+        let strays = || fields.keys().filter(|key| !known.contains(key) && *key != "id");
+        let guess = missing.iter().find_map(|name| Some((name, suggest::closest(name, strays())?)));
+        let guess = guess.map_or(String::new(), |(name, key)| {
+            format!("; is the key `{key}` meant to be `{name}`?")
+        });
+        match missing {
+            [name] => format!("the input `{name}` is missing{guess}"),
+            names => format!("the inputs `{}` are missing{guess}", names.join("`, `")),
+        }
+    }
+
     fn job(&self, fields: &Fields) -> Result<Job, Refusal> {
-        let mut values = Vec::new();
-        for name in self.entry.inputs.iter().map(|input| &input.name) {
-            let value = self.value(name, fields)?;
-            let value = value.ok_or_else(|| {
-                refusal("missing-input", format!("the input `{name}` is missing"))
-            })?;
-            values.push(value.ok_or_else(|| refusal("bad-value", format!("`{name}` is null")))?);
+        let (mut values, mut missing) = (Vec::new(), Vec::new());
+        for name in self.entry.inputs.iter().map(|input| input.name.as_str()) {
+            match self.value(name, fields)? {
+                Some(value) => values
+                    .push(value.ok_or_else(|| refusal("bad-value", format!("`{name}` is null")))?),
+                None => missing.push(name),
+            }
+        }
+        if !missing.is_empty() {
+            return Err(refusal("missing-input", self.explain_missing(&missing, fields)));
         }
         Ok(Job {
             entry: self.entry_number,

@@ -7,6 +7,8 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+pub const ASSERTION_FAILED: &str = "assertion-failed";
+
 #[derive(Serialize, Default)]
 pub struct Report {
     id: Option<Box<RawValue>>,
@@ -66,8 +68,10 @@ impl Report {
         let differs =
             case.expected.iter().filter(|(name, expected)| actual(name) != expected.as_ref());
         let mismatch: Vec<String> = differs.map(|(name, _)| name.clone()).collect();
-        // An error is in order only where the case asks for one.
-        let all_well = mismatch.is_empty() && (result.is_ok() || !case.expected.is_empty());
+        // An error is in order only where the case asks for one, and a failed `.assert` never is.
+        let in_order =
+            |refusal: &Refusal| !case.expected.is_empty() && refusal.code != ASSERTION_FAILED;
+        let all_well = mismatch.is_empty() && result.as_ref().err().is_none_or(in_order);
         let report = Report { id: case.id.clone(), mismatch, all_well, ..Report::default() };
         match result {
             Ok(Finished { outputs, timing }) => {

@@ -1,21 +1,27 @@
-//! `limber asm` and `limber check`.
+//! `limber asm`, `limber disasm` and `limber check`.
 
-use crate::cli::{Asm, Format, ProgramArgs, Rom};
+use crate::cli::{Asm, Disasm, Format, ProgramArgs, Rom};
 use crate::failure::wrong_call;
-use crate::{c_header, formats};
+use crate::output::{self, Output};
+use crate::{c_header, formats, machine};
 use anyhow::Result;
 use std::io::{IsTerminal, Write, stdout};
 use std::path::Path;
 
-/// Replaces a file whole or not at all. A device or pipe cannot be replaced, and is written to.
-fn write_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    if path.exists() && !path.is_file() {
-        return std::fs::write(path, bytes);
-    }
-    let mut file =
-        atomic_write_file::AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-    file.write_all(bytes)?;
-    file.commit()
+fn write<'a>(
+    bytes: &[u8],
+    to: Option<&Path>,
+    inputs: impl Iterator<Item = &'a Path>,
+) -> Result<()> {
+    let Some(path) = to else { return Ok(stdout().write_all(bytes)?) };
+    output::refuse_inputs(path, inputs)?;
+    Output::to(path)?.write(bytes)
+}
+
+pub fn disasm(args: &Disasm) -> Result<()> {
+    let (image, assembly) = args.program.load(&args.program.core.load()?)?;
+    let text = machine::disassemble(&image, assembly.as_ref())?;
+    write(text.as_bytes(), args.output.as_deref(), args.program.files(assembly.as_ref()))
 }
 
 pub fn asm(args: &Asm) -> Result<()> {
@@ -23,13 +29,11 @@ pub fn asm(args: &Asm) -> Result<()> {
         return Err(wrong_call("--rom goes with --format hex"));
     }
     let source = Path::new(args.program.parts().0);
-    if args.output.as_ref().is_some_and(|output| {
-        output.canonicalize().is_ok_and(|path| source.canonicalize().ok() == Some(path))
-    }) {
-        return Err(wrong_call("-o names the source itself"));
-    }
     let assembly = args.program.assemble(&args.program.core.load()?)?;
     let image = &assembly.linked.image;
+    if args.program.core.is_given() {
+        args.program.check_suits(image, &args.program.core.load()?)?;
+    }
     let bytes = match args.format {
         Format::Image => image.to_bytes(),
         Format::Hex if args.rom == Some(Rom::Control) => formats::control_hex(image).into(),
@@ -40,20 +44,19 @@ pub fn asm(args: &Asm) -> Result<()> {
         }
         Format::Listing => formats::listing(&assembly).into(),
     };
-    match &args.output {
-        Some(path) => write_file(path, &bytes)
-            .map_err(|error| wrong_call(format!("cannot write {}: {error}", path.display()))),
-        None if args.format == Format::Image && stdout().is_terminal() => {
-            Err(wrong_call("an image is binary: give -o FILE, or see it with --format listing"))
-        }
-        None => Ok(stdout().write_all(&bytes)?),
+    if args.output.is_none() && args.format == Format::Image && stdout().is_terminal() {
+        return Err(wrong_call(
+            "an image is binary: give -o FILE, or see it with --format listing",
+        ));
     }
+    write(&bytes, args.output.as_deref(), args.program.files(Some(&assembly)))
 }
 
 pub fn check(args: &ProgramArgs) -> Result<()> {
     let core = args.core.load()?;
     let assembly = args.assemble(&core)?;
     let image = &assembly.linked.image;
+    args.check_suits(image, &core)?;
     let mut out = stdout().lock();
     writeln!(
         out,
@@ -76,6 +79,9 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
             .collect();
         let caveat = if assembly.leaks.is_empty() { "" } else { ", but for what is revealed" };
         match secrets.is_empty() {
+            _ if assembly.program.is_none() => {
+                writeln!(out, "{}: is machine code, so only its fit is checked", entry.name)?
+            }
             true => writeln!(out, "{}: has no secrets", entry.name)?,
             false if !core.is_constant_time() => {
                 writeln!(out, "{}: not constant time on this engine", entry.name)?

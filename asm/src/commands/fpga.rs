@@ -30,8 +30,15 @@ fn demo(name: &str, core: &Core) -> Result<Demo> {
 
 fn firmware(args: &Boot, board: &Board, core: &Core) -> Result<Firmware> {
     if !args.firmware.is_empty() {
-        let data = args.data.as_deref().map_or(Ok(Vec::new()), text::read_bytes)?;
-        return Firmware::own(&args.firmware, c_header::of_programs(&driver_programs(core)?)?, data);
+        let data = args
+            .data
+            .as_deref()
+            .map_or(Ok(Vec::new()), |path| text::read_bytes(path, text::USUAL_LIMIT))?;
+        return Firmware::own(
+            &args.firmware,
+            c_header::of_programs(&driver_programs(core)?)?,
+            data,
+        );
     }
     if args.console {
         return Ok(Firmware::monitor(Vec::new()));

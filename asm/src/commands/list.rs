@@ -1,12 +1,16 @@
-//! `limber cores`, `limber programs` and `limber show`.
+//! The commands that print what is built in.
 
 use super::program::built_in_image;
 use crate::config::{self, Core};
 use crate::failure::wrong_call;
 use crate::syntax::sources::{built_in, built_in_names};
+use crate::{cli::Command, suggest};
 use anyhow::Result;
+use clap::CommandFactory;
 use serde_json::json;
 use std::io::{Write, stdout};
+
+const GRAMMAR: &str = include_str!("../../../editors/uasm.tmLanguage.json");
 
 pub fn cores(as_json: bool) -> Result<()> {
     for name in config::preset_names() {
@@ -67,17 +71,28 @@ pub fn show(name: &str) -> Result<()> {
     let source = ["programs/", "lib/", ""]
         .iter()
         .find_map(|folder| built_in(format!("{folder}{stem}.uasm")));
-    let source = source.or_else(|| config::preset_source(name)).ok_or_else(|| {
-        let names = [
-            built_in_names("programs"),
-            built_in_names("lib"),
-            vec!["routines"],
-            config::preset_names(),
-        ];
-        wrong_call(format!(
-            "nothing built in is called `{name}`; there are {}",
-            names.concat().join(", ")
-        ))
-    })?;
+    let source = source
+        .or((stem == "grammar").then_some(GRAMMAR))
+        .or_else(|| config::preset_source(name))
+        .ok_or_else(|| {
+            let names = [
+                built_in_names("programs"),
+                built_in_names("lib"),
+                vec!["routines", "grammar"],
+                config::preset_names(),
+            ];
+            wrong_call(format!(
+                "nothing built in is called `{name}`; there are {}{}",
+                names.concat().join(", "),
+                suggest::suffix(stem, names.concat())
+            ))
+        })?;
     Ok(stdout().write_all(source.as_bytes())?)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+    // Its own writing would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "limber", &mut script);
+    Ok(stdout().write_all(&script)?)
 }

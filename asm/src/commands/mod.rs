@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod asm;
+mod doctor;
 mod fpga;
 mod list;
 mod program;
@@ -18,6 +19,10 @@ impl CoreArgs {
         self.core.as_deref().unwrap_or(DEFAULT_CORE)
     }
 
+    fn is_given(&self) -> bool {
+        self.core.is_some() || !self.changes.is_empty()
+    }
+
     fn load(&self) -> Result<Core> {
         self.load_or(DEFAULT_CORE)
     }
@@ -32,6 +37,7 @@ pub fn execute(command: Command) -> Result<bool> {
     match command {
         Command::Run(args) => return run::run(&args),
         Command::Asm(args) => asm::asm(&args)?,
+        Command::Disasm(args) => asm::disasm(&args)?,
         Command::Check(args) => asm::check(&args)?,
         Command::Verilog { core, bus, output } => {
             let core = core.load()?;
@@ -43,6 +49,8 @@ pub fn execute(command: Command) -> Result<bool> {
         Command::Cores(args) => list::cores(args.json)?,
         Command::Programs(args) => list::programs(args.json)?,
         Command::Show { name } => list::show(&name)?,
+        Command::Doctor { install } => doctor::doctor(install)?,
+        Command::Completions { shell } => list::completions(shell)?,
     }
     Ok(true)
 }

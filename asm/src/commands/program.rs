@@ -4,11 +4,11 @@ use crate::analysis::secrets;
 use crate::assemble::{Assembly, Options, assemble};
 use crate::c_header::DriverProgram;
 use crate::cli::ProgramArgs;
-use crate::config::Core;
+use crate::config::{Core, preset_source};
 use crate::failure::wrong_call;
 use crate::image::Image;
 use crate::syntax::sources::{self, Origin};
-use crate::text;
+use crate::{suggest, text};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
 
@@ -48,6 +48,15 @@ impl ProgramArgs {
         }
     }
 
+    /// The files that it is read from, which no output may replace.
+    pub fn files<'a>(&'a self, assembly: Option<&'a Assembly>) -> impl Iterator<Item = &'a Path> {
+        let named = [Some(self.parts().0), self.core.core.as_deref()].into_iter().flatten();
+        let named = named.filter(|name| built_in(name).is_none() && preset_source(name).is_none());
+        named
+            .map(Path::new)
+            .chain(assembly.into_iter().flat_map(|assembly| assembly.sources.paths()))
+    }
+
     /// The file's bytes, if PROGRAM is neither built in nor a source.
     fn image_bytes(&self) -> Result<Option<Vec<u8>>> {
         let name = self.parts().0;
@@ -55,12 +64,13 @@ impl ProgramArgs {
             return Ok(None);
         }
         if !Path::new(name).exists() {
-            let names = sources::built_in_names("programs").join(", ");
+            let names = sources::built_in_names("programs");
+            let (guess, names) = (suggest::suffix(name, names.clone()), names.join(", "));
             return Err(wrong_call(format!(
-                "no program `{name}`: give a .uasm file, an image, or one of {names}"
+                "no program `{name}`: give a .uasm file, an image, or one of {names}{guess}"
             )));
         }
-        text::read_bytes(Path::new(name)).map(Some)
+        text::read_bytes(Path::new(name), text::USUAL_LIMIT).map(Some)
     }
 
     pub fn assemble(&self, core: &Core) -> Result<Assembly> {
@@ -81,20 +91,27 @@ impl ProgramArgs {
         Ok(assembly)
     }
 
-    pub fn image(&self, core: &Core) -> Result<Image> {
-        let Some(bytes) = self.image_bytes()? else { return Ok(self.assemble(core)?.linked.image) };
+    /// An image from a file, or else a source's, with its assembly.
+    pub fn load(&self, core: &Core) -> Result<(Image, Option<Assembly>)> {
+        let Some(bytes) = self.image_bytes()? else {
+            let assembly = self.assemble(core)?;
+            return Ok((assembly.linked.image.clone(), Some(assembly)));
+        };
         if !self.defines.is_empty() {
             return Err(wrong_call("-D cannot change an image; run its source"));
         }
-        let image =
-            Image::from_bytes(&bytes).and_then(|image| image.check_suits(core).map(|()| image));
-        let image = image.with_context(|| self.parts().0.to_string())?;
+        Ok((Image::from_bytes(&bytes).with_context(|| self.parts().0.to_string())?, None))
+    }
+
+    /// An image or machine code may have been made for any core.
+    pub fn check_suits(&self, image: &Image, core: &Core) -> Result<()> {
+        image.check_suits(core).with_context(|| self.parts().0.to_string())?;
         let mut inputs = image.description.entries.iter().flat_map(|entry| &entry.inputs);
         match inputs.find(|input| input.secret) {
             Some(input) if !core.is_constant_time() && !self.allow_variable_time => {
                 bail!(secrets::variable_time_message(&input.name))
             }
-            _ => Ok(image),
+            _ => Ok(()),
         }
     }
 

@@ -1,22 +1,34 @@
 //! `limber run`.
 
-use crate::cases::report::{Finished, Report};
+use crate::assemble::Assembly;
+use crate::cases::report::{ASSERTION_FAILED, Finished, Report};
 use crate::cases::{Case, Refusal, Setting, key, refusal, sizes};
 use crate::cli::{Run, Target};
+use crate::config::Core;
 use crate::failure::wrong_call;
 use crate::image::{EntryDescription, Image};
+use crate::inspect::{Inspector, Wishes};
 use crate::model::Model;
+use crate::output::{self, Output};
+use crate::progress::Progress;
 use crate::runner::{self, Outcome, Runner};
-use crate::{isa, text};
+use crate::{isa, suggest, text};
 use anyhow::Result;
-use std::io::{Write, stdout};
+use indicatif::HumanCount;
+use std::io::{BufWriter, Write, stderr, stdout};
 use std::path::Path;
+
+const MOST_CASE_BYTES: usize = 64 << 20;
 
 /// The NAME=VALUE operands, and the key's. Messages name no value, since any may be a secret.
 fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, String)>> {
     let inputs: Vec<&str> = entry.inputs.iter().map(|input| &*input.name).collect();
     let unknown = |name: &str| {
-        wrong_call(format!("there is no input `{name}`; the inputs are {}", inputs.join(", ")))
+        let guess = suggest::suffix(name, inputs.iter().copied());
+        wrong_call(format!(
+            "there is no input `{name}`; the inputs are {}{guess}",
+            inputs.join(", ")
+        ))
     };
     for (position, (name, _)) in args.sizes.iter().enumerate() {
         if !inputs.contains(&&**name) {
@@ -38,7 +50,9 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
                 let file = value.trim_start().strip_prefix('@');
                 Ok((
                     name.into(),
-                    file.map_or(Ok(value.into()), |path| text::read(Path::new(path)))?,
+                    file.map_or(Ok(value.into()), |path| {
+                        text::read(Path::new(path), text::USUAL_LIMIT)
+                    })?,
                 ))
             }
             _ if name.starts_with(|c: char| c.is_ascii_digit()) => Err(malformed()),
@@ -64,16 +78,18 @@ fn attempt(
     entry: &EntryDescription,
     image: &Image,
     runner: &mut dyn Runner,
+    progress: &mut dyn FnMut(u64),
 ) -> Result<Result<Finished, Refusal>> {
     let job = match &case.job {
         Ok(job) => job,
         Err(refused) => return Ok(Err(refusal(&refused.code, &refused.message))),
     };
-    Ok(match runner.run(job)? {
+    Ok(match runner.run(job, progress)? {
         Outcome::Done { outputs, timing } => {
             let names = entry.outputs.iter().map(|output| output.name.clone());
             Ok(Finished { outputs: names.zip(outputs).collect(), timing })
         }
+        Outcome::Refuted { message } => Err(refusal(ASSERTION_FAILED, message)),
         Outcome::Failed { code: number } => {
             let (code, message) = image.description.error(number);
             let named = sizes::explain_too_long(&entry.inputs, &job.inputs)
@@ -83,9 +99,83 @@ fn attempt(
     })
 }
 
+fn open<'a>(
+    args: &Run,
+    core: &'a Core,
+    image: &Image,
+    assembly: Option<&'a Assembly>,
+) -> Result<Box<dyn Runner + 'a>> {
+    let on_model = args.port.is_none() && args.on == Target::Model;
+    let source = assembly.and_then(|assembly| Some((assembly, assembly.program.as_ref()?)));
+    let inspects = args.trace || args.profile || args.timeline.is_some();
+    if inspects && !on_model {
+        return Err(wrong_call(
+            "--trace, --profile and --timeline are for the model, whose values and cycles are the same",
+        ));
+    }
+    if inspects && source.is_none() {
+        return Err(wrong_call(
+            "--trace, --profile and --timeline need a source, not an image or machine code",
+        ));
+    }
+    if args.wave.is_some() && args.on != Target::Rtl {
+        return Err(wrong_call("--wave goes with --on rtl"));
+    }
+    for path in args.timeline.iter().chain(&args.wave) {
+        let values = args
+            .values
+            .iter()
+            .filter_map(|value| value.split_once('@'))
+            .map(|(_, path)| Path::new(path));
+        let inputs =
+            args.program.files(assembly).chain(args.cases.as_deref()).chain(args.key.as_deref());
+        output::refuse_inputs(path, inputs.chain(values))?;
+    }
+
+    let bytes = image.to_bytes();
+    match (&args.port, args.on, &args.wave, source) {
+        (Some(port), ..) => runner::port::open(port, args.baud, &bytes),
+        (_, Target::Rtl, Some(wave), _) => runner::rtl::open_recording(core, &bytes, wave),
+        (_, Target::Rtl, None, _) => runner::rtl::open(core, &bytes),
+        (_, Target::Soc, ..) => runner::soc::open(core, &bytes),
+        (_, Target::Model, _, None) => Ok(Box::new(Model::new(core, image)?)),
+        (_, Target::Model, _, Some((assembly, program))) => {
+            let timeline = args.timeline.as_deref().map(Output::to).transpose()?;
+            let wishes = Wishes { trace: args.trace, profile: args.profile, timeline };
+            let out: Box<dyn Write> =
+                if args.json { Box::new(stderr()) } else { Box::new(stdout()) };
+            Ok(Box::new(Inspector::new(
+                core,
+                assembly,
+                program,
+                wishes,
+                Box::new(BufWriter::new(out)),
+            )?))
+        }
+    }
+}
+
+fn print(report: &Report, case: &Case, line_number: usize, args: &Run) -> Result<()> {
+    if args.json {
+        writeln!(stdout(), "{}", serde_json::to_string(&report)?)?;
+    } else if args.cases.is_some() {
+        let name = case
+            .id
+            .as_ref()
+            .map_or(format!("line {line_number}"), |id| id.get().trim_matches('"').into());
+        writeln!(stdout(), "{name}: {}", report.text().join(", "))?;
+    } else if report.is_refusal() {
+        eprintln!("{}", report.text().join("\n"));
+    } else {
+        writeln!(stdout(), "{}", report.text().join("\n"))?;
+    }
+    Ok(())
+}
+
 pub fn run(args: &Run) -> Result<bool> {
     let core = args.program.core.load()?;
-    let image = args.program.image(&core)?;
+    let (image, assembly) = args.program.load(&core)?;
+    args.program.check_suits(&image, &core)?;
     let entry_number = args.program.entry(&image)?;
     let entry = &image.description.entries[entry_number];
     let setting = Setting {
@@ -95,35 +185,34 @@ pub fn run(args: &Run) -> Result<bool> {
         declared_sizes: &args.sizes,
         max_cycles: args.max_cycles,
     };
-    let file = args.cases.as_deref().map_or(Ok("{}".into()), text::read)?;
+    let file =
+        args.cases.as_deref().map_or(Ok("{}".into()), |path| text::read(path, MOST_CASE_BYTES))?;
     let lines: Vec<(usize, &str)> =
         (1..).zip(file.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
     anyhow::ensure!(!lines.is_empty(), "the file of cases is empty");
-    let mut runner: Box<dyn Runner> = match (&args.port, args.on) {
-        (Some(port), _) => runner::port::open(port, args.baud, &image.to_bytes())?,
-        (None, Target::Model) => Box::new(Model::new(&core, &image)?),
-        (None, Target::Rtl) => runner::rtl::open(&core, &image.to_bytes())?,
-        (None, Target::Soc) => runner::soc::open(&core, &image.to_bytes())?,
-    };
+    let mut runner = open(args, &core, &image, assembly.as_ref())?;
 
+    let mut probes =
+        assembly.iter().flat_map(|assembly| &assembly.program).flat_map(|program| &program.probes);
+    let prints =
+        args.trace || (args.on == Target::Model && probes.any(|probe| probe.test.is_none()));
+    let mut progress = Progress::new(!prints);
     let (mut checked, mut failed) = (0, 0);
-    for &(number, line) in &lines {
+    for (done, &(number, line)) in lines.iter().enumerate() {
+        let mut show = |cycles| {
+            progress.show(|| {
+                format!("case {} of {}, cycle {}", done + 1, lines.len(), HumanCount(cycles))
+            })
+        };
+        show(0);
         let case = setting.case(line, number);
-        let report = Report::new(&case, attempt(&case, entry, &image, &mut *runner)?);
+        let report = Report::new(&case, attempt(&case, entry, &image, &mut *runner, &mut show)?);
         checked += case.expected.len();
         failed += usize::from(!report.all_well);
-        if args.json {
-            writeln!(stdout(), "{}", serde_json::to_string(&report)?)?;
-        } else if args.cases.is_some() {
-            let name =
-                case.id.map_or(format!("line {number}"), |id| id.get().trim_matches('"').into());
-            writeln!(stdout(), "{name}: {}", report.text().join(", "))?;
-        } else if report.is_refusal() {
-            eprintln!("{}", report.text().join("\n"));
-        } else {
-            writeln!(stdout(), "{}", report.text().join("\n"))?;
-        }
+        progress.above(|| print(&report, &case, number, args))?;
     }
+    drop(progress);
+    runner.finish()?;
     if args.cases.is_some() || checked > 0 {
         eprintln!("{} cases, {checked} outputs checked, {failed} refused or wrong", lines.len());
     }

@@ -3,7 +3,7 @@
 use super::Core;
 use super::check::Problem;
 use crate::failure::wrong_call;
-use crate::text;
+use crate::{suggest, text};
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 use std::collections::BTreeMap;
@@ -46,11 +46,14 @@ impl Core {
     pub fn load(name: &str, changes: &[String]) -> Result<Core> {
         let source = match preset_source(name) {
             Some(source) => source.into(),
-            None if name.to_lowercase().ends_with(".toml") => text::read(Path::new(name))?,
+            None if name.to_lowercase().ends_with(".toml") => {
+                text::read(Path::new(name), text::USUAL_LIMIT)?
+            }
             None => {
+                let guess = suggest::suffix(name, preset_names());
                 let presets = preset_names().join(", ");
                 return Err(wrong_call(format!(
-                    "no core `{name}`: give a .toml file or one of {presets}"
+                    "no core `{name}`: give a .toml file or one of {presets}{guess}"
                 )));
             }
         };
@@ -74,7 +77,7 @@ impl Core {
         Ok(core)
     }
 
-    fn with(&self, change: &str) -> Result<Core> {
+    pub fn with(&self, change: &str) -> Result<Core> {
         let (key, value) = split(change).context("expected KEY=VALUE")?;
         let mut table = toml::Table::try_from(self)?;
         table.insert(key.into(), value.parse().unwrap_or_else(|_| value.into()));

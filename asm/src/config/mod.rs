@@ -132,13 +132,20 @@ impl Core {
             Multiplier::Schoolbook => pieces * pieces,
             Multiplier::Karatsuba => 3u32.pow(self.halvings()),
         };
-        match (self.engine, self.quotient) {
-            (Engine::Serial, QuotientKind::Direct) => 2 * self.stages * whole + low_half,
-            (Engine::Serial, QuotientKind::Pipelined) => 2 * self.stages * whole,
-            (Engine::Systolic, _) => {
-                2 * self.residue_digits(self.max_bits).div_ceil(self.share) * whole + 2 * low_half
-            }
-            (Engine::Csd, _) => 0,
+        let for_quotient = match (self.engine, self.quotient) {
+            (Engine::Serial, QuotientKind::Direct) => 1,
+            (Engine::Systolic, _) => 2,
+            _ => 0,
+        };
+        self.digit_multipliers() * whole + for_quotient * low_half
+    }
+
+    /// Those that make a product's rows, each of which may take several blocks.
+    pub fn digit_multipliers(&self) -> u32 {
+        match self.engine {
+            Engine::Serial => 2 * self.stages,
+            Engine::Systolic => 2 * self.residue_digits(self.max_bits).div_ceil(self.share),
+            Engine::Csd => 0,
         }
     }
 

@@ -7,6 +7,8 @@ use crate::program::{Flow, Kind, LabelId, Operand, Step};
 use crate::syntax::diagnostic::Result;
 use crate::syntax::{Block, ExprKind, Statement};
 
+pub const CONTROL: [&str; 6] = ["jmp", "br", "call", "ret", "halt", "reveal"];
+
 impl Expander<'_> {
     /// Expands a control instruction, and says whether `name` is one.
     pub(super) fn control_flow(
@@ -115,7 +117,7 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn scoped(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
+    pub(super) fn scoped(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
         let inner = self.inner(place);
         self.statements(statements, &inner)
     }

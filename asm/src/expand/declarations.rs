@@ -33,7 +33,11 @@ impl<'a> Options<'a> {
         for arg in &line.args {
             let Some(key) = arg.key.as_deref().map(str::to_lowercase) else { continue };
             if !allowed.contains(&key.as_str()) {
-                return Err(arg.expr.span.error(format!("`{}` has no option `{key}`", line.name)));
+                let error = arg.expr.span.error(format!("`{}` has no option `{key}`", line.name));
+                return Err(match allowed {
+                    [] => error,
+                    _ => error.help(format!("it takes `{}=`", allowed.join("=` and `"))),
+                });
             }
             if options.get(&key).is_some() {
                 return Err(arg.expr.span.error(format!("`{key}` is given twice")));
@@ -84,13 +88,14 @@ impl Expander<'_> {
                 let origin = self.sources.find_include(&text, line.span)?;
                 return self.include(origin, place);
             }
+            ".assert" | ".print" => return self.probe(line, place),
             ".small" => &[],
             ".integer" | ".modulus" | ".output" => &["bits"],
             ".input" if secret => &["bits", "like"],
             ".input" => &["bits"],
             ".residue" => &["mod"],
             ".scratch" if place.trusted => &["digits"],
-            other => return Err(line.span.error(format!("there is no directive `{other}`"))),
+            other => return Err(line.span.error(format!("`{other}` is only for machine code"))),
         };
         let options = Options::of(line, allowed)?;
         if options.0.len() == line.args.len() {
@@ -108,9 +113,8 @@ impl Expander<'_> {
                 _ => (arg.expr.name()?, self.declare(line, &arg.expr, secret, &options, place)?),
             };
             if self.program.registers.len() > MOST_REGISTERS {
-                return Err(
-                    place.error(format!("a program declares at most {MOST_REGISTERS} registers"))
-                );
+                let message = format!("a program declares at most {MOST_REGISTERS} registers");
+                return Err(place.error(message).fatal());
             }
             self.scopes.define(place.scope, name, Value::Register(id), arg.expr.span)?;
         }
@@ -271,7 +275,8 @@ impl Expander<'_> {
             self.program.registers[modulus].bits,
         );
         // A `setmod` that came earlier could not know of this table, and a loop may run it again.
-        if self.bound_moduli.contains(&modulus) {
+        if self.bound_moduli.contains(&modulus) && entries.is_some() {
+            self.current_step = None;
             self.void_table(id, place)?;
         }
         Ok(id)
@@ -309,7 +314,7 @@ impl Expander<'_> {
         };
         let slot = first + *count;
         *count += 1;
-        if slot == end {
+        if slot >= end {
             return Err(span.error(format!("an image has at most {} {what}", end - first)));
         }
         let (role, spare_bits) =

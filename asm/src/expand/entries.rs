@@ -41,8 +41,7 @@ impl Expander<'_> {
             name.span,
         )?;
         let (start, link) = (self.new_label(), self.add_small("a return address", name.span));
-        let mut place = place.clone();
-        place.site.span = block.head.span;
+        let place = place.at(block.head.span);
         self.procedures.push(Procedure {
             block: block.clone(),
             place,
@@ -86,15 +85,19 @@ impl Expander<'_> {
         self.statements(statements, place)?;
         let entries = std::mem::take(&mut self.body.entries);
         let first_step = self.program.items.iter().find_map(|item| match item {
-            Item::Step(_, site) => Some(site),
+            Item::Step(step, site) if !step.unknown => Some(site),
             _ => None,
         });
-        match (first_step, entries.is_empty()) {
+        let first_probe = self.program.probes.first().map(|probe| &probe.site);
+        match (first_step.or(first_probe), entries.is_empty()) {
             (Some(_), true) => self.finish_entry("main", place.site.span, code, place)?,
             (Some(site), false) => {
                 return Err(site.error("in a program with entries, code belongs in one of them"));
             }
-            (None, true) => return Err(place.error("this program has no instructions")),
+            (None, true) if self.errors.is_empty() => {
+                return Err(place.error("this program has no instructions"));
+            }
+            (None, true) => return Err(place.site.span.consequence()),
             (None, false) => {}
         }
         let shared = self.operands.declared.len();
@@ -103,9 +106,8 @@ impl Expander<'_> {
             let (name, span) = (heading.name()?, heading.span);
             let place = self.inner(&place.at(block.head.span));
             if let Some(other) = self.program.entries.iter().find(|entry| entry.name == name) {
-                return Err(span
-                    .error("this entry is defined twice")
-                    .note(other.span, "also here"));
+                let error = span.error("this entry is defined twice").note(other.span, "also here");
+                self.report(error, &place)?;
             }
             self.operands.declared.truncate(shared);
             let code = self.begin_body(place.scope, None);
@@ -136,6 +138,7 @@ impl Expander<'_> {
 
         let start = self.new_label();
         self.place_label(start);
+        self.current_step = None;
         for &input in &inputs {
             self.use_built_in("open", vec![Value::Register(input)], place)?;
         }

@@ -1,34 +1,45 @@
 //! Matches an instruction's operands against the kinds that it declares, and expands its body.
 
+use super::blocks::CONTROL;
 use super::formula::LARGEST_SMALL;
+use super::own::{self, Own};
 use super::value::Value;
 use super::{Expander, Place};
 use crate::isa::op;
 use crate::program::{Flow, Kind, Operand, RegisterId, Role, Step};
-use crate::syntax::Block;
-use crate::syntax::diagnostic::Result;
+use crate::syntax::diagnostic::{Diagnostic, Result};
+use crate::syntax::{Block, DIRECTIVES, OPENERS, sources};
 use num_traits::Signed;
 use std::rc::Rc;
 
 /// An operand as a heading declares it, such as `out residue d`.
-struct Parameter {
-    name: String,
-    kind: String,
+pub struct Parameter {
+    pub name: String,
+    pub kind: String,
     /// `out` is written; `inout` is read too; `renamed` may also trade places with its fellow; `public`
     /// decides the time; `bound` is a modulus's value; `inline` is a formula left for the body.
-    mode: String,
+    pub mode: String,
 }
 
 /// One meaning of an instruction's name.
 pub struct Overload {
-    parameters: Vec<Parameter>,
-    block: Rc<Block>,
+    pub parameters: Vec<Parameter>,
+    pub block: Rc<Block>,
+    /// For a user's instruction, whose block holds rows.
+    pub own: Option<Own>,
 }
 
 impl Parameter {
     fn writes(&self) -> bool {
         ["out", "inout", "renamed"].contains(&self.mode.as_str())
     }
+}
+
+fn library_file_with(name: &str) -> Option<&'static str> {
+    let defines = |line: &str| line.split_whitespace().take(2).eq([".macro", name]);
+    sources::built_in_names("lib").into_iter().find(|file| {
+        sources::built_in(format!("lib/{file}.uasm")).is_some_and(|text| text.lines().any(defines))
+    })
 }
 
 impl Expander<'_> {
@@ -44,7 +55,7 @@ impl Expander<'_> {
             });
         }
         let overloads = self.instructions.entry(block.head.args[0].words[0].clone()).or_default();
-        overloads.push(Rc::new(Overload { parameters, block: block.clone() }));
+        overloads.push(Rc::new(Overload { parameters, block: block.clone(), own: None }));
         Ok(())
     }
 
@@ -63,7 +74,7 @@ impl Expander<'_> {
     }
 
     fn accepts(&self, parameter: &Parameter, value: &Value) -> bool {
-        match (parameter.kind.as_str(), value) {
+        match (if parameter.kind == "place" { "small" } else { &parameter.kind }, value) {
             (kind, Value::Register(id)) => matches!(
                 (kind, &self.program.registers[*id].kind),
                 ("small", Kind::Small)
@@ -83,10 +94,50 @@ impl Expander<'_> {
         }
     }
 
+    pub(super) fn check_name(&self, name: &str, place: &Place) -> Result<()> {
+        let is_macro = self.scopes.find_macro(place.scope, name).is_some();
+        if is_macro || self.instructions.contains_key(name) || CONTROL.contains(&name) {
+            return Ok(());
+        }
+        let error = || {
+            let instructions = self.instructions.keys().map(String::as_str).chain(CONTROL);
+            let known = instructions.chain(self.scopes.macro_names(place.scope));
+            let error = place.error(format!("there is no instruction or macro `{name}`"));
+            match library_file_with(name) {
+                Some(file) => error.help(format!("the library has it: `.include \"{file}.uasm\"`")),
+                None => error.suggest(name, known.chain(OPENERS).chain(DIRECTIVES)),
+            }
+        };
+        Err(self.undefined(name, error, place.site.span))
+    }
+
+    /// The likely way out, where an instruction is given the wrong kinds.
+    fn kind_help(&self, name: &str, values: &[Value]) -> Option<String> {
+        let is = |kind: &str, value: &Value| {
+            let (name, mode) = (String::new(), String::new());
+            self.accepts(&Parameter { name, kind: kind.into(), mode }, value)
+        };
+        let all = |kind| values.len() == 3 && values.iter().all(|value| is(kind, value));
+        let any = |kind| values.iter().any(|value| is(kind, value));
+        let bare = name.trim_start_matches('i');
+        let operator =
+            [("add", '+'), ("sub", '-'), ("mul", '*')].into_iter().find(|row| row.0 == bare);
+        Some(match operator {
+            Some((_, operator)) if all("small") => {
+                format!("small registers take a formula: `mov d, a {operator} b`")
+            }
+            Some(_) if all("integer") => format!("on integers, it is `i{bare}`"),
+            Some(_) if all("residue") => format!("on residues, it is `{bare}`"),
+            _ if any("residue") && any("integer") => {
+                "`enter` makes a residue of an integer or a constant, and `leave` an integer of a residue"
+                    .into()
+            }
+            _ => return None,
+        })
+    }
+
     fn choose(&self, name: &str, values: &[Value], place: &Place) -> Result<Rc<Overload>> {
-        let overloads = self.instructions.get(name);
-        let overloads = overloads
-            .ok_or_else(|| place.error(format!("there is no instruction or macro `{name}`")))?;
+        let overloads = &self.instructions[name];
         let fits = |overload: &&Rc<Overload>| {
             overload.parameters.len() == values.len()
                 && overload
@@ -104,7 +155,8 @@ impl Expander<'_> {
             let takes: Vec<String> = overloads.iter().map(kinds).collect();
             let given: Vec<String> = values.iter().map(|value| self.describe(value)).collect();
             let given = if given.is_empty() { "nothing".into() } else { given.join(", ") };
-            place.error(format!("`{name}` takes {}, but is given {given}", takes.join(" or ")))
+            let message = format!("`{name}` takes {}, but is given {given}", takes.join(" or "));
+            Diagnostic { help: self.kind_help(name, values), ..place.error(message) }
         })
     }
 
@@ -137,6 +189,7 @@ impl Expander<'_> {
 
         let in_use = self.temporaries.in_use;
         let body = self.inner(&Place { scope: self.machine_scope, trusted: true, ..place.clone() });
+        let in_place = own::is_in_place(&operands);
         let rebound = operands.first().filter(|_| name == "setmod").cloned();
         // Last first, so that an entry is checked as a source before it is marked as the destination.
         for (parameter, value) in overload.parameters.iter().zip(operands).rev() {
@@ -149,7 +202,10 @@ impl Expander<'_> {
             };
             self.scopes.define(body.scope, &parameter.name, value, place.site.span)?;
         }
-        self.statements(&overload.block.body, &body)?;
+        match &overload.own {
+            Some(own) => self.run_own(own, &overload.parameters, in_place, &body)?,
+            None => self.statements(&overload.block.body, &body)?,
+        }
         if let Some(Value::Register(modulus)) = rebound {
             self.bound_moduli.insert(modulus);
             for residue in self.program.residues_of(modulus).collect::<Vec<_>>() {

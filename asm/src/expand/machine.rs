@@ -51,7 +51,10 @@ impl Expander<'_> {
             }
             ("run", _) => {
                 let name = line.args[0].expr.name()?;
-                let routine = self.program.routines.iter().position(|routine| routine.name == name);
+                let routine = match self.scopes.value(place.scope, name) {
+                    Some(&Value::Routine(own)) => Some(own),
+                    _ => self.built_in_routines.iter().position(|routine| routine.name == name),
+                };
                 for (field, value) in fields.iter_mut().zip(&values) {
                     *field = self.in_register(value, place)?;
                 }

@@ -10,6 +10,9 @@ mod entries;
 mod formula;
 mod instructions;
 mod machine;
+mod own;
+mod probes;
+mod recovery;
 mod routines;
 mod scope;
 mod value;
@@ -21,12 +24,14 @@ use crate::syntax::sources::{self, Origin, Sources};
 use crate::syntax::{Block, Expr, Line, Statement};
 use num_bigint::BigInt;
 use scope::{Definition, ScopeId, Scopes};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use value::Value;
 
 const DEEPEST_NESTING: usize = 128;
 const MOST_STATEMENTS: usize = 200_000;
+const ASSIGNMENT: &str = "an operand has no `=`; a comparison is `==`";
 
 /// Constants set from the command line.
 pub type Defines = BTreeMap<String, BigInt>;
@@ -85,23 +90,37 @@ struct Expander<'a> {
     jumps: Vec<(LabelId, usize, Site)>,
     current_step: Option<usize>,
     statements: usize,
+    /// The routines as they are built in, which come first in the program.
+    built_in_routines: Vec<Routine>,
+    errors: Vec<Diagnostic>,
+    excused: RefCell<recovery::Excused>,
 }
 
-/// Expands `file`, and names the defines that it has no constant for.
+pub struct Expansion {
+    /// None if the errors left too little of it to check further.
+    pub program: Option<Program>,
+    pub errors: Vec<Diagnostic>,
+    /// Those that the program has no constant for.
+    pub unused_defines: Vec<String>,
+}
+
+/// Expands the statements of `file`, in which the parser found `errors`.
 pub fn expand(
     sources: &mut Sources,
-    file: usize,
+    (file, statements): (usize, &[Statement]),
+    errors: Vec<Diagnostic>,
     core: &Core,
     defines: &Defines,
-) -> Result<(Program, Vec<String>)> {
+) -> Result<Expansion> {
     let (mut expander, machine) = Expander::with_built_ins(sources, file, core, defines)?;
+    expander.errors = errors;
     let place = Place { scope: expander.scopes.open(None), trusted: false, ..machine };
-    let statements = expander.sources.parse(file)?;
-    expander.whole_program(&statements, &place)?;
-    let unused =
-        expander.defines.iter().filter(|(_, (_, used))| !used).map(|(name, _)| name.to_string());
-    let unused = unused.collect();
-    Ok((expander.program, unused))
+    let failure = expander.whole_program(statements, &place).err();
+    let Expander { program, mut errors, defines, .. } = expander;
+    let program = failure.is_none().then_some(program);
+    errors.extend(failure.filter(|failure| !failure.silent));
+    let unused = defines.iter().filter(|(_, (_, used))| !used).map(|(name, _)| name.to_string());
+    Ok(Expansion { program, errors, unused_defines: unused.collect() })
 }
 
 pub fn built_in_routines(sources: &mut Sources, core: &Core) -> Result<Vec<Routine>> {
@@ -135,6 +154,9 @@ impl<'a> Expander<'a> {
             jumps: Vec::new(),
             current_step: None,
             statements: 0,
+            built_in_routines: Vec::new(),
+            errors: Vec::new(),
+            excused: RefCell::default(),
         };
         let site = Site { span: Span { file, start: 0, end: 0 }, caller: None };
         let machine = Place { scope: expander.machine_scope, site, trusted: true, depth: 0 };
@@ -144,6 +166,7 @@ impl<'a> Expander<'a> {
         for path in std::iter::once("routines.uasm".into()).chain(instructions) {
             expander.include(Origin::BuiltIn(path.into()), &machine)?;
         }
+        expander.built_in_routines = expander.program.routines.clone();
         Ok((expander, machine))
     }
 
@@ -171,8 +194,10 @@ impl<'a> Expander<'a> {
 
     fn include(&mut self, origin: Origin, place: &Place) -> Result<()> {
         if self.scopes.first_include(place.scope, &origin) {
-            let file = self.sources.add(origin).map_err(|error| place.error(error.to_string()))?;
-            let statements = self.sources.parse(file)?;
+            let added = self.sources.add(origin, (!place.trusted).then_some(place.site.span));
+            let file = added.map_err(|error| place.error(error.to_string()).fatal())?;
+            let statements =
+                self.sources.parse(file, &mut self.errors).map_err(Diagnostic::fatal)?;
             self.statements(&statements, place)?;
         }
         Ok(())
@@ -180,51 +205,80 @@ impl<'a> Expander<'a> {
 
     fn statements(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
         if place.depth == DEEPEST_NESTING {
-            return Err(
-                place.error("macros, includes and blocks nest too deep; does a macro use itself?")
-            );
+            let error =
+                place.error("macros, includes and blocks nest too deep; does a macro use itself?");
+            return Err(error.fatal());
         }
         let place = &Place { depth: place.depth + 1, ..place.clone() };
-        self.declare_targets(statements, place)?;
+        // Labels and procedures may be used before they are written.
         for statement in statements {
-            self.statements += 1;
-            if self.statements.max(self.program.items.len()) > MOST_STATEMENTS {
-                return Err(
-                    place.error(format!("this expands to over {MOST_STATEMENTS} statements"))
-                );
-            }
-            match statement {
-                Statement::Label(name, span) => self.label(name, &place.at(*span))?,
-                Statement::Line(line) => self.line(line, &place.at(line.span))?,
-                Statement::Block(block) => self.block(block, &place.at(block.head.span))?,
-            }
+            self.attempt(statement, place, Self::declare_target)?;
         }
-        Ok(())
+        statements.iter().try_for_each(|statement| self.attempt(statement, place, Self::statement))
     }
 
-    /// Labels and procedures may be used before they are written.
-    fn declare_targets(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
-        for statement in statements {
-            match statement {
-                Statement::Label(name, span) => {
-                    let label = self.new_label();
-                    self.scopes.define(place.scope, name, Value::Label(label), *span)?;
-                }
-                Statement::Block(block) if block.head.name == ".proc" => {
-                    self.declare_procedure(block, place)?
-                }
-                _ => {}
-            }
+    /// An error inside a built-in instruction belongs to the user's line around it.
+    fn attempt(
+        &mut self,
+        statement: &Statement,
+        place: &Place,
+        action: fn(&mut Self, &Statement, &Place) -> Result<()>,
+    ) -> Result<()> {
+        let (mark, place) = (self.mark(), &place.at(statement.span()));
+        match action(self, statement, place) {
+            Err(error) if !place.trusted => self.recover(statement, error, &mark, place),
+            outcome => outcome,
         }
-        Ok(())
     }
 
-    fn label(&mut self, name: &str, place: &Place) -> Result<()> {
-        let Some(&Value::Label(label)) = self.scopes.value(place.scope, name) else {
-            unreachable!("labels are declared before their block is expanded");
-        };
-        self.place_label(label);
-        Ok(())
+    fn declare_target(&mut self, statement: &Statement, place: &Place) -> Result<()> {
+        match statement {
+            Statement::Label(name, span) => {
+                let label = self.new_label();
+                self.scopes.define(place.scope, name, Value::Label(label), *span)
+            }
+            Statement::Block(block) if block.head.name == ".proc" && !block.head.broken => {
+                self.declare_procedure(block, place)
+            }
+            Statement::Block(block) if block.head.name == ".proc" => {
+                Err(block.head.span.consequence())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, place: &Place) -> Result<()> {
+        self.statements += 1;
+        if self.statements.max(self.program.items.len()) > MOST_STATEMENTS {
+            let error = place.error(format!("this expands to over {MOST_STATEMENTS} statements"));
+            return Err(error.fatal());
+        }
+        match statement {
+            _ if statement.head().is_some_and(|head| head.broken) => {
+                Err(statement.span().consequence())
+            }
+            Statement::Label(name, _) => {
+                if let Some(&Value::Label(label)) = self.scopes.value(place.scope, name) {
+                    self.place_label(label);
+                }
+                Ok(())
+            }
+            Statement::Line(line) => self.line(line, place),
+            Statement::Block(block) => self.block(block, place),
+        }
+    }
+
+    /// Reports each operand's error, and not only the first.
+    fn operand_values(&mut self, line: &Line, place: &Place) -> Result<Vec<Value>> {
+        let mut values = Vec::new();
+        for arg in &line.args {
+            match self.evaluate(&arg.expr, place) {
+                Ok(value) => values.push(value),
+                Err(error) if place.trusted => return Err(error),
+                Err(error) => self.report(error, place)?,
+            }
+        }
+        if values.len() == line.args.len() { Ok(values) } else { Err(line.span.consequence()) }
     }
 
     fn line(&mut self, line: &Line, place: &Place) -> Result<()> {
@@ -232,14 +286,19 @@ impl<'a> Expander<'a> {
             return self.directive(line, place);
         }
         if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
-            return Err(arg.expr.span.error("an operand has no `=`; a comparison is `==`"));
+            return Err(arg.expr.span.error(ASSIGNMENT));
         }
         let in_use = self.temporaries.in_use;
         if line.name.starts_with('$') && place.trusted {
             self.machine_line(line, place)?;
         } else {
-            let values: Result<Vec<Value>> =
-                line.args.iter().map(|arg| self.evaluate(&arg.expr, place)).collect();
+            if !place.trusted {
+                self.check_name(&line.name, place).or_else(|error| {
+                    self.report(error, place)?;
+                    self.operand_values(line, place).and(Err(line.span.consequence()))
+                })?;
+            }
+            let values = self.operand_values(line, place);
             match self.scopes.find_macro(place.scope, &line.name) {
                 Some(definition) => self.use_macro(&definition, values?, place)?,
                 None => self.instruction(&line.name, values?, place)?,
@@ -266,9 +325,7 @@ impl<'a> Expander<'a> {
             ".entry" => self.declare_entry(block, place),
             ".routine" => self.routine(block, place),
             ".instruction" if place.trusted => self.define_instruction(block),
-            ".instruction" => {
-                Err(place.error("`.instruction` is only for the built-in instructions"))
-            }
+            ".instruction" => self.define_own(block, place),
             _ => Ok(()),
         }
     }
@@ -295,14 +352,10 @@ impl<'a> Expander<'a> {
         for (parameter, value) in parameters.into_iter().zip(values) {
             self.scopes.define(inner.scope, parameter, value, head.span)?;
         }
-        if place.trusted {
-            return self.statements(&definition.block.body, &inner);
+        if !place.trusted {
+            inner.site.caller = Some(Rc::new(place.site.clone()));
         }
-        inner.site.caller = Some(Rc::new(place.site.clone()));
-        self.statements(&definition.block.body, &inner).map_err(|error| {
-            let repeats = error.notes.iter().any(|(span, _)| *span == place.site.span);
-            if repeats { error } else { error.note(place.site.span, "used from here") }
-        })
+        self.statements(&definition.block.body, &inner)
     }
 }
 

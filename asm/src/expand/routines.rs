@@ -1,111 +1,115 @@
-//! Assembles routines: a control word for each `row`, from its named fields.
+//! Assembles routines: a control word for each `row`.
 
-use super::{Expander, Place, only_operand};
+use super::{Expander, Place};
 use crate::config::Control;
+use crate::control_word;
 use crate::isa::control_field as field;
 use crate::program::Routine;
-use crate::syntax::diagnostic::Result;
-use crate::syntax::{Block, Line, Statement};
+use crate::syntax::diagnostic::{Result, Span};
+use crate::syntax::{Arg, Block, Statement};
 
-fn conflict(word: u64) -> Option<&'static str> {
-    let linear_only = [field::B_SIGN, field::M_SIGN, field::M_WHEN, field::CARRY, field::SHIFT];
-    let unit = field::UNIT.get(word);
-    let has_e = field::E.get(word) != field::E_NONE;
-    let uses_e = field::SKIP.get(word) == 1
-        || field::A.get(word) == field::A_LITERAL
-        || field::REPEAT.get(word) == field::REPEAT_E
-        || field::SHIFT.get(word) == field::SHIFT_E;
-    let writes = field::WRITE.get(word) == 1 || unit == field::UNIT_ENGINE;
-    if [field::B, field::M, field::D, field::E]
-        .iter()
-        .any(|port| port.get(word) == field::A_LITERAL)
-    {
-        Some("only port A can stream a literal")
-    } else if unit != field::UNIT_LINEAR && linear_only.iter().any(|field| field.get(word) != 0) {
-        Some("signs, `m_when`, `carry` and `shift` are for the linear unit")
-    } else if unit != field::UNIT_LINEAR && field::A.get(word) == field::A_LITERAL {
-        Some("a literal is for the linear unit")
-    } else if field::REPEAT.get(word) == field::REPEAT_E && field::SHIFT.get(word) == field::SHIFT_E
-    {
-        Some("the length of e cannot be both the count and the shift")
-    } else if uses_e && !has_e {
-        Some("this row uses e, but does not name it")
-    } else if writes && field::D.get(word) == field::D_NONE {
-        Some("this row writes, but does not name d")
-    } else if unit != field::UNIT_ENGINE && field::COUNTED.get(word) == 1 {
-        Some("only a product can be `counted`")
-    } else if unit == field::UNIT_ENGINE && field::SKIP.get(word) == 0 {
-        Some("an engine row needs `skip`, to start at its padding")
-    } else {
-        None
-    }
+pub fn declares_constant_time(arg: &Arg) -> bool {
+    let name = arg.expr.name().unwrap_or_default();
+    arg.key.is_none() && arg.words.is_empty() && name.eq_ignore_ascii_case("constant_time")
 }
 
-fn control_word(line: &Line) -> Result<u64> {
-    let mut word = 0;
-    let mut given = Vec::new();
-    for arg in &line.args {
-        let (span, value) = (arg.expr.span, arg.expr.name()?.to_lowercase());
-        let name = arg.key.as_deref().map_or(value.clone(), str::to_lowercase);
-        let known = field::ALL.iter().find(|known| known.name == name && name != field::END.name);
-        let known = known.ok_or_else(|| span.error(format!("a row has no field `{name}`")))?;
-        if given.contains(&name) {
-            return Err(span.error(format!("`{name}` is given twice")));
-        }
-        let choices: Vec<&str> =
-            known.values.iter().copied().filter(|value| !value.is_empty()).collect();
-        word |= known.put(match (&arg.key, known.code_of(&value)) {
-            (None, _) if choices.is_empty() => 1,
-            (Some(_), Some(code)) => code,
-            _ if choices.is_empty() => return Err(span.error(format!("`{name}` takes no value"))),
-            _ => return Err(span.error(format!("`{name}=` takes one of {}", choices.join(", ")))),
-        });
-        given.push(name);
-    }
-    conflict(word).map_or(Ok(word), |conflict| Err(line.span.error(conflict)))
+/// The registers that decide how long a row takes: that of its length, and that of a product's padding.
+fn pace(word: u64) -> [u32; 2] {
+    let length = match field::REPEAT.get(word) {
+        field::REPEAT_D => field::D.get(word),
+        field::REPEAT_E => field::E.get(word),
+        _ => field::E_NONE,
+    };
+    let is_product = field::UNIT.get(word) == field::UNIT_ENGINE;
+    [length, if is_product { field::E.get(word) } else { field::E_NONE }]
+}
+
+/// Whether its time follows only what that of the built-in routine does, all of which is public.
+fn keeps_pace(words: &[u64], built_in: &[u64]) -> bool {
+    words.iter().all(|&word| {
+        pace(word).into_iter().enumerate().all(|(part, source)| {
+            source == field::E_NONE || built_in.iter().any(|&known| pace(known)[part] == source)
+        })
+    })
 }
 
 impl Expander<'_> {
     /// A user's routine takes the place of the built-in one of its name.
     pub(super) fn routine(&mut self, block: &Block, place: &Place) -> Result<()> {
-        let name = only_operand(&block.head)?.name()?;
-        let mut words = Vec::new();
-        self.rows(&block.body, place, &mut words)?;
-        *words.last_mut().ok_or_else(|| block.head.span.error("a routine needs a `row`"))? |=
-            field::END.put(1);
-        let routines = &mut self.program.routines;
-        match routines.iter_mut().find(|routine| routine.name == name) {
-            Some(routine) if routine.words != words && self.core.control == Control::Hardwired => {
-                return Err(place.error(
-                    "this core's routines are hardwired; to replace one, use control = \"ram\"",
-                ));
-            }
-            Some(routine) => routine.words = words,
-            None if place.trusted => routines.push(Routine { name: name.into(), words }),
-            None => {
-                return Err(place.error(format!("no instruction runs a routine called `{name}`")));
-            }
+        let (name, declared) = match &block.head.args[..] {
+            [name] => (name, false),
+            [name, option] if declares_constant_time(option) => (name, true),
+            _ => return Err(place.error("`.routine` takes a name, and maybe `constant_time`")),
+        };
+        let name = name.expr.name()?.to_lowercase();
+        let words: Vec<u64> = self.rows(block, place)?.into_iter().map(|(word, _)| word).collect();
+        if place.trusted {
+            self.program.routines.push(Routine { name, words, variable_time: None });
+            return Ok(());
         }
+        let Some(index) = self.built_in_routines.iter().position(|routine| routine.name == name)
+        else {
+            let error = place.error(format!("no instruction runs a routine called `{name}`"));
+            let known = self.built_in_routines.iter().map(|routine| routine.name.as_str());
+            return Err(error.help("`.instruction` adds one of your own").suggest(&name, known));
+        };
+        let built_in = &self.built_in_routines[index].words;
+        let variable_time = (!declared && !keeps_pace(&words, built_in)).then_some(block.head.span);
+        if words != *built_in {
+            self.require_control_ram(place)?;
+        }
+        self.program.routines[index] = Routine { name, words, variable_time };
         Ok(())
     }
 
-    fn rows(&self, statements: &[Statement], place: &Place, words: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn require_control_ram(&self, place: &Place) -> Result<()> {
+        match self.core.control {
+            Control::Ram => Ok(()),
+            Control::Hardwired => Err(place
+                .error("this core's routines are hardwired; for your own, use control = \"ram\"")),
+        }
+    }
+
+    /// A block's control words, each with its line.
+    pub(super) fn rows(&mut self, block: &Block, place: &Place) -> Result<Vec<(u64, Span)>> {
+        let mut rows = Vec::new();
+        self.add_rows(&block.body, place, &mut rows);
+        if rows.iter().any(Result::is_err) {
+            for error in rows.into_iter().filter_map(Result::err) {
+                self.report(error, place)?;
+            }
+            return Err(block.head.span.consequence());
+        }
+        let mut rows: Vec<(u64, Span)> = rows.into_iter().flatten().collect();
+        let last =
+            rows.last_mut().ok_or_else(|| block.head.span.error("a routine needs a `row`"))?;
+        last.0 |= field::END.put(1);
+        Ok(rows)
+    }
+
+    fn add_rows(
+        &mut self,
+        statements: &[Statement],
+        place: &Place,
+        rows: &mut Vec<Result<(u64, Span)>>,
+    ) {
+        self.statements += statements.len();
         for statement in statements {
-            let span = match statement {
+            match statement {
+                _ if statement.head().is_some_and(|head| head.broken) => {
+                    rows.push(Err(statement.span().consequence()))
+                }
                 Statement::Line(line) if line.name == "row" => {
-                    words.push(control_word(line)?);
-                    continue;
+                    rows.push(control_word::parse(line).map(|word| (word, line.span)))
                 }
                 Statement::Block(block) if block.head.name == ".if" => {
-                    self.rows(self.chosen_branch(block, place)?, place, words)?;
-                    continue;
+                    match self.chosen_branch(block, place) {
+                        Ok(chosen) => self.add_rows(chosen, place, rows),
+                        Err(error) => rows.push(Err(error)),
+                    }
                 }
-                Statement::Line(line) => line.span,
-                Statement::Block(block) => block.head.span,
-                Statement::Label(_, span) => *span,
-            };
-            return Err(span.error("a routine holds only `row` and `.if`"));
+                _ => rows.push(Err(statement.span().error("a routine holds only `row` and `.if`"))),
+            }
         }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::value::Value;
 use crate::syntax::Block;
 use crate::syntax::diagnostic::{Result, Span};
 use crate::syntax::sources::Origin;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, hash_map::Entry};
 use std::rc::Rc;
 
 pub type ScopeId = usize;
@@ -44,12 +44,23 @@ impl Scopes {
         if name.contains(['.', '$']) {
             return Err(span.error("names with `.` or `$` belong to the assembler"));
         }
-        match self.0[scope].values.insert(name.into(), (value, span)) {
-            Some((_, first)) => {
-                Err(span.error(format!("`{name}` is defined twice")).note(first, "also here"))
+        match self.0[scope].values.entry(name.into()) {
+            Entry::Occupied(first) => Err(span
+                .error(format!("`{name}` is defined twice"))
+                .note(first.get().1, "also here")),
+            Entry::Vacant(free) => {
+                free.insert((value, span));
+                Ok(())
             }
-            None => Ok(()),
         }
+    }
+
+    pub fn value_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
+        self.outwards(scope).flat_map(|scope| scope.values.keys()).map(String::as_str)
+    }
+
+    pub fn macro_names(&self, scope: ScopeId) -> impl Iterator<Item = &str> {
+        self.outwards(scope).flat_map(|scope| scope.macros.keys()).map(String::as_str)
     }
 
     pub fn value(&self, scope: ScopeId, name: &str) -> Option<&Value> {

@@ -1,18 +1,19 @@
 //! Evaluates expressions as far as assembly time allows.
 
 use super::{Expander, Place};
+use crate::arithmetic::{LONGEST_CONSTANT, fold};
 use crate::isa::{constant, control_field};
 use crate::program::{Kind, LabelId, RegisterId, Role};
 use crate::syntax::diagnostic::{Result, Span};
 use crate::syntax::{Expr, ExprKind};
 use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::{Signed, ToPrimitive, Zero};
+use num_traits::{Signed, ToPrimitive};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-const LONGEST_CONSTANT: u64 = 16_384;
 const MOST_OPERATORS: usize = 256;
+const CORE_CONSTANTS: [&str; 5] =
+    ["core.max_bits", "core.digit_bits", "core.stages", "core.program_words", "core.extra_digits"];
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -28,6 +29,8 @@ pub enum Value {
     },
     Label(LabelId),
     Procedure(usize),
+    /// An index into `Program::routines`.
+    Routine(usize),
     /// Arithmetic on small registers, which is left for the core.
     Formula(Rc<str>, Rc<[Value]>),
 }
@@ -56,49 +59,6 @@ impl Value {
     }
 }
 
-fn fold(operator: &str, operands: &[&BigInt]) -> std::result::Result<BigInt, String> {
-    let shift = |by: &BigInt| {
-        by.to_u64().filter(|&by| by <= LONGEST_CONSTANT).ok_or("this shift is out of range")
-    };
-    let truth = |test: bool| BigInt::from(u8::from(test));
-    Ok(match (operator, operands) {
-        ("-", &[a]) => -a,
-        ("~", &[a]) => !a,
-        ("!", &[a]) => truth(a.is_zero()),
-        ("size", &[a]) => a.bits().into(),
-        ("log2", &[a]) if a.is_positive() => (a.bits() - 1).into(),
-        ("log2", &[_]) => return Err("`log2` needs a positive number".into()),
-        ("/" | "%", &[_, b]) if b.is_zero() => return Err("division by zero".into()),
-        ("+", &[a, b]) => a + b,
-        ("-", &[a, b]) => a - b,
-        ("*", &[a, b]) => a * b,
-        ("/", &[a, b]) => a.div_floor(b),
-        ("%", &[a, b]) => a.mod_floor(b),
-        ("&", &[a, b]) => a & b,
-        ("|", &[a, b]) => a | b,
-        ("^", &[a, b]) => a ^ b,
-        ("<<", &[a, b]) => a << shift(b)?,
-        (">>", &[a, b]) => a >> shift(b)?,
-        ("==", &[a, b]) => truth(a == b),
-        ("!=", &[a, b]) => truth(a != b),
-        ("<", &[a, b]) => truth(a < b),
-        ("<=", &[a, b]) => truth(a <= b),
-        (">", &[a, b]) => truth(a > b),
-        (">=", &[a, b]) => truth(a >= b),
-        ("&&", &[a, b]) => truth(!a.is_zero() && !b.is_zero()),
-        ("||", &[a, b]) => truth(!a.is_zero() || !b.is_zero()),
-        ("min", &[a, b]) => a.min(b).clone(),
-        ("max", &[a, b]) => a.max(b).clone(),
-        ("..", _) => return Err("a range belongs in `.for`".into()),
-        _ => {
-            return Err(format!(
-                "there is no function `{operator}` of {} operands",
-                operands.len()
-            ));
-        }
-    })
-}
-
 impl Expander<'_> {
     fn core_constant(&self, name: &str, place: &Place) -> Option<u32> {
         let core = self.core;
@@ -120,9 +80,11 @@ impl Expander<'_> {
             return Ok(Value::Window(context.unwrap_or(constant::INDEXED_REGISTER)));
         }
         let found = self.scopes.value(place.scope, name).cloned();
-        found
-            .or_else(|| self.core_constant(name, place).map(Value::number))
-            .ok_or_else(|| span.error(format!("`{name}` is not defined")))
+        found.or_else(|| self.core_constant(name, place).map(Value::number)).ok_or_else(|| {
+            let known = self.scopes.value_names(place.scope).chain(CORE_CONSTANTS);
+            let error = || span.error(format!("`{name}` is not defined")).suggest(name, known);
+            self.undefined(name, error, span)
+        })
     }
 
     pub(super) fn evaluate(&self, expr: &Expr, place: &Place) -> Result<Value> {
@@ -236,6 +198,7 @@ impl Expander<'_> {
             Value::Text(_) => "text".into(),
             Value::Label(_) => "a label".into(),
             Value::Procedure(_) => "a procedure".into(),
+            Value::Routine(_) => "a routine".into(),
             Value::Formula(..) | Value::Window(_) => "a small value".into(),
             Value::Pointer { .. } => "a residue".into(),
             Value::Element(table, _) => format!("a residue in `{}`", name(*table)),

@@ -12,6 +12,16 @@ use std::collections::{HashMap, HashSet};
 
 pub const DIRECTORY_WORDS: usize = (constant::OPERAND_SLOTS + constant::ENTRY_SLOTS) as usize;
 
+pub fn operand_word(pointer: u32, bits: u32, kind: u32) -> u64 {
+    operand_field::POINTER.put(pointer)
+        | operand_field::CAPACITY.put(bits)
+        | operand_field::KIND.put(kind)
+}
+
+pub fn entry_word(address: u32) -> u64 {
+    entry_field::ADDRESS.put(address) | entry_field::USED.put(1)
+}
+
 /// Routines, after room for the directory.
 pub struct Routines {
     addresses: HashMap<(usize, bool), u32>,
@@ -82,25 +92,20 @@ impl<'a> ControlStore<'a> {
 
     pub fn describe_operands(&mut self, layout: &Layout, entry_addresses: &[u32]) {
         let words = &mut self.routines.words;
-        let operand = |pointer, bits, kind| {
-            operand_field::POINTER.put(pointer)
-                | operand_field::CAPACITY.put(bits)
-                | operand_field::KIND.put(kind)
-        };
         for (register, &address) in self.program.registers.iter().zip(&layout.addresses) {
             let (slot, kind) = match register.role {
                 Role::Input { slot, .. } => (slot, operand_field::KIND_INPUT),
                 Role::Output { slot } => (slot, operand_field::KIND_OUTPUT),
                 _ => continue,
             };
-            words[slot as usize] = operand(address, register.bits, kind);
+            words[slot as usize] = operand_word(address, register.bits, kind);
         }
         words[constant::CONSTANTS_SLOT as usize] =
-            operand(0, layout.constant_bits, operand_field::KIND_INPUT);
+            operand_word(0, layout.constant_bits, operand_field::KIND_INPUT);
         for (word, &address) in
             words[constant::OPERAND_SLOTS as usize..].iter_mut().zip(entry_addresses)
         {
-            *word = entry_field::ADDRESS.put(address) | entry_field::USED.put(1);
+            *word = entry_word(address);
         }
     }
 }

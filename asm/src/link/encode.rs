@@ -13,6 +13,7 @@ use std::collections::HashSet;
 pub struct Encoded {
     pub words: Vec<u32>,
     pub spans: Vec<Option<Span>>,
+    pub steps: Vec<Option<usize>>,
     pub entries: Vec<u32>,
 }
 
@@ -46,9 +47,10 @@ fn opening(program: &Program, code: &Code, layout: &Layout, entry: usize) -> Vec
 }
 
 impl Encoded {
-    fn push(&mut self, word: u64, span: Option<Span>) {
+    fn push(&mut self, word: u64, span: Option<Span>, step: Option<usize>) {
         self.words.push(word as u32);
         self.spans.push(span);
+        self.steps.push(step);
     }
 }
 
@@ -72,7 +74,7 @@ pub fn encode(
                     encoded.entries[entry] = label_addresses[*label];
                     opening(program, code, layout, entry)
                         .into_iter()
-                        .for_each(|word| encoded.push(word, None));
+                        .for_each(|word| encoded.push(word, None, None));
                 }
             }
             Item::Instruction(instruction) => {
@@ -114,7 +116,11 @@ pub fn encode(
                         )
                     }
                 };
-                encoded.push(word, Some(instruction.site.span).filter(|span| span.end > 0));
+                encoded.push(
+                    word,
+                    Some(instruction.site.span).filter(|span| span.end > 0),
+                    instruction.step,
+                );
             }
         }
     }

@@ -7,12 +7,11 @@ mod encode;
 mod layout;
 mod schedule;
 
-pub use control::DIRECTORY_WORDS;
+pub use control::{DIRECTORY_WORDS, Routines, entry_word, operand_word};
 
 use crate::analysis::graph::Graph;
 use crate::config::Core;
 use crate::image::{Description, Image};
-use crate::program::Routine;
 use crate::syntax::diagnostic::Span;
 use anyhow::Result;
 use std::collections::HashSet;
@@ -24,6 +23,10 @@ pub struct Linked {
     pub spans: Vec<Option<Span>>,
     /// The control-store address of each routine.
     pub routines: Vec<(u32, String)>,
+    /// For each program word, the item of its step. The built-in procedures' words have none.
+    pub steps: Vec<Option<usize>>,
+    /// The first register-file index of each register.
+    pub numbers: Vec<u32>,
 }
 
 /// Refuses a program that needs more of something than the core has.
@@ -54,10 +57,11 @@ pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Resu
         constants: layout.constants,
         description,
     };
-    Ok(Linked { image, spans: encoded.spans, routines: store.routines.names })
-}
-
-/// The control words after the directory, where every routine is present.
-pub fn fixed_routines(routines: &[Routine]) -> Result<Vec<u64>> {
-    Ok(control::Routines::all(routines)?.words.split_off(DIRECTORY_WORDS))
+    Ok(Linked {
+        image,
+        spans: encoded.spans,
+        routines: store.routines.names,
+        steps: encoded.steps,
+        numbers: layout.numbers,
+    })
 }

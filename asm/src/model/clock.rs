@@ -5,6 +5,17 @@ use crate::config::{Core, Engine};
 use crate::isa::{control_field as field, timing};
 use crate::runner::Timing;
 
+/// A row's way through the core.
+#[derive(Clone, Copy)]
+pub struct RowTimes {
+    pub staged: u64,
+    pub issued: u64,
+    /// When it has been fed, and the next row may be issued.
+    pub ends: u64,
+    /// Of a product: when its result begins.
+    pub first_digit: u64,
+}
+
 #[derive(Default)]
 pub struct Clock {
     /// The first cycle of the sequencer's current instruction.
@@ -59,7 +70,17 @@ impl Clock {
     /// Stages and issues a row. The sequencer goes on as soon as it is staged.
     ///
     /// `steps` is what the csd engine needs for it.
-    pub fn row(&mut self, row: &Row, steps: u64, core: &Core) {
+    pub fn row(&mut self, row: &Row, steps: u64, core: &Core) -> RowTimes {
+        self.advance(row, steps, core);
+        RowTimes {
+            staged: self.now,
+            issued: self.issued,
+            ends: self.row_ends,
+            first_digit: self.newest_begins,
+        }
+    }
+
+    fn advance(&mut self, row: &Row, steps: u64, core: &Core) {
         self.now = self.now.max(self.issued + 1) + timing::STAGE_ROW;
         self.issued = self.now.max(self.row_ends).max(self.cleared(row, core) + 1);
         let slots = u64::from(row.count) + 1;

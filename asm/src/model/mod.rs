@@ -2,7 +2,9 @@
 //! that the hardware takes.
 
 mod clock;
+mod hazards;
 mod memory;
+mod observer;
 mod rows;
 mod signed_digits;
 
@@ -12,12 +14,16 @@ use crate::isa::{
     constant, control_field, entry_field, error, instruction_field as field, op, operand_field,
     timing,
 };
-use crate::runner::{Job, Operand, Outcome, Runner};
+use crate::runner::{Job, Operand, Outcome, PROGRESS_CYCLES, Runner};
 use anyhow::{Context, Result};
 use clock::Clock;
+pub use clock::RowTimes;
+use hazards::Hazards;
 use memory::Register;
 use num_bigint::BigUint;
-use rows::{Datapath, Row};
+pub use observer::Observer;
+use rows::Datapath;
+pub use rows::Row;
 
 pub struct Model {
     core: Core,
@@ -33,6 +39,7 @@ pub struct Model {
 struct Run {
     pc: u32,
     clock: Clock,
+    hazards: Hazards,
     error: Option<u32>,
 }
 
@@ -90,9 +97,15 @@ impl Model {
         }) as usize
     }
 
-    fn routine(&mut self, instruction: u32, run: &mut Run) -> Result<()> {
+    fn routine(
+        &mut self,
+        instruction: u32,
+        run: &mut Run,
+        observer: &mut impl Observer,
+    ) -> Result<()> {
         run.clock.now += timing::DISPATCH;
-        for address in field::ROUTINE.get(instruction) * constant::ROUTINE_ALIGNMENT.. {
+        let start = field::ROUTINE.get(instruction) * constant::ROUTINE_ALIGNMENT;
+        for address in start.. {
             let word = *self
                 .image
                 .control
@@ -110,10 +123,11 @@ impl Model {
             let steps = self.datapath.steps(&row);
             // A failed run may go on with a bad modulus. Only its time still matters.
             let computed = self.datapath.run(&row);
+            let times = run.clock.row(&row, steps, &self.core);
             if run.error.is_none() {
-                computed?;
+                run.hazards.check(&row, &times).and(computed)?;
             }
-            run.clock.row(&row, steps, &self.core);
+            observer.row(start, &row, &times);
             if control_field::END.get(word) == 1 {
                 break;
             }
@@ -199,7 +213,18 @@ impl Model {
 }
 
 impl Runner for Model {
-    fn run(&mut self, job: &Job) -> Result<Outcome> {
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
+        self.run_observed(job, progress, &mut ())
+    }
+}
+
+impl Model {
+    pub fn run_observed(
+        &mut self,
+        job: &Job,
+        progress: &mut dyn FnMut(u64),
+        observer: &mut impl Observer,
+    ) -> Result<Outcome> {
         self.datapath.forget_moduli();
         self.valid_slots &= u32::MAX << constant::KEPT_SLOTS_FROM;
         for input in &job.inputs {
@@ -208,17 +233,29 @@ impl Runner for Model {
             }
         }
         let entry = self.image.control[(constant::OPERAND_SLOTS + job.entry) as usize];
-        let mut run = Run { pc: entry_field::ADDRESS.get(entry), clock: Clock::new(), error: None };
+        let (pc, clock) = (entry_field::ADDRESS.get(entry), Clock::new());
+        let mut run = Run { pc, clock, hazards: Hazards::default(), error: None };
+        let mut reported = 0;
         while run.clock.now <= job.max_cycles {
+            if run.clock.now - reported >= PROGRESS_CYCLES {
+                reported = run.clock.now;
+                progress(reported);
+            }
+            if let Some(message) =
+                observer.fetch(run.pc, run.clock.now, run.error.is_some(), self)?
+            {
+                return Ok(Outcome::Refuted { message });
+            }
             let instruction = self.image.program.get(run.pc as usize).copied().unwrap_or(0);
             run.pc += 1;
             if field::ROWS.get(instruction) == 1 {
-                self.routine(instruction, &mut run)?;
+                self.routine(instruction, &mut run, observer)?;
             } else if !self.scalar(instruction, &mut run) {
                 break;
             }
         }
         let timing = run.clock.total();
+        observer.end(timing.cycles);
         Ok(match (timing.cycles > job.max_cycles).then_some(error::CYCLE_LIMIT).or(run.error) {
             Some(code) => Outcome::Failed { code },
             None => {

@@ -62,7 +62,7 @@ impl Row {
         field::UNIT.get(self.word) == field::UNIT_ENGINE
     }
 
-    fn skip(&self) -> i32 {
+    pub fn skip(&self) -> i32 {
         if field::SKIP.get(self.word) == 1 { self.e.value.cast_signed().into() } else { 0 }
     }
 

@@ -9,6 +9,9 @@ pub mod soc;
 
 use num_bigint::BigUint;
 
+/// How often a runner tells of its progress. The monitor's signs of life come at this rate.
+pub const PROGRESS_CYCLES: u64 = 1 << 17;
+
 /// One input, as the core sees it.
 pub struct Operand {
     pub slot: u32,
@@ -41,9 +44,17 @@ pub enum Outcome {
     Done { outputs: Vec<BigUint>, timing: Timing },
     /// A code from `hw/isa.toml` or from the image.
     Failed { code: u32 },
+    /// An `.assert` does not hold.
+    Refuted { message: String },
 }
 
 pub trait Runner {
     /// `Err` means that the runner itself broke; a refused job is an `Outcome`.
-    fn run(&mut self, job: &Job) -> anyhow::Result<Outcome>;
+    /// `progress` is told the cycles so far.
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> anyhow::Result<Outcome>;
+
+    /// After the last job: writes what was recorded.
+    fn finish(&mut self) -> anyhow::Result<()> {
+        Ok(())
+    }
 }

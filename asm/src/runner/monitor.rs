@@ -2,7 +2,7 @@
 
 use super::frame::{self, Received};
 use super::link::Link;
-use super::{Job, Outcome, Runner, Timing};
+use super::{Job, Outcome, PROGRESS_CYCLES, Runner, Timing};
 use crate::isa;
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
@@ -11,7 +11,6 @@ use std::time::Duration;
 
 const READY_LINE: &[u8] = b"Limber monitor ready\r\n";
 const VERSION: u8 = 1;
-const CYCLES_PER_SIGN_OF_LIFE: u64 = 1 << 17;
 
 /// Frames that may come before a reply: older replies, and the pieces of garbled ones.
 const STRAY_FRAMES: u64 = 256;
@@ -75,17 +74,25 @@ impl<L: Link> Monitor<L> {
     /// Finds a monitor that is running already. Once it answers, no reply to an earlier host can follow.
     pub fn join(link: L) -> Result<Self> {
         let mut monitor = Monitor { link, sequence: 0 };
-        monitor.ask(Request::Ping, &[], 0)?;
+        monitor.ask(Request::Ping, &[])?;
         Ok(monitor)
     }
 
     /// What follows `head` in its reply, or None if that was lost.
-    fn await_reply(&mut self, head: [u8; 3], cycles: u64) -> Result<Option<Vec<u8>>> {
+    fn await_reply(
+        &mut self,
+        head: [u8; 3],
+        cycles: u64,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<Option<Vec<u8>>> {
         let (mut wait, mut strays) = (L::PATIENCE, 0);
-        for _ in 0..STRAY_FRAMES + cycles / CYCLES_PER_SIGN_OF_LIFE {
+        for frames in 0..STRAY_FRAMES + cycles / PROGRESS_CYCLES {
             match frame::receive(&mut self.link, wait)? {
                 Received::Silence => break,
-                Received::Empty => wait = L::PATIENCE,
+                Received::Empty => {
+                    wait = L::PATIENCE;
+                    progress(frames * PROGRESS_CYCLES);
+                }
                 Received::Payload(reply) if reply.starts_with(&head) => {
                     return Ok(Some(reply[head.len()..].into()));
                 }
@@ -104,12 +111,22 @@ impl<L: Link> Monitor<L> {
     }
 
     /// The reply's status and body. Every request is safe to repeat.
-    fn ask(&mut self, request: Request, body: &[u8], cycles: u64) -> Result<(u32, Vec<u8>)> {
+    fn ask(&mut self, request: Request, body: &[u8]) -> Result<(u32, Vec<u8>)> {
+        self.ask_for_work(request, body, 0, &mut |_| {})
+    }
+
+    fn ask_for_work(
+        &mut self,
+        request: Request,
+        body: &[u8],
+        cycles: u64,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(u32, Vec<u8>)> {
         self.sequence = self.sequence.wrapping_add(1);
         let head = [VERSION, request as u8, self.sequence];
         for _ in 0..L::ATTEMPTS {
             frame::send(&mut self.link, &[&head, body].concat())?;
-            if let Some(reply) = self.await_reply(head, cycles)? {
+            if let Some(reply) = self.await_reply(head, cycles, progress)? {
                 let mut reply = reply.as_slice();
                 return Ok((take_word(&mut reply)?, reply.to_vec()));
             }
@@ -118,7 +135,7 @@ impl<L: Link> Monitor<L> {
     }
 
     pub fn load(&mut self, image: &[u8]) -> Result<()> {
-        let (status, _) = self.ask(Request::Load, image, 0)?;
+        let (status, _) = self.ask(Request::Load, image)?;
         match isa::ERRORS.iter().find(|(_, code, _)| *code == status) {
             _ if status == 0 => Ok(()),
             Some((name, _, meaning)) => bail!("the driver refused the image: {meaning} ({name})"),
@@ -127,14 +144,14 @@ impl<L: Link> Monitor<L> {
     }
 
     pub fn exit(&mut self) -> Result<()> {
-        let (status, _) = self.ask(Request::Exit, &[], 0)?;
+        let (status, _) = self.ask(Request::Exit, &[])?;
         ensure!(status == 0, "the monitor refused to exit, with error {status}");
         Ok(())
     }
 }
 
 impl<L: Link> Runner for Monitor<L> {
-    fn run(&mut self, job: &Job) -> Result<Outcome> {
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
         let mut body = Fields::default();
         body.word(job.entry).word(job.max_cycles as u32).word((job.max_cycles >> 32) as u32);
         body.word(job.output_slots.len() as u32);
@@ -146,7 +163,7 @@ impl<L: Link> Runner for Monitor<L> {
             body.word(input.slot).word(input.bits).string(&input.value.to_bytes_be());
         }
 
-        let (code, reply) = self.ask(Request::Run, &body.0, job.max_cycles)?;
+        let (code, reply) = self.ask_for_work(Request::Run, &body.0, job.max_cycles, progress)?;
         if code != 0 {
             return Ok(Outcome::Failed { code });
         }

@@ -1,17 +1,51 @@
 //! Runs on the Verilated core, through the C driver and real Wishbone cycles.
 
-use super::Runner;
 use super::link::Simulator;
 use super::monitor::Monitor;
+use super::{Job, Outcome, Runner};
 use crate::config::Core;
+use crate::output::Output;
 use crate::toolchain::verilator;
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use std::fs::File;
 use std::io;
+use std::path::Path;
 use std::process::Command;
+use tempfile::TempDir;
+
+const WAVE: &str = "wave.fst";
+
+fn start(command: &mut Command, image: &[u8]) -> Result<Monitor<Simulator>> {
+    let mut monitor = Monitor::await_boot(Simulator::start(command)?, &mut io::sink())?;
+    monitor.load(image)?;
+    Ok(monitor)
+}
 
 pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
-    let simulator = Simulator::start(&mut Command::new(verilator::core_simulator(core)?))?;
-    let mut monitor = Monitor::await_boot(simulator, &mut io::sink())?;
-    monitor.load(image)?;
-    Ok(Box::new(monitor))
+    Ok(Box::new(start(&mut Command::new(verilator::core_simulator(core, None)?), image)?))
+}
+
+/// The simulator writes its wave into a folder of its own, and the user's file gets it once it is whole.
+struct Recording {
+    monitor: Monitor<Simulator>,
+    dir: TempDir,
+    output: Output,
+}
+
+pub fn open_recording(core: &Core, image: &[u8], wave: &Path) -> Result<Box<dyn Runner>> {
+    let (output, dir) = (Output::to(wave)?, tempfile::tempdir()?);
+    let mut command = Command::new(verilator::core_simulator(core, Some(WAVE))?);
+    Ok(Box::new(Recording { monitor: start(command.current_dir(&dir), image)?, dir, output }))
+}
+
+impl Runner for Recording {
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
+        self.monitor.run(job, progress)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.monitor.exit()?;
+        ensure!(self.monitor.link.wait()?.success(), "the simulator could not end its wave");
+        self.output.write(File::open(self.dir.path().join(WAVE))?)
+    }
 }

@@ -18,6 +18,7 @@ const SYMBOLS: [&str; 28] = [
 ];
 
 const MOST_TOKENS: usize = 256;
+const COMMENT: &str = "a comment starts with `;`";
 
 /// Far more than any core holds, and few enough to convert at once.
 const MOST_DIGITS: usize = 20_000;
@@ -49,13 +50,20 @@ fn word_length(text: &str) -> usize {
     1 + (1..bytes.len()).take_while(continues).count()
 }
 
-pub fn tokens(line: &str, file: usize, offset: usize) -> Result<Vec<(Token, Span)>> {
-    let mut tokens = Vec::new();
+/// After an error, `tokens` holds those before it.
+pub fn tokens(
+    line: &str,
+    file: usize,
+    offset: usize,
+    tokens: &mut Vec<(Token, Span)>,
+) -> Result<()> {
     let mut rest = line.trim_start();
     while let Some(first) = rest.chars().next().filter(|&c| c != ';') {
         let start = offset + line.len() - rest.len();
         let span = |length: usize| Span { file, start, end: start + length };
-        let (token, length) = if let Some(symbol) = SYMBOLS.iter().find(|s| rest.starts_with(**s)) {
+        let (token, length) = if rest.starts_with("//") || rest.starts_with("/*") {
+            return Err(span(2).error("this starts no comment").help(COMMENT));
+        } else if let Some(symbol) = SYMBOLS.iter().find(|s| rest.starts_with(**s)) {
             (Token::Symbol(symbol), symbol.len())
         } else if first == '"' {
             let inner = rest[1..]
@@ -76,10 +84,12 @@ pub fn tokens(line: &str, file: usize, offset: usize) -> Result<Vec<(Token, Span
             let length = word_length(rest);
             (Token::Name(rest[..length].into()), length)
         } else {
-            let hint = if first == '#' { "; a comment starts with `;`" } else { "" };
-            return Err(
-                span(first.len_utf8()).error(format!("unexpected character {first:?}{hint}"))
-            );
+            let error = span(first.len_utf8()).error(format!("unexpected character {first:?}"));
+            return Err(match first {
+                '#' => error.help(COMMENT),
+                '\'' | '“' | '”' => error.help("text stands between plain double quotes"),
+                _ => error,
+            });
         };
         if tokens.len() == MOST_TOKENS {
             return Err(span(length).error(format!("a line has at most {MOST_TOKENS} tokens")));
@@ -87,5 +97,5 @@ pub fn tokens(line: &str, file: usize, offset: usize) -> Result<Vec<(Token, Span
         tokens.push((token, span(length)));
         rest = rest[length..].trim_start();
     }
-    Ok(tokens)
+    Ok(())
 }

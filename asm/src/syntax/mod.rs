@@ -3,12 +3,27 @@
 pub mod diagnostic;
 mod lexer;
 mod parser;
+pub mod report;
 pub mod sources;
 
 use diagnostic::Span;
 use num_bigint::BigInt;
 
 pub use lexer::parse_number;
+
+/// The directives that open a block.
+pub const OPENERS: [&str; 9] =
+    [".if", ".when", ".while", ".for", ".macro", ".proc", ".entry", ".routine", ".instruction"];
+
+/// The other directives of a program.
+pub const DIRECTIVES: [&str; 13] = [
+    ".input", ".output", ".integer", ".modulus", ".residue", ".small", ".const", ".include",
+    ".error", ".assert", ".print", ".else", ".end",
+];
+
+/// Those that only machine code has.
+pub const MACHINE_DIRECTIVES: [&str; 5] =
+    [".machine", ".memory", ".constants", ".control", ".word"];
 
 #[derive(Debug)]
 pub struct Expr {
@@ -40,6 +55,8 @@ pub struct Line {
     pub name: String,
     pub span: Span,
     pub args: Vec<Arg>,
+    /// It has a syntax error, which has been reported, and no operands.
+    pub broken: bool,
 }
 
 #[derive(Debug)]
@@ -55,6 +72,25 @@ pub enum Statement {
     Label(String, Span),
     Line(Line),
     Block(std::rc::Rc<Block>),
+}
+
+impl Statement {
+    /// The line itself, or a block's first.
+    pub fn head(&self) -> Option<&Line> {
+        match self {
+            Statement::Label(..) => None,
+            Statement::Line(line) => Some(line),
+            Statement::Block(block) => Some(&block.head),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Statement::Label(_, span) => *span,
+            Statement::Line(line) => line.span,
+            Statement::Block(block) => block.head.span,
+        }
+    }
 }
 
 impl Expr {

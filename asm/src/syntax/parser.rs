@@ -1,12 +1,11 @@
 //! Parses lines, and nests them into blocks.
 
-use super::diagnostic::{Diagnostic, Result, Span};
+use super::diagnostic::{Diagnostic, MOST_ERRORS, Result, Span};
 use super::lexer::{self, Token};
-use super::{Arg, Block, Expr, ExprKind, Line, Statement};
+use super::{Arg, Block, DIRECTIVES, Expr, ExprKind, Line, MACHINE_DIRECTIVES, OPENERS, Statement};
+use crate::suggest;
 use std::rc::Rc;
 
-const OPENERS: [&str; 9] =
-    [".if", ".when", ".while", ".for", ".macro", ".proc", ".entry", ".routine", ".instruction"];
 const DEEPEST_BLOCK: usize = 32;
 
 /// From loosest to tightest, as in Rust.
@@ -138,16 +137,50 @@ impl LineParser {
         Ok(Arg { words, key, expr: self.expr(0)? })
     }
 
-    fn line(&mut self) -> Result<Line> {
-        let name = self.name_before(|_, _| true).ok_or_else(|| self.expected("an instruction"))?;
-        let mut line = Line { name: name.to_lowercase(), span: self.last_span(), args: Vec::new() };
+    fn operands(&mut self, directive: bool) -> Result<Vec<Arg>> {
+        let mut args = Vec::new();
         while self.peek(0).is_some() {
-            if !line.args.is_empty() {
+            if !args.is_empty() {
                 self.close(",")?;
             }
-            line.args.push(self.arg(name.starts_with('.'))?);
+            args.push(self.arg(directive)?);
         }
-        Ok(line)
+        Ok(args)
+    }
+
+    /// The line after its labels. One with an error keeps its name, which may open or close a block.
+    fn line(&mut self, lexed: Result<()>, errors: &mut Vec<Diagnostic>) -> Option<Line> {
+        let Some(name) = self.name_before(|_, _| true) else {
+            let error =
+                lexed.err().or_else(|| self.peek(0).map(|_| self.expected("an instruction")))?;
+            let (span, begun) = (error.span, self.peek(0).is_some());
+            errors.push(error);
+            return begun.then(|| Line {
+                name: String::new(),
+                span,
+                args: Vec::new(),
+                broken: true,
+            });
+        };
+        let (mut name, span) = (name.to_lowercase(), self.last_span());
+        let mut args = lexed.and_then(|()| self.operands(name.starts_with('.')));
+
+        let known = || OPENERS.into_iter().chain(DIRECTIVES);
+        let reserved = MACHINE_DIRECTIVES.contains(&&*name) || name == ".scratch";
+        if name.starts_with('.') && !reserved && known().all(|known| known != name) {
+            args =
+                Err(span.error(format!("there is no directive `{name}`")).suggest(&name, known()));
+            // Other assemblers close blocks with `.endif` and its like.
+            let closes = name.starts_with(".end").then_some(".end");
+            name = closes.or(suggest::closest(&name, known())).map_or(name, String::from);
+            args = args.map_err(|error| match closes {
+                Some(_) => error.help("every block closes with `.end`"),
+                None => error,
+            });
+        }
+        let broken = args.is_err();
+        let args = args.map_err(|error| errors.push(error)).unwrap_or_default();
+        Some(Line { name, span, args, broken })
     }
 }
 
@@ -157,7 +190,8 @@ struct Open {
     past_else: bool,
 }
 
-pub fn parse(file: usize, source: &str) -> Result<Vec<Statement>> {
+/// Adds the errors of single lines to `errors`, and goes on. It fails only where blocks do not nest.
+pub fn parse(file: usize, source: &str, errors: &mut Vec<Diagnostic>) -> Result<Vec<Statement>> {
     let mut top = Vec::new();
     let mut open: Vec<Open> = Vec::new();
     let mut add = |open: &mut Vec<Open>, statement| match open.last_mut() {
@@ -167,22 +201,21 @@ pub fn parse(file: usize, source: &str) -> Result<Vec<Statement>> {
     };
     let mut offset = 0;
     for text in source.split_inclusive('\n') {
-        let mut parser = LineParser { tokens: lexer::tokens(text, file, offset)?, at: 0 };
+        let mut parser = LineParser { tokens: Vec::new(), at: 0 };
+        let lexed = lexer::tokens(text, file, offset, &mut parser.tokens);
         offset += text.len();
         while let Some((name, span)) = parser.name_before_symbol(":") {
             add(&mut open, Statement::Label(name, span));
         }
-        if parser.peek(0).is_none() {
-            continue;
+        let line = parser.line(lexed, errors);
+        if errors.len() > MOST_ERRORS {
+            return Err(errors[0].span.consequence());
         }
-        let line = parser.line()?;
+        let Some(line) = line else { continue };
+        if let (".end" | ".else", [arg, ..]) = (line.name.as_str(), &line.args[..]) {
+            errors.push(arg.expr.span.error(format!("nothing may follow `{}`", line.name)));
+        }
         match line.name.as_str() {
-            ".end" | ".else" if !line.args.is_empty() => {
-                return Err(line.args[0]
-                    .expr
-                    .span
-                    .error(format!("nothing may follow `{}`", line.name)));
-            }
             ".end" => {
                 let closed =
                     open.pop().ok_or_else(|| line.span.error("this `.end` closes no block"))?;

@@ -3,6 +3,7 @@
 use super::sources::{self, File};
 use super::tools;
 use crate::failure::wrong_call;
+use crate::progress::Progress;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fmt;
@@ -84,6 +85,8 @@ impl Workspace {
         let program = command.get_program().display().to_string();
         // As the child's (empty) input, the lock stays held even if this process is killed.
         command.current_dir(&self.dir).stdin(self.lock.try_clone()?);
+        let mut progress = Progress::new(true);
+        progress.show_now(format!("see {}", path.display()));
         let status = command.stdout(log.try_clone()?).stderr(log).status();
         let status = status.with_context(|| format!("cannot start {program}"))?;
         if !status.success() {

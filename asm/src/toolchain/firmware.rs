@@ -5,6 +5,7 @@ use super::litex::Soc;
 use super::sources::{self, File};
 use super::tools::{RISCV_GCC, RISCV_OBJCOPY};
 use crate::failure::wrong_call;
+use crate::text;
 use anyhow::{Result, ensure};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ impl Firmware {
         sources.push(File::new("limber_programs.h", programs));
         let mut names = HashSet::new();
         for path in paths {
-            let contents = crate::text::read_bytes(path)?;
+            let contents = text::read_bytes(path, text::USUAL_LIMIT)?;
             let name = Path::new(path.file_name().unwrap_or_default());
             if !names.insert(name) {
                 return Err(wrong_call(format!("two of the files are named {}", name.display())));
@@ -46,7 +47,8 @@ impl Firmware {
         let mut inputs = [self.sources.clone(), sources::runtime(), soc.headers()?].concat();
         inputs.push(File::new("options", options.join(" ")));
         let dir = cache::build("firmware", "Compiling the firmware", &inputs, |build| {
-            let code = inputs.iter().filter(|file| file.has_extension("c") || file.has_extension("S"));
+            let code =
+                inputs.iter().filter(|file| file.has_extension("c") || file.has_extension("S"));
             build.run(
                 RISCV_GCC
                     .command()?

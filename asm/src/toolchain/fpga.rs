@@ -126,7 +126,7 @@ impl Netlist {
         let mut inputs = sources::read_all(&self.dir, &["lpf", "pcf"])?;
         inputs.push(File::read(&self.dir, "netlist.json")?);
         inputs.push(File::new("command", options.join(" ")));
-        inputs.push(sources::pin_of(options[0]));
+        inputs.push(File::new("version", sources::pin(options[0])));
         let dir = cache::build("nextpnr", progress, &inputs, |build| {
             let files = ["--json", "netlist.json", "--report", "timing.json"];
             let nextpnr = if self.is_ice40() { NEXTPNR_ICE40 } else { NEXTPNR_ECP5 };

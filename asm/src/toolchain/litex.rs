@@ -38,7 +38,9 @@ impl Soc {
         let kind = format!("litex-{}", arguments[0]);
         let built = cache::build(&kind, "Building the LiteX SoC", &inputs, |build| {
             tools::require(&[RISCV_GCC, MAKE, MESON, NINJA])?;
-            build.run(tools::python_with_litex()?.args(["-m", "litex_limber.targets"]).args(&arguments))
+            build.run(
+                tools::python_with_litex()?.args(["-m", "litex_limber.targets"]).args(&arguments),
+            )
         });
         let dir = built.map_err(|error| match error.downcast_ref::<Failed>() {
             Some(failed) if failed.status == Some(USAGE_STATUS) => {

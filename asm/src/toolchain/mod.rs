@@ -8,15 +8,15 @@ pub mod litex;
 pub mod loader;
 pub mod soc;
 mod sources;
+pub mod survey;
 mod tools;
 pub mod verilator;
 
 use crate::config::Core;
 use crate::failure::wrong_call;
 use crate::isa;
-use anyhow::Result;
-
-use std::{fs, io, path::Path};
+use anyhow::{Context, Result, ensure};
+use std::{fs, io, path::Path, process::Command};
 
 /// Writes `Limber.v`, and beside it the driver with its headers for this core, and the registers' SVD.
 pub fn write_verilog(core: &Core, bus: &str, programs: String, dir: &Path) -> Result<()> {
@@ -38,5 +38,17 @@ fn write_whole(files: &[sources::File], dir: &Path) -> io::Result<()> {
     for file in files {
         fs::rename(staging.path().join(&file.path), dir.join(&file.path))?;
     }
+    Ok(())
+}
+
+/// Runs the repository's own install script, which the binary carries.
+pub fn install() -> Result<()> {
+    let dir = tempfile::tempdir()?;
+    sources::write_all(&sources::installer(), dir.path())?;
+    let mut script = Command::new("bash");
+    script.arg(dir.path().join("scripts/install")).arg("--for-users").stdout(io::stderr());
+    // The script moves to its own folder, where a relative path would mean another.
+    script.envs(tools::installed().map(|dir| ("LIMBER_TOOLS", dir)));
+    ensure!(script.status().context("cannot start bash")?.success(), "the installation failed");
     Ok(())
 }

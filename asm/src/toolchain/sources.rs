@@ -36,7 +36,8 @@ impl File {
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.contents).context(format!("cannot parse {}", self.path.display()))
+        serde_json::from_slice(&self.contents)
+            .context(format!("cannot parse {}", self.path.display()))
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
@@ -116,10 +117,16 @@ pub fn python() -> Vec<File> {
     files
 }
 
-/// A Python package's version, for a build that must be repeated when it changes.
-pub fn pin_of(package: &str) -> File {
-    File::new(
-        "version",
-        REQUIREMENTS.lines().find(|line| line.starts_with(package)).unwrap_or_default(),
-    )
+/// A Python package with its version, as pip takes them.
+pub fn pin(package: &str) -> &'static str {
+    let is_it = |line: &&str| line.split_once("==").is_some_and(|(name, _)| name == package);
+    REQUIREMENTS.lines().find(is_it).expect("a pinned package")
+}
+
+pub fn installer() -> Vec<File> {
+    vec![
+        File::new("scripts/install", include_str!("../../../scripts/install")),
+        File::new("scripts/env.sh", include_str!("../../../scripts/env.sh")),
+        File::new("scripts/requirements.txt", REQUIREMENTS),
+    ]
 }

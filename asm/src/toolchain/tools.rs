@@ -8,9 +8,9 @@ use std::process::{Command, Stdio};
 
 #[derive(Clone, Copy)]
 pub struct Tool {
-    program: &'static str,
+    pub program: &'static str,
     /// How to get it without the install script.
-    source: &'static str,
+    pub source: &'static str,
 }
 
 const fn tool(program: &'static str, source: &'static str) -> Tool {
@@ -18,7 +18,7 @@ const fn tool(program: &'static str, source: &'static str) -> Tool {
 }
 
 pub const JAVA: Tool = tool("java", "`apt install default-jdk-headless`");
-pub const MILL: Tool = tool("mill", "Mill 0.12.17");
+pub const MILL: Tool = tool("mill", "Maven: com.lihaoyi:mill-dist:0.12.17:exe");
 pub const VERILATOR: Tool = tool("verilator", "`apt install verilator`");
 pub const MAKE: Tool = tool("make", "`apt install build-essential`");
 pub const CXX: Tool = tool("g++", "`apt install build-essential`");
@@ -35,7 +35,7 @@ pub const LOADER: Tool = tool("openFPGALoader", "`apt install openfpgaloader`");
 pub const ECPPACK: Tool = tool("yowasp-ecppack", PIP_SOURCE);
 
 const RISCV_SOURCE: &str = "`apt install gcc-riscv64-unknown-elf`";
-const PIP_SOURCE: &str = "`pip install -r scripts/requirements.txt`";
+const PIP_SOURCE: &str = "pip, in the version that `limber doctor` names";
 
 /// `$own`, or else `limber` in the XDG folder `$xdg`, which defaults to `~/$usual`.
 pub fn user_dir(own: &str, xdg: &str, usual: &str) -> Option<PathBuf> {
@@ -44,25 +44,31 @@ pub fn user_dir(own: &str, xdg: &str, usual: &str) -> Option<PathBuf> {
     path::absolute(variable(own).or_else(|| Some(base()?.join("limber")))?).ok()
 }
 
+pub fn installed() -> Option<PathBuf> {
+    user_dir("LIMBER_TOOLS", "XDG_DATA_HOME", ".local/share")
+}
+
 fn search_path() -> Vec<PathBuf> {
-    let installed = user_dir("LIMBER_TOOLS", "XDG_DATA_HOME", ".local/share");
     let mut dirs: Vec<PathBuf> =
-        installed.iter().flat_map(|dir| [dir.join("venv/bin"), dir.join("bin")]).collect();
+        installed().iter().flat_map(|dir| [dir.join("venv/bin"), dir.join("bin")]).collect();
     dirs.extend(env::var_os("PATH").iter().flat_map(env::split_paths));
     dirs
 }
 
 fn missing(what: &str, source: &str) -> anyhow::Error {
-    wrong_call(format!(
-        "{what} is missing: run `scripts/install` in Limber's repository, or get it with {source}"
-    ))
+    wrong_call(format!("{what} is missing: run `limber doctor --install`, or get it with {source}"))
 }
 
 impl Tool {
     pub fn command(self) -> Result<Command> {
         let dirs = search_path();
         let found = dirs.iter().map(|dir| dir.join(self.program)).find(|path| path.is_file());
-        let found = found.ok_or_else(|| missing(&format!("`{}`", self.program), self.source))?;
+        let found = found.ok_or_else(|| match self.program == LOADER.program {
+            true => {
+                wrong_call(format!("`{}` is missing: get it with {}", self.program, self.source))
+            }
+            false => missing(&format!("`{}`", self.program), self.source),
+        })?;
         let mut command = Command::new(path::absolute(found)?);
         command.env("PATH", env::join_paths(dirs)?);
         Ok(command)

@@ -11,13 +11,24 @@ use std::{fs, thread};
 const PROGRAM: &str = "simulator";
 
 /// The core alone, served by the monitor on standard input and output.
-pub fn core_simulator(core: &Core) -> Result<PathBuf> {
+/// With `wave`, it writes every signal to that file.
+pub fn core_simulator(core: &Core, wave: Option<&str>) -> Result<PathBuf> {
     let mut inputs = sources::monitor();
     inputs.push(File::new("core.cpp", include_str!("harness/core.cpp")));
     inputs.push(File::new("core_bus.h", include_str!("harness/core_bus.h")));
     inputs.push(generator::verilog(core)?);
     inputs.extend(cell_models(core));
-    compile("rtl", "Compiling the core's simulator", "Limber", &inputs, &[])
+    let Some(wave) = wave else {
+        return compile("rtl", "Compiling the core's simulator", "Limber", &inputs, &[]);
+    };
+    inputs.push(File::new("wave_file.h", format!("#define WAVE_FILE \"{wave}\"\n")));
+    compile(
+        "wave",
+        "Compiling the core's simulator, with waves",
+        "Limber",
+        &inputs,
+        &["--trace-fst"],
+    )
 }
 
 /// What a simulator needs in place of the vendor's cells.
@@ -31,7 +42,13 @@ pub(super) fn cell_models(core: &Core) -> Vec<File> {
     }
 }
 
-pub(super) fn compile(kind: &str, progress: &str, top: &str, inputs: &[File], options: &[&str]) -> Result<PathBuf> {
+pub(super) fn compile(
+    kind: &str,
+    progress: &str,
+    top: &str,
+    inputs: &[File],
+    options: &[&str],
+) -> Result<PathBuf> {
     let dir = cache::build(kind, progress, inputs, |build| {
         tools::require(&[VERILATOR, MAKE, CXX])?;
         let is_source = |file: &&File| ["v", "c", "cpp"].iter().any(|e| file.has_extension(e));

@@ -9,7 +9,7 @@ READ_COMMAND = 3
 
 
 class FlashReader(LiteXModule):
-    """Each access sends the command and its address, and takes one word: 64 bits, at two clocks each.
+    """Each access sends the command and an address, and takes a word: 64 bits of two clocks.
 
     It uses one data line, so the chip's quad mode does not matter.
     """

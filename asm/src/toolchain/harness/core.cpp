@@ -5,6 +5,11 @@
 #include "core_bus.h"
 #include "monitor.h"
 
+#if VM_TRACE
+#include "verilated_fst_c.h"
+#include "wave_file.h"
+#endif
+
 namespace {
 
 constexpr size_t BUFFER_BYTES = 4 << 20;
@@ -16,10 +21,31 @@ int get_byte(void *) {
 
 void put_byte(void *, uint8_t byte) { std::putchar(byte); }
 
+#if VM_TRACE
+VerilatedFstC wave;
+
+// A clock is shown as 10 ns, in Verilator's picoseconds.
+void start_wave(Vtop &top) {
+    Verilated::traceEverOn(true);
+    top.trace(&wave, 99);
+    wave.open(WAVE_FILE);
+    record_signals = [] {
+        static uint64_t edges = 0;
+        wave.dump(5000 * edges++);
+    };
+}
+
+void end_wave() { wave.close(); }
+#else
+void start_wave(Vtop &) {}
+void end_wave() {}
+#endif
+
 }  // namespace
 
 int main() {
     Vtop top;
+    start_wave(top);
     limber core;
     if (!open_core(top, core)) {
         std::fputs("the core's magic register is wrong\n", stderr);
@@ -29,4 +55,5 @@ int main() {
     const byte_stream stream = {get_byte, put_byte, nullptr};
     monitor_serve(&core, &stream, buffer.data(), buffer.size());
     top.final();
+    end_wave();
 }

@@ -15,11 +15,18 @@ constexpr int RESET_CYCLES = 16;
 constexpr int BUS_TIMEOUT_CYCLES = 100000;
 constexpr int CYCLES_BETWEEN_POLLS = 4096;
 
+// Called after each change of the clock, if set.
+void (*record_signals)() = nullptr;
+
+void set_clock(Vtop &top, bool level) {
+    top.clk = level;
+    top.eval();
+    if (record_signals) record_signals();
+}
+
 void tick(Vtop &top) {
-    top.clk = 0;
-    top.eval();
-    top.clk = 1;
-    top.eval();
+    set_clock(top, false);
+    set_clock(top, true);
 }
 
 uint32_t transfer(Vtop &top, uint32_t reg, bool write, uint32_t value) {
@@ -29,12 +36,10 @@ uint32_t transfer(Vtop &top, uint32_t reg, bool write, uint32_t value) {
     top.wb_cyc = top.wb_stb = 1;
     for (int cycles = 0; cycles < BUS_TIMEOUT_CYCLES; cycles++) {
         // As a clocked master does: sample before the edge, and hold the request through it.
-        top.clk = 0;
-        top.eval();
+        set_clock(top, false);
         bool acknowledged = top.wb_ack;
         uint32_t data = top.wb_dat_r;
-        top.clk = 1;
-        top.eval();
+        set_clock(top, true);
         if (acknowledged) {
             top.wb_cyc = top.wb_stb = 0;
             return data;

@@ -1,0 +1,147 @@
+//! Runs the model with an eye on the source: traces, probes, profiles and timelines.
+
+mod follower;
+mod profile;
+mod timeline;
+mod values;
+
+use crate::assemble::Assembly;
+use crate::config::Core;
+use crate::model::{Model, Observer, Row, RowTimes};
+use crate::output::Output;
+use crate::program::Program;
+use crate::runner::{Job, Outcome, Runner};
+use crate::syntax::diagnostic::{Site, Span};
+use anyhow::{Context, Result};
+use follower::Follower;
+use profile::Profile;
+use std::io::Write;
+use timeline::Timeline;
+
+#[derive(Default)]
+pub struct Wishes {
+    pub trace: bool,
+    pub profile: bool,
+    pub timeline: Option<Output>,
+}
+
+/// An assembly that has a program.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    assembly: &'a Assembly,
+    program: &'a Program,
+}
+
+impl Subject<'_> {
+    fn site_of(&self, step: usize) -> &Site {
+        self.program.step_at(step).1
+    }
+
+    /// None for what the assembler adds at an entry's start and end.
+    fn line_of(&self, step: usize) -> Option<Span> {
+        Some(self.site_of(step).span).filter(|span| span.end > 0)
+    }
+
+    fn routine_name(&self, address: u32) -> &str {
+        let mut routines = self.assembly.linked.routines.iter();
+        let (_, name) = routines.find(|(start, _)| *start == address).expect("a linked routine");
+        name.trim_end_matches(".overlapped")
+    }
+}
+
+struct Watchers<'a> {
+    subject: Subject<'a>,
+    /// The step being run. A built-in procedure works for the step that called it.
+    step: Option<usize>,
+    follower: Option<Follower<'a>>,
+    profile: Option<Profile<'a>>,
+    timeline: Option<Timeline<'a>>,
+    out: Box<dyn Write>,
+}
+
+pub struct Inspector<'a> {
+    model: Model,
+    watchers: Watchers<'a>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(
+        core: &'a Core,
+        assembly: &'a Assembly,
+        program: &'a Program,
+        wishes: Wishes,
+        out: Box<dyn Write>,
+    ) -> Result<Self> {
+        let subject = Subject { assembly, program };
+        let follows = wishes.trace || !program.probes.is_empty();
+        let watchers = Watchers {
+            subject,
+            step: None,
+            follower: follows.then(|| Follower::new(subject, wishes.trace)),
+            profile: wishes.profile.then(|| Profile::new(subject, core)),
+            timeline: wishes.timeline.map(|output| Timeline::new(subject, output)),
+            out,
+        };
+        Ok(Inspector { model: Model::new(core, &assembly.linked.image)?, watchers })
+    }
+}
+
+impl Observer for Watchers<'_> {
+    fn fetch(&mut self, pc: u32, now: u64, failed: bool, model: &Model) -> Result<Option<String>> {
+        let owner = self.subject.assembly.linked.steps[pc as usize];
+        self.step = owner.or(self.step);
+        self.profile.iter_mut().for_each(|profile| profile.fetch(self.step, pc, now));
+        self.timeline.iter_mut().for_each(|timeline| timeline.fetch(self.step, now));
+        match (&mut self.follower, owner) {
+            (Some(follower), Some(step)) => {
+                follower.fetch(step, (pc, now), failed, model, &mut self.out)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn row(&mut self, routine: u32, row: &Row, times: &RowTimes) {
+        self.profile.iter_mut().for_each(|profile| profile.row(routine, row, times));
+        self.timeline.iter_mut().for_each(|timeline| timeline.row(routine, row, times));
+    }
+
+    fn end(&mut self, cycles: u64) {
+        self.profile.iter_mut().for_each(|profile| profile.end(cycles));
+        self.timeline.iter_mut().for_each(|timeline| timeline.end(cycles));
+    }
+}
+
+impl Runner for Inspector<'_> {
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
+        let watchers = &mut self.watchers;
+        watchers.step = None;
+        watchers.follower.iter_mut().for_each(|follower| follower.begin(job));
+        let outcome = self.model.run_observed(job, progress, watchers);
+        if let Some(follower) = &mut watchers.follower {
+            follower.end(matches!(outcome, Ok(Outcome::Refuted { .. })), &mut watchers.out)?;
+        }
+        if let Ok(Outcome::Refuted { .. }) = outcome {
+            watchers.end(0);
+        }
+        watchers.out.flush()?;
+        let (sources, line) = (
+            &watchers.subject.assembly.sources,
+            watchers.step.and_then(|step| watchers.subject.line_of(step)),
+        );
+        match line {
+            Some(span) if outcome.as_ref().is_err_and(|error| !error.is::<std::io::Error>()) => {
+                outcome.with_context(|| {
+                    format!("{}: {}", sources.line(span), sources.statement_text(span))
+                })
+            }
+            _ => outcome,
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let Watchers { profile, timeline, out, .. } = &mut self.watchers;
+        profile.iter().try_for_each(|profile| profile.print(out))?;
+        out.flush()?;
+        timeline.take().map_or(Ok(()), Timeline::save)
+    }
+}

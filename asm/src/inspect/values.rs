@@ -1,0 +1,127 @@
+//! What the source's registers hold. Each is copied when it is written, since the machine may reuse its
+//! memory as soon as the program has no more need of it.
+
+use super::Subject;
+use crate::arithmetic::fold_in_probe;
+use crate::model::Model;
+use crate::program::{Kind, RegisterId, Role, Term};
+use crate::runner::Job;
+use num_bigint::{BigInt, BigUint};
+use num_traits::{One, ToPrimitive, Zero};
+use std::collections::HashMap;
+
+/// A register, and for a table one of its entries.
+pub type Cell = (RegisterId, u32);
+
+pub struct Values<'a> {
+    subject: Subject<'a>,
+    known: HashMap<Cell, BigUint>,
+    /// 1/R, by the modulus and the bits of R.
+    inverses: HashMap<(BigUint, u32), Option<BigUint>>,
+}
+
+/// Counts and flags read best in decimal, and anything longer as results are printed.
+pub fn show(number: &BigInt) -> String {
+    if number.bits() <= 16 { number.to_string() } else { format!("{number:#x}") }
+}
+
+impl<'a> Values<'a> {
+    pub fn new(subject: Subject<'a>) -> Self {
+        Values { subject, known: HashMap::new(), inverses: HashMap::new() }
+    }
+
+    pub fn begin(&mut self, job: &Job) {
+        self.known.clear();
+        self.inverses.clear();
+        let input = |slot: u32| job.inputs.iter().find(|input| input.slot == slot);
+        for (id, register) in self.subject.program.registers.iter().enumerate() {
+            let value = match &register.role {
+                Role::Input { slot, .. } => input(*slot).map(|input| input.value.clone()),
+                Role::Size { slot } => input(*slot).map(|input| input.bits.into()),
+                Role::Constant(number) => Some(number.clone()),
+                _ => None,
+            };
+            self.known.extend(value.map(|value| ((id, 0), value)));
+        }
+    }
+
+    /// What a step has just written. A residue is given as the number that it stands for.
+    pub fn read(&mut self, id: RegisterId, model: &Model, indexed: u32) -> (Cell, Option<BigUint>) {
+        let (register, numbers) =
+            (&self.subject.program.registers[id], &self.subject.assembly.linked.numbers);
+        let number = if register.is_table() { indexed } else { numbers[id] };
+        let value = match register.kind {
+            Kind::Small => Some(model.small(number).into()),
+            Kind::Integer => model.integer(number),
+            Kind::Modulus => model.modulus(number),
+            Kind::Residue { modulus } | Kind::Table { modulus, .. } => {
+                self.residue(number, numbers[modulus], model)
+            }
+        };
+        ((id, number.wrapping_sub(numbers[id])), value)
+    }
+
+    fn residue(&mut self, number: u32, context: u32, model: &Model) -> Option<BigUint> {
+        let modulus = model.modulus(context).filter(|modulus| !modulus.is_zero())?;
+        let (stored, bits) = model.residue(number, context)?;
+        let inverse = self.inverses.entry((modulus.clone(), bits));
+        let inverse = inverse.or_insert_with(|| (BigUint::one() << bits).modinv(&modulus));
+        Some(stored * inverse.as_ref()? % modulus)
+    }
+
+    pub fn set(&mut self, cell: Cell, value: Option<BigUint>) {
+        let registers = &self.subject.program.registers;
+        if registers[cell.0].kind == Kind::Modulus {
+            self.known.retain(|&(id, _), _| registers[id].modulus() != Some(cell.0));
+        }
+        match value {
+            Some(value) => self.known.insert(cell, value),
+            None => self.known.remove(&cell),
+        };
+    }
+
+    pub fn name(&self, (id, index): Cell) -> String {
+        let register = &self.subject.program.registers[id];
+        if register.is_table() {
+            format!("{}[{index}]", register.name)
+        } else {
+            register.name.clone()
+        }
+    }
+
+    pub fn get(&self, cell: Cell) -> Result<BigInt, String> {
+        let value =
+            self.known.get(&cell).ok_or_else(|| format!("`{}` has no value", self.name(cell)));
+        Ok(value?.clone().into())
+    }
+
+    pub fn evaluate(&self, term: &Term) -> Result<BigInt, String> {
+        match term {
+            Term::Number(number) => Ok(number.clone()),
+            Term::Register(id) => self.get((*id, 0)),
+            Term::Element(table, index) => {
+                let entry = self
+                    .evaluate(index)?
+                    .to_u32()
+                    .and_then(|index| self.known.get(&(*table, index)));
+                let name = &self.subject.program.registers[*table].name;
+                Ok(entry
+                    .ok_or_else(|| format!("that entry of `{name}` has no value"))?
+                    .clone()
+                    .into())
+            }
+            Term::Apply(operator, terms) => {
+                // As in Rust, so that the left side can guard the right.
+                let first = self.evaluate(&terms[0])?;
+                match (operator.as_str(), first.is_zero()) {
+                    ("&&", true) => return Ok(BigInt::ZERO),
+                    ("||", false) => return Ok(BigInt::one()),
+                    _ => {}
+                }
+                let rest: Vec<BigInt> =
+                    terms[1..].iter().map(|term| self.evaluate(term)).collect::<Result<_, _>>()?;
+                fold_in_probe(operator, &std::iter::once(&first).chain(&rest).collect::<Vec<_>>())
+            }
+        }
+    }
+}

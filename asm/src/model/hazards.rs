@@ -1,0 +1,75 @@
+//! Finds a row that would read digits before they are written. The model works on whole numbers, so it
+//! cannot say what the hardware would make of that.
+
+use super::clock::RowTimes;
+use super::memory::Register;
+use super::rows::Row;
+use crate::isa::{constant, control_field as field, timing};
+use anyhow::{Result, ensure};
+use std::ops::Range;
+
+/// How far a row may write ahead of its own reading, and still read the old digits on every core.
+const LONGEST_LEAD: i64 = 4;
+
+/// Digits that move one each cycle: that at address x, at cycle `offset + x`.
+struct Stream {
+    addresses: Range<i64>,
+    offset: i64,
+}
+
+#[derive(Default)]
+pub struct Hazards {
+    writes: Vec<Stream>,
+}
+
+impl Stream {
+    fn meets(&self, other: &Stream) -> bool {
+        self.addresses.start.max(other.addresses.start)
+            < self.addresses.end.min(other.addresses.end)
+    }
+}
+
+impl Hazards {
+    pub fn check(&mut self, row: &Row, times: &RowTimes) -> Result<()> {
+        let (issued, count) = (times.issued as i64, i64::from(row.count));
+        self.writes.retain(|write| write.offset + write.addresses.end > issued);
+
+        let first = i64::from(row.d.value);
+        let lands =
+            if row.is_product() { times.first_digit } else { times.issued + timing::SHORTEST_ROW };
+        let writes = row.is_product() || field::WRITE.get(row.word) == 1;
+        let own = Stream {
+            addresses: first..first + count * i64::from(writes),
+            offset: lands as i64 - first,
+        };
+
+        let read = |number: Register, bank: u32, skip: i64| {
+            let base = i64::from(u32::from(number.value) % constant::MODULUS_BANK + bank);
+            let slots = if row.is_product() { count - skip } else { count + 1 };
+            let end = (skip + slots).min(number.length.into());
+            Stream { addresses: base + skip.max(0)..base + end, offset: issued - base - skip }
+        };
+        for port in [
+            read(row.a, 0, 0),
+            read(row.b, 0, row.skip().into()),
+            read(row.m, constant::MODULUS_BANK, 0),
+        ] {
+            let early =
+                self.writes.iter().any(|write| write.meets(&port) && port.offset < write.offset);
+            ensure!(
+                !early,
+                "a row reads digits before they are written, so the model cannot follow it; give \
+                 that row `settle` or a longer `wait`, or try --on rtl"
+            );
+            let overtaken = !row.is_product()
+                && own.meets(&port)
+                && port.offset - (issued - first) > LONGEST_LEAD;
+            ensure!(
+                !overtaken,
+                "a row reads what it has just written, so the model cannot follow it; try --on rtl"
+            );
+        }
+        self.writes.push(own);
+        Ok(())
+    }
+}

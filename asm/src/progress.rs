@@ -1,0 +1,50 @@
+//! A line on the terminal that shows a long task to be alive. A pipe or a file gets nothing.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use std::time::{Duration, Instant};
+
+/// A task that is over sooner shows nothing.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+pub struct Progress {
+    /// None where other output would run into it.
+    started: Option<Instant>,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(wanted: bool) -> Progress {
+        Progress { started: wanted.then(Instant::now), bar: None }
+    }
+
+    /// From now on it keeps moving by itself.
+    pub fn show_now(&mut self, message: String) {
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+            let bar = ProgressBar::new_spinner().with_style(style.expect("a sound template"));
+            bar.enable_steady_tick(Duration::from_millis(100));
+            bar
+        });
+        bar.set_message(message);
+    }
+
+    pub fn show(&mut self, message: impl FnOnce() -> String) {
+        if self.started.is_some_and(|started| started.elapsed() > PATIENCE) {
+            self.show_now(message());
+        }
+    }
+
+    /// Takes the line away while something else is printed.
+    pub fn above<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
