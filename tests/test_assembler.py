@@ -89,9 +89,11 @@ def test_a_define_changes_the_window(limber, program, window):
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("    ", "\t").rstrip().encode(),
+        lambda text: text.replace("\n", " ; größer ≥ 数\n").encode(),
+        lambda text: text.replace("\n", " ; größer\n").encode("cp1252", "replace"),
         lambda text: re.sub(r"\.[a-z]+|mul|swap|secret", lambda m: m[0].upper(), text).encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "tabs", "upper-case"],
+    ids=["crlf", "bom", "utf-16", "tabs", "comments", "windows-1252", "upper-case"],
 )
 def test_a_source_gives_one_image_however_it_was_saved(limber, tmp_path, saved):
     (tmp_path / "saved.uasm").write_bytes(saved(limber("show", "ladder").stdout))

@@ -1,12 +1,14 @@
 """Multipliers are pinned in the order of their stages."""
 
 import itertools
+import json
 import re
+import subprocess
 
 import pytest
 
 from litex_limber.devices import DEVICES
-from litex_limber.floorplan import pin_multipliers
+from litex_limber.floorplan import pin_multipliers, snake
 
 
 def sites(stages, *, loads_per_stage, device="ecp5-25f"):
@@ -41,3 +43,23 @@ def test_multipliers_that_load_at_different_times_share_no_slice():
     assert [x for x, _ in sites(2, loads_per_stage=2)] == [26, 33, 37, 42]
     with pytest.raises(ValueError, match="needs 16 DSP slices"):
         sites(8, loads_per_stage=2)
+
+
+@pytest.mark.parametrize("device", [name for name in DEVICES if name.startswith("ecp5")])
+def test_every_site_is_one_that_nextpnr_knows(device, tmp_path):
+    part = DEVICES[device]
+    names = [
+        site
+        for pair in snake(part, 2 * len(part.dsp_rows) * len(part.dsp_columns))
+        for site in pair
+    ]
+    cells = {
+        name: {"type": "MULT18X18D", "attributes": {"BEL": name}, "connections": {}}
+        for name in names
+    }
+    design = {"modules": {"top": {"attributes": {"top": "1"}, "cells": cells}}}
+    (tmp_path / "full.json").write_text(json.dumps(design))
+    options = ["--package", "CABGA381", "--json", "full.json", "--no-route"]
+    done = subprocess.run([*part.nextpnr, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-500:]
+    assert re.search(rf"MULT18X18D: +{len(names)}/ +{len(names)} ", done.stderr)

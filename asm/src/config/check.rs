@@ -2,6 +2,21 @@
 
 use super::{Core, Engine, MULTIPLIER_BITS, Multiplier, QuotientKind};
 use crate::isa;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+#[derive(Deserialize)]
+struct Rule {
+    range: Option<[i64; 2]>,
+}
+
+const KEYS: &str = include_str!("../../../hw/keys.toml");
+
+fn keys() -> &'static BTreeMap<String, Rule> {
+    static PARSED: OnceLock<BTreeMap<String, Rule>> = OnceLock::new();
+    PARSED.get_or_init(|| toml::from_str(KEYS).expect("the definition of the keys"))
+}
 
 pub struct Problem {
     /// The keys that could be changed to mend it, the likeliest first.
@@ -16,24 +31,15 @@ impl Core {
     }
 
     fn check_ranges(&self) -> Result<(), Problem> {
-        let most_digits = 1 << isa::operand_field::POINTER.bits;
-        let limits = [
-            ("digit_bits", self.digit_bits, 4, 64),
-            ("stages", self.stages, 1, 255),
-            ("delay", self.delay, 0, 1),
-            ("share", self.share, 1, 4),
-            ("longest_shift", self.longest_shift, 1, 8),
-            ("max_bits", self.max_bits, 8, 4096),
-            ("read_ports", self.read_ports, 1, 2),
-            ("memory_digits", self.memory_digits, 64, most_digits),
-            ("modulus_digits", self.modulus_digits, 16, most_digits),
-            ("program_words", self.program_words, 64, 32768),
-        ];
-        limits.into_iter().try_for_each(|(key, value, least, most)| {
-            let message = format!("{key} = {value}, but it must be from {least} to {most}");
-            let inside = (least..=most).contains(&value);
-            inside.then_some(()).ok_or(Problem { keys: vec![key], message })
-        })
+        let (keys, own) = (keys(), toml::Table::try_from(self).expect("plain data"));
+        keys.iter().filter_map(|(key, rule)| Some((key, rule.range?))).try_for_each(
+            |(key, [least, most])| {
+                let value = own[key].as_integer().expect("a key with a range");
+                let message = format!("{key} = {value}, but it must be from {least} to {most}");
+                let inside = (least..=most).contains(&value);
+                inside.then_some(()).ok_or(Problem { keys: vec![key], message })
+            },
+        )
     }
 
     fn check_combinations(&self) -> Result<(), Problem> {
@@ -96,5 +102,29 @@ impl Core {
             Some((_, keys, message)) => Err(Problem { keys: keys.into(), message: message.into() }),
             None => Ok(()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_definition_has_every_key_with_its_default_and_values() {
+        let keys: toml::Table = KEYS.parse().unwrap();
+        let defaults = keys.iter().map(|(key, rule)| (key.clone(), rule["default"].clone()));
+        assert_eq!(
+            defaults.collect::<toml::Table>(),
+            toml::Table::try_from(Core::default()).unwrap()
+        );
+        for (key, rule) in &keys {
+            for value in
+                rule.get("values").into_iter().flat_map(|values| values.as_array().unwrap())
+            {
+                Core::default().with(&format!("{key}={value}")).unwrap();
+            }
+        }
+        let most_digits = keys["memory_digits"]["range"][1].as_integer();
+        assert_eq!(most_digits, Some(1 << isa::operand_field::POINTER.bits));
     }
 }

@@ -194,7 +194,9 @@ impl Reader {
                 self.linked.spans.push(Some(line.span));
             }
             other => {
-                return Err(line.span.error(format!("`{other}` cannot stand here in machine code")));
+                return Err(line
+                    .span
+                    .error(format!("`{other}` cannot stand here in machine code")));
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 // The Verilated core behind the driver and monitor, which speak on standard input and output.
 #include <cstdio>
+#include <memory>
 #include <vector>
 
 #include "core_bus.h"
@@ -22,20 +23,22 @@ int get_byte(void *) {
 void put_byte(void *, uint8_t byte) { std::putchar(byte); }
 
 #if VM_TRACE
-VerilatedFstC wave;
+std::unique_ptr<VerilatedFstC> wave;
 
 // A clock is shown as 10 ns, in Verilator's picoseconds.
 void start_wave(Vtop &top) {
     Verilated::traceEverOn(true);
-    top.trace(&wave, 99);
-    wave.open(WAVE_FILE);
+    wave = std::make_unique<VerilatedFstC>();
+    top.trace(wave.get(), 99);
+    wave->open(WAVE_FILE);
     record_signals = [] {
         static uint64_t edges = 0;
-        wave.dump(5000 * edges++);
+        wave->dump(5000 * edges++);
     };
 }
 
-void end_wave() { wave.close(); }
+// It must go before the model that it watches.
+void end_wave() { wave.reset(); }
 #else
 void start_wave(Vtop &) {}
 void end_wave() {}
