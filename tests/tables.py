@@ -85,7 +85,7 @@ def language() -> dict[str, str]:
 
 def cores() -> dict[str, str]:
     def shown(value: object) -> str:
-        return f'`"{value}"`' if isinstance(value, str) else str(value)
+        return f'`"{value}"`' if isinstance(value, str) else str(value).lower()
 
     def values(rule: dict[str, Any]) -> str:
         return ", ".join(map(shown, rule.get("values", []))) or "{} to {}".format(*rule["range"])

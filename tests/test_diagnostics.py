@@ -47,6 +47,10 @@ def errors(limber, tmp_path):
         ("prime_inverse x, x, 7", '`.include "power.uasm"`'),
         ("add u, modulus, modulus", "on integers, it is `iadd`"),
         ("imul x, x, x", "on residues, it is `mul`"),
+        (".const P = 2^255 - 19", "(1 << N)"),
+        (".const P = 2**255", "(1 << N)"),
+        ("sqr x, x", "`mul d, a, a`"),
+        ('require modulus < 5, "a", "b"', "`lt`"),
         ("add i, 1, 1", "`mov d, a + b`"),
         ("mul x, x, 2", "`enter` makes a residue"),
         ("mul x, x, x  # square", "a comment starts with `;`"),
@@ -124,7 +128,7 @@ def test_it_stops_after_fifty(errors, line):
 
 @pytest.mark.parametrize(
     "pasted",
-    ["0XC3AB01", "0xc3_ab_01", "12_823_297", "c3:AB:01", " 00:c3:\r\n    ab:01\r\n"],
+    ["0XC3AB01", "0xc3_ab_01", "12_823_297", "c3:AB:01", "0xC3 AB\n01", " 00:c3:\r\n    ab:01\r\n"],
 )
 def test_values_as_people_paste_them(limber, pasted):
     done = limber("run", "modmul", f"a={pasted}", "b=1", "modulus=0xffffffff")
@@ -133,7 +137,7 @@ def test_values_as_people_paste_them(limber, pasted):
 
 @pytest.mark.parametrize(
     ("pasted", "cause"),
-    [("c3ab", "0x"), ("c3:ab:", "cut short"), ("c3:a:01", "two hex"), ("0xc3\nab", "line end")],
+    [("c3ab", "0x"), ("c3:ab:", "cut short"), ("c3:a:01", "two hex"), ("12 34", "a space")],
 )
 def test_an_ambiguous_value_is_refused_with_its_cause(limber, pasted, cause):
     done = limber("run", "modmul", f"a={pasted}", "b=1", "modulus=7", check=False)

@@ -99,6 +99,11 @@ def test_the_program_s_own_error_comes_before_an_assert(source):
     assert run_cases(path, [{"a": 1}])[0].code == "mine"
 
 
+def test_an_error_names_its_line(limber, source):
+    path = source(".input a\n.output r\nmov r, a\nisub r, r, 9\niadd r, r, 1\n")
+    assert f"at {path}:4: isub r, r, 9" in limber("run", path, "a=1", check=False).stderr
+
+
 def test_a_trace_has_lines_cycles_and_the_numbers_that_residues_stand_for(limber, source):
     done = limber("run", source(POWER), "modulus=19", "base=24", "exponent=2", "--trace", "--json")
     traced = re.findall(r"^ *(\d+)  \S+:(\d+) +(.*?)(?:  +(.*))?$", done.stderr, re.M)
@@ -192,7 +197,7 @@ def test_a_long_run_shows_progress_on_a_terminal(limber, source):
         finally:
             running.kill()
     piped = limber("run", path, "--max-cycles=300000000", check=False)
-    assert piped.stderr == "error: the run passed its cycle limit [cycle-limit]\n"
+    assert "cycle-limit" in piped.stderr and "case 1" not in piped.stderr
 
 
 def round_trip(limber, tmp_path, *program):

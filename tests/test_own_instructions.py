@@ -141,6 +141,16 @@ def test_a_faulty_instruction_is_refused(limber, source, heading, row, message):
     assert done.stderr.count("error: ") == 1
 
 
+def test_the_model_names_a_residue_that_leaves_its_bound(limber, source):
+    text = (
+        f".instruction twice {RESIDUES}\nrow a=a, b=a, {REDUCED}\n.end\n"
+        ".output r\n.modulus m\n.residue x, mod=m\nsetmod m, 1000003\nenter x, 5\n"
+        ".for i in 0..20\ntwice x, x\n.end\nleave r, x"
+    )
+    done = limber("run", source(text), check=False)
+    assert done.returncode == 1 and "p.uasm:10: twice x, x: the result exceeds" in done.stderr
+
+
 def test_hardwired_control_has_no_room(limber, source):
     path = source('.include "own.inc"' + PROGRAM)
     assert "hardwired" in limber("check", path, "--set=control=hardwired", check=False).stderr

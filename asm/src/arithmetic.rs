@@ -6,7 +6,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 pub const LONGEST_CONSTANT: u64 = 16_384;
-const FUNCTIONS: [&str; 5] = ["min", "max", "size", "log2", "room"];
+const FUNCTIONS: [&str; 7] = ["min", "max", "size", "log2", "room", "same", "is_constant"];
 
 pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
     let shift = |by: &BigInt| {
@@ -56,12 +56,14 @@ pub fn fold_in_probe(operator: &str, operands: &[&BigInt]) -> Result<BigInt, Str
         return Err(format!("an operand has over {} bits", 2 * LONGEST_CONSTANT));
     }
     match (operator, operands) {
-        ("pow", &[base, exponent, modulus]) if !exponent.is_negative() && modulus.is_positive() => {
-            Ok(base.modpow(exponent, modulus))
+        ("pow", &[_, _, modulus]) if !modulus.is_positive() => {
+            Err("`pow` needs a positive modulus".into())
         }
-        ("pow", [_, _, _]) => {
-            Err("`pow` needs a positive modulus, and no negative exponent".into())
-        }
+        ("pow", &[base, exponent, modulus]) if exponent.is_negative() => Ok(base
+            .modinv(modulus)
+            .ok_or("the base of `pow` has no inverse")?
+            .modpow(&-exponent, modulus)),
+        ("pow", &[base, exponent, modulus]) => Ok(base.modpow(exponent, modulus)),
         _ => fold(operator, operands),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::assemble::hardwired_routines;
 use crate::config::{Control, Core};
-use crate::isa::{self, HEADER_WORDS, constant, header, memory_field};
+use crate::isa::{self, HEADER_WORDS, constant, header, instruction_field, memory_field, op};
 use crate::link::DIRECTORY_WORDS;
 use anyhow::{Context, Result, ensure};
 use num_bigint::BigUint;
@@ -182,6 +182,16 @@ impl Image {
         ] {
             ensure!(needs <= has, "the image needs {key} = {needs}, but the core has {has}");
         }
+        // The driver puts illegal words after a program, which it cannot do after one that fills the core.
+        let ends = |&word: &u32| {
+            instruction_field::ROWS.get(word) == 0
+                && [op::JMP, op::RET, op::HALT].contains(&instruction_field::OPCODE.get(word))
+        };
+        ensure!(
+            self.program.len() < core.program_words as usize
+                || self.program.last().is_some_and(ends),
+            "the program fills the core, and could run off its end"
+        );
         Ok(())
     }
 }

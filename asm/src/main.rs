@@ -1,5 +1,7 @@
 //! The `limber` command: assembler, model and runners.
 
+#![cfg_attr(fuzzing, no_main, allow(dead_code))]
+
 mod analysis;
 mod arithmetic;
 mod assemble;
@@ -14,6 +16,8 @@ mod control_word;
 mod expand;
 mod failure;
 mod formats;
+#[cfg(fuzzing)]
+mod fuzz;
 mod image;
 mod inspect;
 mod isa;
@@ -28,6 +32,8 @@ mod suggest;
 mod syntax;
 mod text;
 mod toolchain;
+#[cfg(test)]
+mod trials;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -5,6 +5,9 @@ use crate::image::{ErrorName, SizeRule};
 use crate::syntax::diagnostic::{Site, Span};
 use num_bigint::{BigInt, BigUint};
 
+/// What the routine of a user's instruction has before its name.
+pub const OWN_PREFIX: &str = "own_";
+
 pub type RegisterId = usize;
 pub type LabelId = usize;
 

@@ -4,8 +4,8 @@
 
 #define LARGEST_SIZE ((UINT32_C(1) << LIMBER_SMALL_BITS) - 1)
 
-/* A poll takes at least two core clocks, so this outlasts any one instruction. */
-#define ABORT_POLLS (UINT32_C(1) << 23)
+/* A poll takes at least two core clocks, so this outlasts any one instruction, and any wipe. */
+#define PATIENT_POLLS (UINT32_C(1) << 23)
 
 /* Longer than any built-in program takes on any preset. */
 #define DEFAULT_TIMEOUT (UINT64_C(1) << 31)
@@ -29,6 +29,12 @@ static void put(limber *core, uint32_t reg, uint32_t value) {
 
 static bool is_busy(limber *core) { return FIELD(get(core, LIMBER_REG_STATUS), STATUS_BUSY); }
 
+static limber_error await_rest(limber *core) {
+    for (uint32_t polls = 0; polls < PATIENT_POLLS; polls++)
+        if (!is_busy(core)) return LIMBER_OK;
+    return LIMBER_ERROR_BUSY;
+}
+
 static uint32_t words_for(uint32_t bits) { return bits / 32 + (bits % 32 != 0); }
 
 /* The core keeps only its first refusal, so each operation forgets the older ones. */
@@ -37,6 +43,11 @@ static void clear_refusal(limber *core) { put(core, LIMBER_REG_REFUSED, 0); }
 static limber_error refusal(limber *core) {
     uint32_t code = get(core, LIMBER_REG_REFUSED);
     return code == NO_ANSWER ? LIMBER_ERROR_NO_CORE : code;
+}
+
+/* A vault is busy for a while after a reset. A run would have counted some cycles. */
+static void await_reset_wipe(limber *core) {
+    if (is_busy(core) && limber_cycles(core) == 0) await_rest(core);
 }
 
 /* Opening */
@@ -50,7 +61,9 @@ limber_error limber_open(limber *core, const limber_bus *bus) {
     core->cycle_limit = LIMBER_NO_LIMIT;
     core->timeout = DEFAULT_TIMEOUT;
     core->compiled_image = NULL;
-    return get(core, LIMBER_REG_MAGIC) == LIMBER_CORE_MAGIC ? LIMBER_OK : LIMBER_ERROR_NO_CORE;
+    if (get(core, LIMBER_REG_MAGIC) != LIMBER_CORE_MAGIC) return LIMBER_ERROR_NO_CORE;
+    await_reset_wipe(core);
+    return LIMBER_OK;
 }
 
 limber_error limber_open_mmio(limber *core, uintptr_t base) {
@@ -148,6 +161,7 @@ static size_t send(limber *core, uint32_t reg, source image, size_t first, uint3
 
 static limber_error load(limber *core, source image) {
     if (!suits(core, image) || !has_routines(core, image)) return LIMBER_ERROR_UNSUPPORTED;
+    await_reset_wipe(core);
     if (is_busy(core)) return LIMBER_ERROR_BUSY;
 
     uint32_t program_words = word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
@@ -155,7 +169,16 @@ static limber_error load(limber *core, source image) {
     uint32_t constant_bits = word_at(image, LIMBER_HEADER_CONSTANT_BITS);
     clear_refusal(core);
     put(core, LIMBER_REG_LOAD_ADDRESS, 0);
+    /* A vault refuses that if it is locked, and else wipes what the last image has left. */
+    limber_error error = refusal(core);
+    if (!error) error = await_rest(core);
+    if (error) return error;
+
     size_t next = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
+    /* A program that runs off its end must meet an illegal word, and not an older program. The built-in
+     * ones cannot, and save the time. */
+    for (uint32_t i = image.words ? 0 : get(core, LIMBER_REG_PROGRAM_WORDS); i > program_words; i--)
+        put(core, LIMBER_REG_LOAD_DATA, 0);
     put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
     next = send(core, LIMBER_REG_LOAD_DATA, image, next, 2 * control_words);
     if (constant_bits > 0) {
@@ -163,7 +186,7 @@ static limber_error load(limber *core, source image) {
         put(core, LIMBER_REG_SIZE, constant_bits);
         send(core, LIMBER_REG_DATA, image, next, words_for(constant_bits));
     }
-    limber_error error = refusal(core);
+    error = refusal(core);
     core->compiled_image = error ? NULL : image.words;
     return error;
 }
@@ -176,8 +199,7 @@ limber_error limber_load(limber *core, const void *image, size_t length) {
 
 limber_error limber_load_compiled(limber *core, const uint32_t *image) {
     /* A reset of the core drops the constants with the image. */
-    if (core->compiled_image == image && get(core, LIMBER_REG_VALID) >> LIMBER_CONSTANTS_SLOT & 1)
-        return LIMBER_OK;
+    if (core->compiled_image == image && limber_is_given(core, LIMBER_CONSTANTS_SLOT)) return LIMBER_OK;
     if (image[LIMBER_HEADER_VERSION] != LIMBER_IMAGE_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     source words = {NULL, image};
     return load(core, words);
@@ -209,6 +231,15 @@ bool limber_fits(uint32_t bits, const uint8_t *value, size_t length) {
 limber_error limber_discard(limber *core, uint32_t slot) {
     /* An input is not valid while it waits for data. */
     return open_input(core, slot, 1);
+}
+
+bool limber_is_given(limber *core, uint32_t slot) {
+    return slot < LIMBER_OPERAND_SLOTS && get(core, LIMBER_REG_VALID) >> slot & 1;
+}
+
+void limber_discard_key(limber *core) {
+    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; slot < LIMBER_CONSTANTS_SLOT; slot++)
+        if (limber_is_given(core, slot)) limber_discard(core, slot);
 }
 
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
@@ -294,10 +325,20 @@ limber_error limber_run(limber *core, uint32_t entry, uint64_t cycle_limit) {
 limber_error limber_abort(limber *core) {
     if (!is_busy(core)) return LIMBER_OK;
     put(core, LIMBER_REG_ABORT, 1);
-    for (uint32_t polls = 0; polls < ABORT_POLLS; polls++)
-        if (!is_busy(core)) return LIMBER_OK;
-    return LIMBER_ERROR_BUSY;
+    return await_rest(core);
 }
+
+static limber_error tell_vault(limber *core, uint32_t command) {
+    if (!FIELD(get(core, LIMBER_REG_VAULT), VAULT_PRESENT)) return LIMBER_ERROR_UNSUPPORTED;
+    clear_refusal(core);
+    put(core, LIMBER_REG_VAULT, command);
+    limber_error error = refusal(core);
+    return error ? error : await_rest(core);
+}
+
+limber_error limber_wipe(limber *core) { return tell_vault(core, 1u << LIMBER_VAULT_WIPE_SHIFT); }
+
+limber_error limber_lock(limber *core) { return tell_vault(core, 1u << LIMBER_VAULT_LOCK_SHIFT); }
 
 void limber_interrupt(limber *core, bool enable) { put(core, LIMBER_REG_INTERRUPT, enable); }
 

@@ -57,6 +57,12 @@ bool limber_fits(uint32_t bits, const uint8_t *value, size_t length);
 /* Marks an input as not given, so that no later run uses it. Its digits are not erased. */
 limber_error limber_discard(limber *core, uint32_t slot);
 
+/* The same for every input that is marked as a key. */
+void limber_discard_key(limber *core);
+
+/* Whether a slot holds a whole input. */
+bool limber_is_given(limber *core, uint32_t slot);
+
 /* Runs an entry to its end. More than `cycle_limit` cycles is `cycle-limit`, however it ends. */
 limber_error limber_run(limber *core, uint32_t entry, uint64_t cycle_limit);
 
@@ -66,6 +72,12 @@ limber_error limber_poll(limber *core);
 
 /* Ends the run, if any, and waits for the core. Gives `busy` if the core will not stop. */
 limber_error limber_abort(limber *core);
+
+/* For a core with a vault; any other gives `unsupported`. See docs/trust.md.
+ * A wipe erases every number, the key and the image's constants included: load an image next.
+ * The lock freezes the image and the key until reset. */
+limber_error limber_wipe(limber *core);
+limber_error limber_lock(limber *core);
 
 /* Chooses whether the end of a run raises the interrupt line, and lowers the line. */
 void limber_interrupt(limber *core, bool enable);

@@ -52,13 +52,21 @@ limber_error limber_call(limber *core, uint32_t entry, const limber_input *input
     return error;
 }
 
-/* A program that does not suit the core has no image. */
+/* A program that does not suit the core has no image, and a locked core takes none. */
+static limber_error load_built_in(limber *core, const uint32_t *image) {
+    return image ? limber_load_compiled(core, image) : LIMBER_ERROR_UNSUPPORTED;
+}
+
+static limber_error or_unsupported(limber_error error) {
+    return error == LIMBER_ERROR_TOO_LONG || error == LIMBER_ERROR_LOCKED ? LIMBER_ERROR_UNSUPPORTED : error;
+}
+
 static limber_error call_built_in(limber *core, const uint32_t *image, const limber_input *inputs,
                                   size_t input_count, const limber_output *outputs,
                                   size_t output_count) {
-    limber_error error = image ? limber_load_compiled(core, image) : LIMBER_ERROR_UNSUPPORTED;
+    limber_error error = load_built_in(core, image);
     if (!error) error = limber_call(core, 0, inputs, input_count, outputs, output_count);
-    return error == LIMBER_ERROR_TOO_LONG ? LIMBER_ERROR_UNSUPPORTED : error;
+    return or_unsupported(error);
 }
 
 limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_number base,
@@ -73,8 +81,7 @@ limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_
     return call_built_in(core, LIMBER_FIXED_WINDOW_IMAGE, inputs, COUNT(inputs), &output, 1);
 }
 
-limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, limber_number input,
-                                const limber_rsa_key *key) {
+limber_error limber_rsa_set_key(limber *core, const limber_rsa_key *key) {
     uint32_t p_bits = limber_bit_length(key->p), q_bits = limber_bit_length(key->q);
     const limber_input inputs[] = {
         public_input(LIMBER_RSA_CRT_IN_N, key->n),
@@ -84,10 +91,36 @@ limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, li
         secret_input(LIMBER_RSA_CRT_IN_DP, key->dp, p_bits),
         secret_input(LIMBER_RSA_CRT_IN_DQ, key->dq, q_bits),
         secret_input(LIMBER_RSA_CRT_IN_QINV, key->qinv, p_bits),
-        secret_input(LIMBER_RSA_CRT_IN_INPUT, input, limber_bit_length(key->n)),
-    };
+            };
+    limber_error error = load_built_in(core, LIMBER_RSA_CRT_IMAGE);
+    if (error) return or_unsupported(error);
+    error = write_inputs(core, inputs, COUNT(inputs));
+    /* Part of an older key must not stay behind. */
+    if (error) limber_discard_key(core);
+    return or_unsupported(error);
+}
+
+static limber_error use_key(limber *core, uint8_t *result, size_t length, limber_number input,
+                            uint32_t bits) {
+    const limber_input sized = secret_input(LIMBER_RSA_CRT_IN_INPUT, input, bits);
     const limber_output output = {LIMBER_RSA_CRT_OUT_OUTPUT, result, length};
-    return call_built_in(core, LIMBER_RSA_CRT_IMAGE, inputs, COUNT(inputs), &output, 1);
+    return or_unsupported(limber_call(core, 0, &sized, 1, &output, 1));
+}
+
+limber_error limber_rsa_use_key(limber *core, uint8_t *result, size_t length, limber_number input) {
+    if (length >= TOO_MANY_BYTES) return LIMBER_ERROR_UNSUPPORTED;
+    /* No other built-in program has a key, so none is run in its place. */
+    if (!limber_is_given(core, LIMBER_RSA_CRT_IN_QINV)) return LIMBER_ERROR_MISSING_INPUT;
+    return use_key(core, result, length, input, 8 * (uint32_t)length);
+}
+
+limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, limber_number input,
+                                const limber_rsa_key *key) {
+    limber_error error = limber_rsa_set_key(core, key);
+    if (error) return error;
+    error = use_key(core, result, length, input, limber_bit_length(key->n));
+    limber_discard_key(core);
+    return error;
 }
 
 limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, limber_number input,

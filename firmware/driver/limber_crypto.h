@@ -60,6 +60,11 @@ limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, li
 limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, limber_number input,
                                limber_number n, limber_number e);
 
+/* limber_rsa_private in two halves. The key stays until another program is loaded, so it can be locked
+ * in, and used by software that never had it. `length` is that of n. */
+limber_error limber_rsa_set_key(limber *core, const limber_rsa_key *key);
+limber_error limber_rsa_use_key(limber *core, uint8_t *result, size_t length, limber_number input);
+
 /* Each is 32 bytes, little-endian as in RFC 7748. */
 limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar, const uint8_t *u);
 

@@ -109,7 +109,12 @@ static limber_error obey(monitor *self, size_t length) {
     if (self->buffer[AT_VERSION] != PROTOCOL_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     switch (self->buffer[AT_COMMAND]) {
     case COMMAND_LOAD: return limber_load(self->core, body.at, body.left);
-    case COMMAND_RUN: return run_job(self, &body);
+    case COMMAND_RUN: {
+        /* Jobs stand alone, so no later host may use this one's key. */
+        limber_error error = run_job(self, &body);
+        limber_discard_key(self->core);
+        return error;
+    }
     case COMMAND_EXIT: return LIMBER_OK;
     default: return LIMBER_ERROR_UNSUPPORTED;
     }

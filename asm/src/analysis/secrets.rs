@@ -150,7 +150,7 @@ fn explain(
         ),
         Flow::Branch(_) => (
             "this branch or loop",
-            "compute both ways and choose with `sel` or `swap`; or, if it may be known, `reveal` it",
+            "choose with `sel` or `swap`, or refuse with `require`; or, if it may be known, `reveal` it",
         ),
         _ => ("this instruction's time", "use a public count; or, if it may be known, `reveal` it"),
     };

@@ -32,6 +32,8 @@ pub struct Case {
     /// For each output that the case names, its value; `None` expects an error.
     pub expected: Vec<(String, Option<BigUint>)>,
     pub job: Result<Job, Refusal>,
+    /// About an output that goes unchecked.
+    pub doubt: Option<String>,
 }
 
 /// What all cases of one run share.
@@ -74,15 +76,20 @@ impl Setting<'_> {
         })
     }
 
-    fn explain_missing(&self, missing: &[&str], fields: &Fields) -> String {
+    /// Asks about a key of the case that looks like one of these names.
+    fn misspelling(&self, absent: &[&str], fields: &Fields) -> Option<String> {
         let inputs = self.entry.inputs.iter().map(|input| input.name.as_str());
         let known: Vec<&str> =
             inputs.chain(self.entry.outputs.iter().map(|output| output.name.as_str())).collect();
         let strays = || fields.keys().filter(|key| !known.contains(key) && *key != "id");
-        let guess = missing.iter().find_map(|name| Some((name, suggest::closest(name, strays())?)));
-        let guess = guess.map_or(String::new(), |(name, key)| {
-            format!("; is the key `{key}` meant to be `{name}`?")
-        });
+        let (name, key) =
+            absent.iter().find_map(|name| Some((name, suggest::closest(name, strays())?)))?;
+        Some(format!("is the key `{key}` meant to be `{name}`?"))
+    }
+
+    fn explain_missing(&self, missing: &[&str], fields: &Fields) -> String {
+        let guess =
+            self.misspelling(missing, fields).map_or(String::new(), |guess| format!("; {guess}"));
         match missing {
             [name] => format!("the input `{name}` is missing{guess}"),
             names => format!("the inputs `{}` are missing{guess}", names.join("`, `")),
@@ -113,9 +120,13 @@ impl Setting<'_> {
     pub fn case(&self, line: &str, line_number: usize) -> Case {
         let Ok(fields) = serde_json::from_str::<Fields>(line) else {
             let job = Err(refusal("bad-case", format!("line {line_number} is not a JSON object")));
-            return Case { id: None, expected: Vec::new(), job };
+            return Case { id: None, expected: Vec::new(), job, doubt: None };
         };
+        let outputs = self.entry.outputs.iter().map(|output| output.name.as_str());
+        let unchecked: Vec<&str> =
+            outputs.filter(|name| fields.named(name).next().is_none()).collect();
         let mut case = Case {
+            doubt: self.misspelling(&unchecked, &fields),
             id: fields.named("id").next().map(ToOwned::to_owned),
             expected: Vec::new(),
             job: self.job(&fields),

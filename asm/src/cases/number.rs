@@ -14,7 +14,12 @@ fn bytes_with_colons(text: &str) -> Option<BigUint> {
 /// An error says what is wrong with the text, and shows none of it, as it may be a secret.
 pub fn parse(text: &str) -> Result<BigUint, &'static str> {
     let text = text.trim();
-    let number = if text.contains(':') { bytes_with_colons(text) } else { parse_number(text) };
+    let number = match text.get(..2) {
+        _ if text.contains(':') => bytes_with_colons(text),
+        // Standards print hex in groups and lines. Spaces in a decimal number could part two numbers.
+        Some("0x" | "0X") => parse_number(&text.split_whitespace().collect::<String>()),
+        _ => parse_number(text),
+    };
     number.ok_or_else(|| match text {
         "" => "is empty",
         _ if text.starts_with('-') => "is negative",

@@ -47,7 +47,7 @@ pub fn explain_too_long(inputs: &[InputDescription], operands: &[Operand]) -> Op
     let (input, _) =
         inputs.iter().zip(operands).find(|(input, operand)| operand.bits > input.bits)?;
     Some(format!(
-        "`{}` is longer than the {} bits that this program and core allow",
+        "`{}`, or its declared size, is longer than the {} bits that this program and core allow",
         input.name, input.bits
     ))
 }

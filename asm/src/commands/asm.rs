@@ -2,6 +2,7 @@
 
 use crate::cli::{Asm, Disasm, Format, ProgramArgs, Rom};
 use crate::failure::wrong_call;
+use crate::image::SizeRule;
 use crate::output::{self, Output};
 use crate::{c_header, formats, machine};
 use anyhow::Result;
@@ -89,6 +90,17 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
             false => {
                 writeln!(out, "{}: constant time in {}{caveat}", entry.name, secrets.join(", "))?
             }
+        }
+        for input in entry.inputs.iter().filter(|input| input.secret) {
+            let size = match &input.size {
+                SizeRule::Own => "its own length, which shows".into(),
+                SizeRule::Like(other) => format!("the size of {other}, unless it is longer"),
+                SizeRule::Bits(bits) if *bits < input.bits => {
+                    format!("{bits} bits, unless it is longer")
+                }
+                SizeRule::Bits(bits) => format!("{bits} bits"),
+            };
+            writeln!(out, "  {} takes {size}", input.name)?;
         }
     }
     for leak in &assembly.leaks {

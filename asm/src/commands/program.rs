@@ -65,7 +65,12 @@ impl ProgramArgs {
         }
         if !Path::new(name).exists() {
             let names = sources::built_in_names("programs");
-            let (guess, names) = (suggest::suffix(name, names.clone()), names.join(", "));
+            let source = format!("{name}.uasm");
+            let guess = match Path::new(&source).is_file() {
+                true => format!("; did you mean `{source}`?"),
+                false => suggest::suffix(name, names.clone()),
+            };
+            let names = names.join(", ");
             return Err(wrong_call(format!(
                 "no program `{name}`: give a .uasm file, an image, or one of {names}{guess}"
             )));

@@ -197,7 +197,7 @@ pub fn run(args: &Run) -> Result<bool> {
     let prints =
         args.trace || (args.on == Target::Model && probes.any(|probe| probe.test.is_none()));
     let mut progress = Progress::new(!prints);
-    let (mut checked, mut failed) = (0, 0);
+    let (mut checked, mut failed, mut doubt) = (0, 0, None);
     for (done, &(number, line)) in lines.iter().enumerate() {
         let mut show = |cycles| {
             progress.show(|| {
@@ -207,12 +207,17 @@ pub fn run(args: &Run) -> Result<bool> {
         show(0);
         let case = setting.case(line, number);
         let report = Report::new(&case, attempt(&case, entry, &image, &mut *runner, &mut show)?);
+        doubt = doubt.or_else(|| Some(format!("line {number}: {}", case.doubt.as_ref()?)));
         checked += case.expected.len();
         failed += usize::from(!report.all_well);
         progress.above(|| print(&report, &case, number, args))?;
+        if let Some(place) = runner.blame().filter(|_| args.cases.is_none() && !args.json) {
+            progress.above(|| eprintln!("  at {place}"));
+        }
     }
     drop(progress);
     runner.finish()?;
+    doubt.iter().for_each(|doubt| eprintln!("warning: {doubt} It was not checked."));
     if args.cases.is_some() || checked > 0 {
         eprintln!("{} cases, {checked} outputs checked, {failed} refused or wrong", lines.len());
     }

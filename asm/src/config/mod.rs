@@ -68,6 +68,8 @@ pub struct Core {
     pub memory_digits: u32,
     pub modulus_digits: u32,
     pub program_words: u32,
+    /// Whether it erases its memories, and can be locked.
+    pub vault: bool,
     pub primitives: Primitives,
 }
 
@@ -89,6 +91,7 @@ impl Default for Core {
             memory_digits: 8192,
             modulus_digits: 3072,
             program_words: 1024,
+            vault: false,
             primitives: Primitives::None,
         }
     }

@@ -18,10 +18,30 @@ const LONGEST_TABLE: u32 = 128;
 pub struct Operands {
     inputs: u32,
     outputs: u32,
+    keys: u32,
     /// Those that the entry being expanded has, the shared ones first.
     pub declared: Vec<RegisterId>,
     /// From `like=`.
     pub size_rules: HashMap<RegisterId, SizeRule>,
+}
+
+impl Operands {
+    /// Keys need the slots that outlast a run. They take those from the top, and outputs from the bottom.
+    fn next_slot(&mut self, input: bool, key: bool) -> std::result::Result<u32, String> {
+        let (first_kept, end) = (constant::KEPT_SLOTS_FROM, constant::CONSTANTS_SLOT);
+        let take = |count: &mut u32| std::mem::replace(count, *count + 1);
+        match (input, key) {
+            (true, false) if self.inputs == first_kept => {
+                Err(format!("an image has at most {first_kept} inputs, keys aside"))
+            }
+            (true, false) => Ok(take(&mut self.inputs)),
+            _ if first_kept + self.outputs + self.keys == end => {
+                Err(format!("an image has at most {} outputs and keys", end - first_kept))
+            }
+            (true, true) => Ok(end - 1 - take(&mut self.keys)),
+            (false, _) => Ok(first_kept + take(&mut self.outputs)),
+        }
+    }
 }
 
 /// A declaration's `key=value` operands.
@@ -52,28 +72,43 @@ impl<'a> Options<'a> {
     }
 }
 
-/// Whether the line starts with `secret`, which only `.input` may.
-fn is_secret(line: &Line) -> Result<bool> {
-    for (position, arg) in line.args.iter().enumerate() {
-        let allowed = position == 0 && line.name == ".input";
-        match &arg.words[..] {
-            [] => {}
-            [word] if word.eq_ignore_ascii_case("secret") && allowed => {}
-            [word] if word.eq_ignore_ascii_case("secret") => {
-                return Err(arg
-                    .expr
-                    .span
-                    .error("`secret` comes straight after `.input`, and covers the line"));
+/// The words after `.input`, which cover its line.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    secret: bool,
+    key: bool,
+}
+
+impl Marks {
+    fn of(line: &Line) -> Result<Marks> {
+        let mut marks = Marks::default();
+        for (position, arg) in line.args.iter().enumerate() {
+            for word in arg.words.iter().map(|word| word.to_lowercase()) {
+                let (span, allowed) = (arg.expr.span, position == 0 && line.name == ".input");
+                let mark = match word.as_str() {
+                    "secret" => &mut marks.secret,
+                    "key" => &mut marks.key,
+                    _ => {
+                        return Err(span
+                            .error("expected `,` before this")
+                            .suggest(&word, ["secret"]));
+                    }
+                };
+                if !allowed {
+                    return Err(span.error(format!(
+                        "`{word}` comes straight after `.input`, and covers the line"
+                    )));
+                }
+                *mark = true;
             }
-            _ => return Err(arg.expr.span.error("expected `,` before this")),
         }
+        Ok(marks)
     }
-    Ok(line.args.first().is_some_and(|arg| !arg.words.is_empty()))
 }
 
 impl Expander<'_> {
     pub(super) fn directive(&mut self, line: &Line, place: &Place) -> Result<()> {
-        let secret = is_secret(line)?;
+        let marks = Marks::of(line)?;
         let allowed: &[&str] = match line.name.as_str() {
             ".const" => {
                 return line.args.iter().try_for_each(|arg| self.declare_constant(arg, place));
@@ -91,7 +126,7 @@ impl Expander<'_> {
             ".assert" | ".print" => return self.probe(line, place),
             ".small" => &[],
             ".integer" | ".modulus" | ".output" => &["bits"],
-            ".input" if secret => &["bits", "like"],
+            ".input" if marks.secret => &["bits", "like"],
             ".input" => &["bits"],
             ".residue" => &["mod"],
             ".scratch" if place.trusted => &["digits"],
@@ -110,7 +145,7 @@ impl Expander<'_> {
                         self.declare_residue(name, Some(entries), arg.expr.span, &options, place)?,
                     )
                 }
-                _ => (arg.expr.name()?, self.declare(line, &arg.expr, secret, &options, place)?),
+                _ => (arg.expr.name()?, self.declare(line, &arg.expr, marks, &options, place)?),
             };
             if self.program.registers.len() > MOST_REGISTERS {
                 let message = format!("a program declares at most {MOST_REGISTERS} registers");
@@ -202,7 +237,7 @@ impl Expander<'_> {
         &mut self,
         line: &Line,
         expr: &Expr,
-        secret: bool,
+        marks: Marks,
         options: &Options,
         place: &Place,
     ) -> Result<RegisterId> {
@@ -223,7 +258,7 @@ impl Expander<'_> {
                 let bits = self.width(options, max_bits + 2, place)?;
                 self.add_register(name, span, Kind::Integer, Role::Variable, bits)
             }
-            _ => self.declare_operand(line.name == ".input", secret, expr, options, place)?,
+            _ => self.declare_operand(line.name == ".input", marks, expr, options, place)?,
         })
     }
 
@@ -285,7 +320,7 @@ impl Expander<'_> {
     fn declare_operand(
         &mut self,
         input: bool,
-        secret: bool,
+        marks: Marks,
         expr: &Expr,
         options: &Options,
         place: &Place,
@@ -303,20 +338,10 @@ impl Expander<'_> {
                 .error(format!("`{name}` is defined twice"))
                 .note(self.program.registers[other].span, "also here"));
         }
-        let (count, first, end, what) = match input {
-            true => (&mut self.operands.inputs, 0, constant::KEPT_SLOTS_FROM, "inputs"),
-            false => (
-                &mut self.operands.outputs,
-                constant::KEPT_SLOTS_FROM,
-                constant::CONSTANTS_SLOT,
-                "outputs",
-            ),
-        };
-        let slot = first + *count;
-        *count += 1;
-        if slot >= end {
-            return Err(span.error(format!("an image has at most {} {what}", end - first)));
-        }
+        let (slot, secret) = (
+            self.operands.next_slot(input, marks.key).map_err(|full| span.error(full))?,
+            marks.secret,
+        );
         let (role, spare_bits) =
             if input { (Role::Input { slot, secret }, 0) } else { (Role::Output { slot }, 2) };
         let bits = self.width(options, self.core.max_bits + spare_bits, place)?;

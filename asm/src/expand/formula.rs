@@ -33,6 +33,9 @@ impl Expander<'_> {
             Value::Formula(_, operands) => {
                 operands.iter().try_for_each(|v| self.small_reads(v, place, reads))
             }
+            Value::Register(id) if self.program.registers[*id].kind == Kind::Integer => Err(place
+                .error(format!("expected a small value (0 to 65535), not {}", self.describe(value)))
+                .help("formulas are for small registers; `lt`, `eq`, `len` and `bits` read an integer")),
             _ => Err(place.error(format!(
                 "expected a small value (0 to 65535), not {}",
                 self.describe(value)

@@ -2,7 +2,7 @@
 
 use super::blocks::CONTROL;
 use super::formula::LARGEST_SMALL;
-use super::own::{self, Own};
+use super::own::Own;
 use super::value::Value;
 use super::{Expander, Place};
 use crate::isa::op;
@@ -34,6 +34,20 @@ impl Parameter {
         ["out", "inout", "renamed"].contains(&self.mode.as_str())
     }
 }
+
+/// Instructions that other machines have.
+const ELSEWHERE: [(&[&str], &str); 4] = [
+    (&["sqr", "square"], "a square is `mul d, a, a`"),
+    (&["neg"], "`sub d, a, a` and then `sub d, d, a` negate a"),
+    (
+        &["inv", "inverse"],
+        "the library has `prime_inverse` in power.uasm, and `invert` in inverse.uasm",
+    ),
+    (
+        &["pow", "exp", "modexp"],
+        "the library has `window_power` in window.uasm, and `public_power` in power.uasm",
+    ),
+];
 
 fn library_file_with(name: &str) -> Option<&'static str> {
     let defines = |line: &str| line.split_whitespace().take(2).eq([".macro", name]);
@@ -103,6 +117,9 @@ impl Expander<'_> {
             let instructions = self.instructions.keys().map(String::as_str).chain(CONTROL);
             let known = instructions.chain(self.scopes.macro_names(place.scope));
             let error = place.error(format!("there is no instruction or macro `{name}`"));
+            if let Some((_, way)) = ELSEWHERE.iter().find(|(names, _)| names.contains(&name)) {
+                return error.help(*way);
+            }
             match library_file_with(name) {
                 Some(file) => error.help(format!("the library has it: `.include \"{file}.uasm\"`")),
                 None => error.suggest(name, known.chain(OPENERS).chain(DIRECTIVES)),
@@ -189,7 +206,7 @@ impl Expander<'_> {
 
         let in_use = self.temporaries.in_use;
         let body = self.inner(&Place { scope: self.machine_scope, trusted: true, ..place.clone() });
-        let in_place = own::is_in_place(&operands);
+        let in_place = operands.iter().skip(1).any(|source| source.shares_register(&operands[0]));
         let rebound = operands.first().filter(|_| name == "setmod").cloned();
         // Last first, so that an entry is checked as a source before it is marked as the destination.
         for (parameter, value) in overload.parameters.iter().zip(operands).rev() {

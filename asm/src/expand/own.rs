@@ -8,7 +8,7 @@ use super::routines::declares_constant_time;
 use super::value::Value;
 use super::{Expander, Place};
 use crate::isa::{Field, control_field as field};
-use crate::program::Routine;
+use crate::program::{OWN_PREFIX, Routine};
 use crate::syntax::diagnostic::Result;
 use crate::syntax::{Arg, Block};
 use std::rc::Rc;
@@ -21,15 +21,6 @@ pub struct Own {
     routine: usize,
     /// For a small result.
     answer: Option<usize>,
-}
-
-/// Whether the destination could be one of the sources.
-pub fn is_in_place(operands: &[Value]) -> bool {
-    let register = |value: &Value| match value {
-        Value::Register(id) | Value::Element(id, _) => Some(*id),
-        _ => None,
-    };
-    operands.iter().skip(1).any(|source| register(source) == register(&operands[0]))
 }
 
 fn parameter(arg: &Arg, position: usize) -> Result<Parameter> {
@@ -140,7 +131,7 @@ impl Expander<'_> {
 
         let own = Some(Own { routine: self.program.routines.len(), answer });
         self.program.routines.push(Routine {
-            name: format!("own_{name}"),
+            name: format!("{OWN_PREFIX}{name}"),
             words: rows.into_iter().map(|(word, _)| word).collect(),
             variable_time: (!constant_time).then_some(block.head.span),
         });

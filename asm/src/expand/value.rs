@@ -51,6 +51,12 @@ impl Value {
         }
     }
 
+    /// Entries of one table count, as an index may not be known.
+    pub fn shares_register(&self, other: &Value) -> bool {
+        use Value::{Element, Register};
+        matches!((self, other), (Register(a) | Element(a, _), Register(b) | Element(b, _)) if a == b)
+    }
+
     fn operators(&self) -> usize {
         match self {
             Value::Formula(_, operands) => 1 + operands.iter().map(Value::operators).sum::<usize>(),
@@ -140,6 +146,13 @@ impl Expander<'_> {
         if let ("room", [bits]) = (function, operands) {
             let digits = self.core.residue_digits(bits.as_u32()?.min(self.core.max_bits));
             return Some(Value::number(self.core.memory_digits / digits));
+        }
+        match (function, operands) {
+            ("same", [a, b]) => return Some(Value::number(u8::from(a.shares_register(b)))),
+            ("is_constant", [a]) => {
+                return Some(Value::number(u8::from(matches!(a, Value::Number(_)))));
+            }
+            _ => {}
         }
         if let ("$context", [Value::Pointer { modulus, .. }]) = (function, operands) {
             return Some(Value::Register(*modulus));

@@ -108,6 +108,17 @@ impl<'a> Follower<'a> {
         if let Some(latest) = self.latest {
             let (ran, last) = (self.step(latest.step), self.last_words[&latest.step]);
             if if ran.flow == Flow::Next { pc > last } else { latest.pc == last } {
+                if !failed
+                    && ran
+                        .writes
+                        .iter()
+                        .any(|&id| self.values.exceeds_bound(id, model, latest.indexed))
+                {
+                    let line = self.subject.quote(latest.step).unwrap_or_default();
+                    return Ok(Some(format!(
+                        "{line}: the result exceeds `bound`, which no residue may"
+                    )));
+                }
                 let written =
                     ran.writes.iter().map(|&id| self.values.read(id, model, latest.indexed));
                 let finished = Finished { written: written.collect(), branched: latest.branches };

@@ -9,7 +9,7 @@ use crate::assemble::Assembly;
 use crate::config::Core;
 use crate::model::{Model, Observer, Row, RowTimes};
 use crate::output::Output;
-use crate::program::Program;
+use crate::program::{OWN_PREFIX, Program};
 use crate::runner::{Job, Outcome, Runner};
 use crate::syntax::diagnostic::{Site, Span};
 use anyhow::{Context, Result};
@@ -42,6 +42,11 @@ impl Subject<'_> {
         Some(self.site_of(step).span).filter(|span| span.end > 0)
     }
 
+    fn quote(&self, step: usize) -> Option<String> {
+        let (sources, span) = (&self.assembly.sources, self.line_of(step)?);
+        Some(format!("{}: {}", sources.line(span), sources.statement_text(span)))
+    }
+
     fn routine_name(&self, address: u32) -> &str {
         let mut routines = self.assembly.linked.routines.iter();
         let (_, name) = routines.find(|(start, _)| *start == address).expect("a linked routine");
@@ -53,6 +58,8 @@ struct Watchers<'a> {
     subject: Subject<'a>,
     /// The step being run. A built-in procedure works for the step that called it.
     step: Option<usize>,
+    /// The last step that began with no error raised.
+    sound_until: Option<usize>,
     follower: Option<Follower<'a>>,
     profile: Option<Profile<'a>>,
     timeline: Option<Timeline<'a>>,
@@ -73,10 +80,12 @@ impl<'a> Inspector<'a> {
         out: Box<dyn Write>,
     ) -> Result<Self> {
         let subject = Subject { assembly, program };
-        let follows = wishes.trace || !program.probes.is_empty();
+        let has_own = program.routines.iter().any(|routine| routine.name.starts_with(OWN_PREFIX));
+        let follows = wishes.trace || has_own || !program.probes.is_empty();
         let watchers = Watchers {
             subject,
             step: None,
+            sound_until: None,
             follower: follows.then(|| Follower::new(subject, wishes.trace)),
             profile: wishes.profile.then(|| Profile::new(subject, core)),
             timeline: wishes.timeline.map(|output| Timeline::new(subject, output)),
@@ -90,6 +99,9 @@ impl Observer for Watchers<'_> {
     fn fetch(&mut self, pc: u32, now: u64, failed: bool, model: &Model) -> Result<Option<String>> {
         let owner = self.subject.assembly.linked.steps[pc as usize];
         self.step = owner.or(self.step);
+        if !failed {
+            self.sound_until = self.step;
+        }
         self.profile.iter_mut().for_each(|profile| profile.fetch(self.step, pc, now));
         self.timeline.iter_mut().for_each(|timeline| timeline.fetch(self.step, now));
         match (&mut self.follower, owner) {
@@ -114,7 +126,7 @@ impl Observer for Watchers<'_> {
 impl Runner for Inspector<'_> {
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
         let watchers = &mut self.watchers;
-        watchers.step = None;
+        (watchers.step, watchers.sound_until) = (None, None);
         watchers.follower.iter_mut().for_each(|follower| follower.begin(job));
         let outcome = self.model.run_observed(job, progress, watchers);
         if let Some(follower) = &mut watchers.follower {
@@ -124,18 +136,18 @@ impl Runner for Inspector<'_> {
             watchers.end(0);
         }
         watchers.out.flush()?;
-        let (sources, line) = (
-            &watchers.subject.assembly.sources,
-            watchers.step.and_then(|step| watchers.subject.line_of(step)),
-        );
-        match line {
-            Some(span) if outcome.as_ref().is_err_and(|error| !error.is::<std::io::Error>()) => {
-                outcome.with_context(|| {
-                    format!("{}: {}", sources.line(span), sources.statement_text(span))
-                })
+        watchers.sound_until =
+            watchers.sound_until.filter(|_| matches!(outcome, Ok(Outcome::Failed { .. })));
+        match watchers.step.and_then(|step| watchers.subject.quote(step)) {
+            Some(line) if outcome.as_ref().is_err_and(|error| !error.is::<std::io::Error>()) => {
+                outcome.context(line)
             }
             _ => outcome,
         }
+    }
+
+    fn blame(&self) -> Option<String> {
+        self.watchers.subject.quote(self.watchers.sound_until?)
     }
 
     fn finish(&mut self) -> Result<()> {

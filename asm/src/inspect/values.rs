@@ -61,6 +61,13 @@ impl<'a> Values<'a> {
         ((id, number.wrapping_sub(numbers[id])), value)
     }
 
+    pub fn exceeds_bound(&self, id: RegisterId, model: &Model, indexed: u32) -> bool {
+        let (register, numbers) =
+            (&self.subject.program.registers[id], &self.subject.assembly.linked.numbers);
+        let number = if register.is_table() { indexed } else { numbers[id] };
+        register.modulus().is_some_and(|modulus| model.exceeds_bound(number, numbers[modulus]))
+    }
+
     fn residue(&mut self, number: u32, context: u32, model: &Model) -> Option<BigUint> {
         let modulus = model.modulus(context).filter(|modulus| !modulus.is_zero())?;
         let (stored, bits) = model.residue(number, context)?;

@@ -5,6 +5,7 @@ use crate::image::{EntryDescription, InputDescription, OutputDescription, SizeRu
 use crate::program::{RegisterId, Role};
 
 /// Without `like=`, a secret that is no modulus goes by the first modulus that its entry sets.
+/// If none is an input or a constant, it takes all its room, so that its length cannot show.
 fn usual_size(graph: &Graph, entry: usize, input: RegisterId) -> SizeRule {
     let registers = &graph.program.registers;
     let nodes = graph.nodes.iter().filter(|node| node.entry == entry);
@@ -18,7 +19,7 @@ fn usual_size(graph: &Graph, entry: usize, input: RegisterId) -> SizeRule {
         Role::Input { .. } => Some(SizeRule::Like(registers[id].name.clone())),
         _ => None,
     };
-    moduli.iter().find_map(rule).unwrap_or(SizeRule::Bits(0))
+    moduli.iter().find_map(rule).unwrap_or(SizeRule::Bits(registers[input].bits))
 }
 
 pub fn entry(graph: &Graph, number: usize) -> EntryDescription {

@@ -28,6 +28,14 @@ fn opening(program: &Program, code: &Code, layout: &Layout, entry: usize) -> Vec
         words.push(scalar(op::GIVEN, LINKER_REGISTER, field::WIDE.put(constant::CONSTANTS_SLOT)));
         words.push(scalar(op::INSIST, LINKER_REGISTER, field::WIDE.put(error::MISSING_INPUT)));
     }
+    // Another entry's output shares memory with this one's secrets, so the host must find it empty.
+    for (id, register) in program.registers.iter().enumerate() {
+        if let Role::Output { slot } = register.role
+            && !program.entries[entry].outputs.contains(&id)
+        {
+            words.push(scalar(op::LI, constant::REGISTERS - 1 - slot, 0));
+        }
+    }
     for (id, register) in
         program.registers.iter().enumerate().filter(|(id, _)| code.users[*id] >> entry & 1 == 1)
     {

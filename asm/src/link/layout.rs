@@ -114,7 +114,12 @@ impl Layout {
         let mut used: Vec<RegisterId> = (0..registers.len())
             .filter(|&id| users[id] != 0 && registers[id].kind != Kind::Small)
             .collect();
-        used.sort_by_key(|&id| !matches!(registers[id].role, Role::Constant(_)));
+        // After an error, a vault wipes all that lies above the constants and the key.
+        used.sort_by_key(|&id| match registers[id].role {
+            Role::Constant(_) => 0,
+            Role::Input { slot, .. } if slot >= constant::KEPT_SLOTS_FROM => 1,
+            _ => 2,
+        });
 
         // What the host or the built-in instructions write keeps its memory for good.
         let (lasting, shared): (Vec<RegisterId>, Vec<RegisterId>) = used

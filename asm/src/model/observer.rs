@@ -54,6 +54,13 @@ impl Model {
         Some((stored, u32::from(length) * self.core.digit_bits))
     }
 
+    /// Whether a residue is too large for the engine, and for sums, to be right.
+    pub fn exceeds_bound(&self, number: u32, context: u32) -> bool {
+        let bound = self.in_context(context, control_field::M_BOUND);
+        let bound = self.datapath.memory.read_modulus(bound, bound.length.into()).ok();
+        self.residue(number, context).zip(bound).is_some_and(|((stored, _), bound)| stored > bound)
+    }
+
     /// The register that `index` chose last.
     pub fn indexed(&self) -> u32 {
         self.index

@@ -53,6 +53,11 @@ pub trait Runner {
     /// `progress` is told the cycles so far.
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> anyhow::Result<Outcome>;
 
+    /// The line that raised the last job's error, if that is known.
+    fn blame(&self) -> Option<String> {
+        None
+    }
+
     /// After the last job: writes what was recorded.
     fn finish(&mut self) -> anyhow::Result<()> {
         Ok(())

@@ -15,14 +15,19 @@ use tempfile::TempDir;
 
 const WAVE: &str = "wave.fst";
 
-fn start(command: &mut Command, image: &[u8]) -> Result<Monitor<Simulator>> {
-    let mut monitor = Monitor::await_boot(Simulator::start(command)?, &mut io::sink())?;
-    monitor.load(image)?;
-    Ok(monitor)
+fn boot(command: &mut Command) -> Result<Monitor<Simulator>> {
+    Monitor::await_boot(Simulator::start(command)?, &mut io::sink())
+}
+
+/// A core with no image yet.
+pub fn start(core: &Core) -> Result<Monitor<Simulator>> {
+    boot(&mut Command::new(verilator::core_simulator(core, None)?))
 }
 
 pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
-    Ok(Box::new(start(&mut Command::new(verilator::core_simulator(core, None)?), image)?))
+    let mut monitor = start(core)?;
+    monitor.load(image)?;
+    Ok(Box::new(monitor))
 }
 
 /// The simulator writes its wave into a folder of its own, and the user's file gets it once it is whole.
@@ -35,7 +40,9 @@ struct Recording {
 pub fn open_recording(core: &Core, image: &[u8], wave: &Path) -> Result<Box<dyn Runner>> {
     let (output, dir) = (Output::to(wave)?, tempfile::tempdir()?);
     let mut command = Command::new(verilator::core_simulator(core, Some(WAVE))?);
-    Ok(Box::new(Recording { monitor: start(command.current_dir(&dir), image)?, dir, output }))
+    let mut monitor = boot(command.current_dir(&dir))?;
+    monitor.load(image)?;
+    Ok(Box::new(Recording { monitor, dir, output }))
 }
 
 impl Runner for Recording {

@@ -107,6 +107,25 @@ impl LineParser {
         Ok(Expr { span: start.to(self.last_span()), kind })
     }
 
+    /// Primes are published as 2^255 - 19, which would here be an exclusive or, and a wrong number.
+    fn refuse_power(&self, operator: &str) -> Result<()> {
+        let (base, span) = &self.tokens[self.at - 2];
+        let is_plain_two = *base == Token::Number(2u8.into()) && span.end - span.start == 1;
+        let help = "write a power of two as (1 << N)";
+        match (operator, self.peek(0)) {
+            ("^", Some(Token::Number(_) | Token::Name(_) | Token::Symbol("("))) if is_plain_two => {
+                Err(self
+                    .last_span()
+                    .error("`^` is exclusive or, not a power")
+                    .help(format!("{help}; for exclusive or, write 0x2")))
+            }
+            ("*", Some(Token::Symbol("*"))) => {
+                Err(self.last_span().error("there is no `**`").help(help))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn expr(&mut self, level: usize) -> Result<Expr> {
         let Some(operators) = OPERATORS.get(level) else { return self.primary() };
         let mut left = self.expr(level + 1)?;
@@ -117,6 +136,7 @@ impl LineParser {
                     .last_span()
                     .error("comparisons do not chain; join them with `&&`"));
             }
+            self.refuse_power(operator)?;
             let right = self.expr(level + 1)?;
             let span = left.span.to(right.span);
             left = Expr { span, kind: ExprKind::Apply(operator.into(), vec![left, right]) };

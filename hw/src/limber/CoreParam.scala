@@ -24,7 +24,8 @@ case class CoreParam(
     karatsuba: Boolean = false,
     share: Int = 1,
     longestShift: Int = 3,
-    hardwired: Option[Routines] = None
+    hardwired: Option[Routines] = None,
+    vault: Boolean = false
 ) {
   def digits(bits: Int): Int = (bits + digitBits - 1) / digitBits
 
@@ -46,6 +47,8 @@ case class CoreParam(
   require(ring || (direct && stages == 1), s"the $engine engine has no stages, and a direct quotient")
   require(!karatsuba || quotient == Isa.Delay0, "only a quotient with no delay can wait for Karatsuba")
 
+  require(ring || !vault, "the other engines hold numbers that the wiper cannot reach")
+
   val residueDigits: Int = digits(maxBits + 2) + quotient.extraDigits
 
   /** The longest row is an integer product of two full registers. */
@@ -59,6 +62,9 @@ case class CoreParam(
 
   /** The least time from one pass of a product to its next. */
   val ringCycles: Int = (stages * stageCycles + Isa.timing("ring_turn")) max Isa.timing("shortest_row")
+
+  /** For a register outside the memories that a later program could read: a vault's wipe resets it. */
+  def forgotten[T <: Data](register: T): T = if (vault) register.init(register.getZero) else register
 
   def digit: UInt = UInt(digitBits bits)
   def length: UInt = UInt(lengthBits bits)
@@ -87,7 +93,8 @@ object CoreParam {
       core.getString("multiplier") == "karatsuba",
       int("share"),
       int("longest_shift"),
-      hardwired
+      hardwired,
+      core.getBoolean("vault")
     )
   }
 }

@@ -14,8 +14,11 @@ class Core(p: CoreParam) extends Component {
 
   val port = new HostPort(p)
   val microcode = new Microcode(p)
-  val sequencer = new Sequencer(p)
-  val datapath = new Datapath(p)
+
+  // The wiper holds these two in reset as it starts, which stops any program at once.
+  private val working = if (p.vault) ClockDomain.current.copy(reset = port.io.resetting) else ClockDomain.current
+  val sequencer: Sequencer = working(new Sequencer(p))
+  val datapath: Datapath = working(new Datapath(p))
 
   port.io.access << io.access
   io.answer << port.io.answer

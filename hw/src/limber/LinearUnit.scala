@@ -85,9 +85,9 @@ class LinearUnit(p: CoreParam) extends Component {
   io.write.digit := shifter.digit
 
   val summary = new Area {
-    val low: UInt = Reg(UInt(p.smallDigits * k bits))
-    val position, topPosition = Reg(UInt(Isa.smallBits bits))
-    val top: UInt = Reg(p.digit)
+    val low: UInt = p.forgotten(Reg(UInt(p.smallDigits * k bits)))
+    val position, topPosition = p.forgotten(Reg(UInt(Isa.smallBits bits)))
+    val top: UInt = p.forgotten(Reg(p.digit))
     val lowDigits: Bits = Reg(Bits(p.smallDigits bits))
 
     when(shifter.valid) {

@@ -20,8 +20,10 @@ case class RunControl(p: CoreParam) extends Bundle with IMasterSlave {
 }
 
 /** The host's way to an operand's size register, for use between runs. `size` follows in three cycles. */
-case class SizeAccess() extends Bundle with IMasterSlave {
-  val slot: UInt = UInt(log2Up(Isa.constant("operand_slots")) bits)
+case class SizeAccess(p: CoreParam) extends Bundle with IMasterSlave {
+
+  /** A vault's wiper reaches every register this way. */
+  val slot: UInt = UInt(log2Up(Isa.constant(if (p.vault) "registers" else "operand_slots")) bits)
   val write: Flow[UInt] = Flow(UInt(Isa.smallBits bits))
   val size: UInt = UInt(Isa.smallBits bits)
 
@@ -39,7 +41,7 @@ case class SizeAccess() extends Bundle with IMasterSlave {
 class Sequencer(p: CoreParam) extends Component {
   val io = new Bundle {
     val run: RunControl = slave(RunControl(p))
-    val sizes: SizeAccess = slave(SizeAccess())
+    val sizes: SizeAccess = slave(SizeAccess(p))
     val pc: UInt = out(UInt(p.pcBits bits))
     val instruction: Fetched = in(Fetched())
 
@@ -71,7 +73,7 @@ class Sequencer(p: CoreParam) extends Component {
 
   val file = new Area {
     val context: UInt = Reg(UInt(5 bits))
-    val index: UInt = Reg(UInt(8 bits))
+    val index: UInt = p.forgotten(Reg(UInt(8 bits)))
 
     private def locate(operand: UInt, place: Place): UInt =
       Mux(place.indexed, index, operand | (context << 3).andMask(place.inContext))

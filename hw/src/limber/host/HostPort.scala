@@ -18,7 +18,7 @@ class HostPort(p: CoreParam) extends Component {
     val answer: Flow[Bits] = master(Flow(Bits(32 bits)))
     val interrupt: Bool = out(Bool())
     val run: RunControl = master(RunControl(p))
-    val sizes: SizeAccess = master(SizeAccess())
+    val sizes: SizeAccess = master(SizeAccess(p))
     val digits: DigitAccess = master(DigitAccess(p))
     val load: Flow[MicrocodeWrite] = master(Flow(MicrocodeWrite(p)))
 
@@ -26,11 +26,14 @@ class HostPort(p: CoreParam) extends Component {
     val directoryAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
     val directoryWord: Bits = in(Bits(32 bits))
     val products: ProductEvents = in(ProductEvents())
+    val resetting: Bool = p.vault generate out(Bool())
   }
 
   private val slots = Isa.constant("operand_slots")
   val ended: Bool = RegNext(io.run.ending, False)
   val running: Bool = RegInit(False) setWhen (io.run.start.valid) clearWhen (ended)
+  val wiper: Wiper = p.vault generate new Wiper(p)
+  private def unlessWiping(signal: Bool): Bool = if (p.vault) signal && !wiper.io.busy else signal
   private val access = RegNextWhen(io.access.payload, io.access.valid)
   private val data = access.data
 
@@ -51,9 +54,12 @@ class HostPort(p: CoreParam) extends Component {
   when(acting && writes("refused"))(refused := 0)
 
   /** Whether the core was at rest when the access came; only then may it change or read the memories. */
-  val atRest: Bool = RegNextWhen(!running, taken)
-  val allowed: Bool = acting && atRest
-  private val guarded = Seq("start", "select", "size", "data", "load_address", "load_data")
+  val atRest: Bool = RegNextWhen(unlessWiping(!running), taken)
+  
+  /** Whether the access would change what the lock has frozen. */
+  val frozen: Bool = p.vault generate Reg(Bool())
+  val allowed: Bool = if (p.vault) acting && atRest && !frozen else acting && atRest
+  private val guarded = Seq("start", "select", "size", "data", "load_address", "load_data") ++ Option.when(p.vault)("vault")
   when(acting && !atRest && (guarded.map(writes) :+ reads("data")).orR)(refuse("busy"))
 
   val directoryAddress: UInt = Reg(cloneOf(io.directoryAddress))
@@ -91,7 +97,7 @@ class HostPort(p: CoreParam) extends Component {
       when(isInput)(outputsStand := False)
       filling := opening
     }
-    io.sizes.slot := slot
+    io.sizes.slot := slot.resized
     io.sizes.write.valid := opening
     io.sizes.write.payload := data.asUInt.resized
 
@@ -178,7 +184,7 @@ class HostPort(p: CoreParam) extends Component {
       outputsStand := io.run.errorCode === 0
       validSlots(0, Isa.constant("kept_slots_from") bits) := 0
     }
-    io.interrupt := done && interruptEnabled
+    io.interrupt := unlessWiping(done) && interruptEnabled
 
     // The run begins with the cycle that answers the write, so that the bus can count it too.
     io.run.start.valid := Delay(asked && exists, 2, init = False)
@@ -186,6 +192,52 @@ class HostPort(p: CoreParam) extends Component {
     when(io.run.start.valid) {
       done := False
       outputsStand := False
+    }
+  }
+
+  val vault = p.vault generate new Area {
+    private def field(name: String): Field = Isa.field("vault", name)
+    private def is(name: String): Bool = access.address === Isa.register(name)
+    private val isKept = operand.slot >= Isa.constant("kept_slots_from")
+
+    val locked: Bool = RegInit(False)
+    frozen := locked && access.write &&
+      (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && field("wipe").set(data)))
+    when(acting && atRest && frozen)(refuse("locked"))
+    when(allowed && writes("vault") && field("lock").set(data)) {
+      locked := True
+      operand.close()
+    }
+
+    // The wipe resets the sequencer, so how the run ended is kept here.
+    val aborting: Bool = RegNext(io.run.abort, False)
+    val aborted: Bool = RegNext(aborting, False)
+    ended.removeAssignments() := (io.run.ending || aborting) && running && !ended
+    val errorCode: UInt = RegNextWhen(Mux(aborted, U(Isa.error("aborted")), io.run.errorCode), ended, U(0))
+    val errorAddress: UInt = RegNextWhen(io.run.errorAddress.andMask(!aborted), ended, U(0))
+
+    // No new microcode may find what the old has worked on.
+    val dirty: Bool = RegInit(False) setWhen (operand.opening)
+    val loading: Bool = dirty && (writes("load_address") || writes("load_data"))
+    val wipingAll: Bool = RegNext(allowed && (loading || (writes("vault") && field("wipe").set(data))), False)
+    when(wipingAll) {
+      dirty := False
+      validSlots := 0
+    }
+
+    wiper.io.start.valid := wipingAll || (ended && (aborted || io.run.errorCode =/= 0))
+    wiper.io.start.payload := wipingAll
+    wiper.io.validSlots := validSlots
+    wiper.io.kept.valid := gearbox.io.memory.write.valid && isKept
+    wiper.io.kept.payload := gearbox.io.memory.write.to.address
+    io.resetting := wiper.io.resetting
+    when(wiper.io.busy) {
+      operand.close()
+      outputsStand := False
+      io.digits.write := wiper.io.digit
+      io.sizes.slot := wiper.io.slot
+      io.sizes.write.valid := wiper.io.clearSlot
+      io.sizes.write.payload := 0
     }
   }
 
@@ -218,8 +270,8 @@ class HostPort(p: CoreParam) extends Component {
     "memory" -> packed("memory", "digits" -> p.memoryDigits, "modulus_digits" -> p.modulusDigits),
     "program_words" -> B(p.programWords),
     "routines" -> B(p.hardwired.fold(BigInt(0))(_.checksum), 32 bits),
-    "status" -> laidOut("status", "busy" -> running, "done" -> runs.done),
-    "error" -> laidOut("error", "code" -> io.run.errorCode, "address" -> io.run.errorAddress)
+    "status" -> laidOut("status", "busy" -> (if (p.vault) running || wiper.io.busy else running), "done" -> unlessWiping(runs.done)),
+    "error" -> laidOut("error", "code" -> (if (p.vault) vault.errorCode else io.run.errorCode), "address" -> (if (p.vault) vault.errorAddress else io.run.errorAddress))
       .andMask(!running),
     "refused" -> refused.asBits,
     "cycles_low" -> counter.io.cycles(0, 32 bits).asBits,
@@ -230,7 +282,7 @@ class HostPort(p: CoreParam) extends Component {
     "valid" -> validSlots,
     "products" -> meter.io.products.asBits,
     "product_cycles" -> meter.io.cycles.asBits
-  )
+  ) ++ Option.when(p.vault)("vault" -> laidOut("vault", "present" -> True, "lock" -> vault.locked))
 
   val reply = new Area {
     val pending: Bool = RegInit(False)

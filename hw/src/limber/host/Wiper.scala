@@ -1,0 +1,69 @@
+package limber.host
+
+import limber.{CoreParam, DigitWrite, Isa}
+import spinal.core._
+import spinal.lib._
+
+/** Stops the sequencer and the datapath, and writes zeros over the registers and both digit memories.
+  *
+  * A reset starts a wipe of everything.
+  */
+class Wiper(p: CoreParam) extends Component {
+  private val registers = Isa.constant("registers")
+  val io = new Bundle {
+
+    /** With true, the constants and the key go too. */
+    val start: Flow[Bool] = slave(Flow(Bool()))
+
+    /** Where the host writes a digit of the constants or the key, which lie below all else. */
+    val kept: Flow[UInt] = slave(Flow(p.address))
+    val validSlots: Bits = in(Bits(Isa.constant("operand_slots") bits))
+    val busy, resetting = out(Bool())
+    val digit: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
+
+    /** A register, counted from the last as operands' sizes are. Its write follows a cycle later. */
+    val slot: UInt = out(UInt(log2Up(registers) bits))
+    val clearSlot: Bool = out(Bool())
+  }
+
+  // The last phase lets the last write land.
+  private val lengths = Seq(4, registers, p.modulusDigits, p.memoryDigits, 4)
+  val phase: Bits = Reg(Bits(lengths.size bits)) init 1
+  val left: UInt = Reg(UInt(log2Up(lengths.max) bits)) init lengths.head - 1
+  val last: Bool = RegInit(False)
+  val busy: Bool = RegInit(True)
+  private val Seq(stopping, inRegisters, inModulus, inDigits, landing) = phase.asBools.toSeq
+
+  left := left - 1
+  last := left === 1
+  when(last) {
+    phase := phase |<< 1
+    left := MuxOH.or(phase.dropHigh(1), lengths.tail.map(length => U(length - 1, left.getWidth bits)))
+    when(landing)(busy := False)
+  }
+
+  val keptEnd: UInt = Reg(UInt(p.addressBits + 1 bits)) init 0
+  val keptNext: UInt = RegNext(io.kept.payload +^ 1)
+  when(RegNext(io.kept.valid && io.kept.payload >= keptEnd, False))(keptEnd := keptNext)
+
+  when(io.start.valid) {
+    phase := 1
+    left := lengths.head - 1
+    last := False
+    busy := True
+    when(io.start.payload)(keptEnd := 0)
+  }
+
+  io.busy := busy
+  io.resetting := stopping
+  io.digit.valid := RegNext(inModulus || (inDigits && left >= keptEnd), False)
+  io.digit.to.address := RegNext(left.resize(p.addressBits))
+  io.digit.to.modulusBank := RegNext(inModulus)
+  io.digit.digit := 0
+
+  // A key's size is part of the key. No program needs that of the constants.
+  val keySlots: Bits = io.validSlots.resize(Isa.constant("constants_slot")).resize(io.validSlots.getWidth)
+  val isKeySize: Bool = io.slot < io.validSlots.getWidth && keySlots(io.slot.resized)
+  io.slot := left.resized
+  io.clearSlot := RegNext(inRegisters && !isKeySize, False)
+}

@@ -1,0 +1,144 @@
+"""Proves the properties in tests/formal with SymbiYosys, on small cores.
+
+Each is also tried with a change that makes it false, which must be refuted. `yosys` and `yosys-abc` come
+from conda-forge, through `micromamba`. Arguments choose properties by name.
+"""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from driver_bench import ISA, header, slots_of
+from running import BINARY
+
+FORMAL = Path(__file__).resolve().parent / "formal"
+TOOLS = Path(sys.prefix).parent / "formal"
+REGISTERS = {name: row["at"] for name, row in ISA["registers"].items()}
+KINDS = ISA["layouts"]["operand"]["kind"]["values"]
+SMALL = "--core=compact stages=1 max_bits=8 memory_digits=64 modulus_digits=16 program_words=256"
+MODULUS = 0xEF
+
+Defines = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Property:
+    top: str
+    keys: str
+    holds: Defines
+    fails: Defines
+    preparation: list[str] = field(default_factory=list)
+
+
+# What it asserts holds whatever these do.
+CUT = ["cutpoint t:Limber_Sequencer t:Limber_Datapath t:Limber_Microcode"]
+# Two copies must start alike, as an FPGA's flip-flops and RAMs do.
+ALIKE = ["flatten", "memory_map", "setundef -init -zero"]
+OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])
+LOCK_BIT, PRESENT_BIT = (
+    {"LOCK_BIT": ISA["layouts"]["vault"][name]["at"]} for name in ["lock", "present"]
+)
+
+PROPERTIES = {
+    "bus": Property("bus", "", {"LIMIT": 110}, {"LIMIT": 8}, CUT),
+    "bus-vault": Property("bus", "vault=true", {"LIMIT": 110}, {"LIMIT": 8}, CUT),
+    "abort": Property("abort", "vault=true", {"LIMIT": 360}, {"LIMIT": 8}),
+    "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT),
+    "secrets": Property("secrets", "", OUTPUTS, INPUTS, ALIKE),
+    "secrets-vault": Property("secrets", "vault=true", OUTPUTS, INPUTS, ALIKE),
+    "twins": Property("twins", "digit_bits=4", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
+}
+
+
+def limber(*arguments: object) -> str:
+    return subprocess.check_output([BINARY, *map(str, arguments)], text=True)
+
+
+def write_script(core: list[str], program: str, folder: Path) -> Defines:
+    """The bus's writes that run a program, and the cycles that it takes."""
+    limber("asm", program, *core, "-o", folder / "image")
+    image = (folder / "image").read_bytes()
+    words, slots = struct.unpack(f"<{len(image) // 4}I", image), slots_of(image)
+    control = len(ISA["header"]) + header(image, "program_words")
+    constants = control + 2 * header(image, "control_words")
+
+    writes: list[tuple[str, object]] = [("load_address", 0)]
+    writes += [("load_data", word) for word in words[len(ISA["header"]) : control]]
+    writes += [("load_address", 1 << ISA["layouts"]["load_address"]["control"]["at"])]
+    writes += [("load_data", word) for word in words[control:constants]]
+    for slot, bits, value in [
+        (ISA["constants"]["constants_slot"], header(image, "constant_bits"), words[constants]),
+        (slots["modulus"], 8, MODULUS),
+        (slots["base"], 8, "base_@"),
+        (slots["exponent"], 8, "exponent_@"),
+    ]:
+        writes += [("select", slot), ("size", bits), ("data", value)]
+    writes += [("interrupt", 1), ("start", 0)]
+
+    def line(step: int, register: str, value: object) -> str:
+        text = f"32'd{value}" if isinstance(value, int) else str(value)
+        data = (f"data_{n} = {text.replace('@', str(n))};" for n in (0, 1))
+        return f"{step}: begin adr = {REGISTERS[register]}; {' '.join(data)} end\n"
+
+    (folder / "script.svh").write_text("".join(line(n, *write) for n, write in enumerate(writes)))
+    values = ["base=255", "exponent=255", f"modulus={MODULUS}"]
+    cycles = json.loads(limber("run", program, *core, *values, "--json"))["cycles"]
+    return {"CYCLES": cycles, "LIMIT": 5 * len(writes) + 400 + cycles}
+
+
+def outcome(proof: Property, defines: Defines, folder: Path) -> str:
+    core = [key if key[0] == "-" else f"--set={key}" for key in f"{SMALL} {proof.keys}".split()]
+    limber("verilog", *core, "-o", folder)
+    shutil.copytree(FORMAL, folder, dirs_exist_ok=True)
+    defines = defines | {f"REG_{name.upper()}": at for name, at in REGISTERS.items()}
+    options, engine = "mode prove", "abc pdr"
+    if proof.top == "twins":
+        defines |= write_script(core, "binary-rtl" if defines["LEAKS"] else "ladder", folder)
+        options, engine = f"mode bmc\ndepth {defines['LIMIT'] + 3}", "abc bmc3"
+
+    flags = " ".join(f"-D{name}={value}" for name, value in defines.items())
+    script = [
+        "read_verilog Limber.v",
+        f"read_verilog -sv -formal {flags} {proof.top}.sv",
+        f"prep -top {proof.top}",
+        *proof.preparation,
+    ]
+    files = [path.name for path in folder.glob("*.*v*")]
+    sections = {"options": [options, "aigsmt none"], "engines": [engine], "script": script, "files": files}
+    (folder / "proof.sby").write_text(
+        "".join(f"[{name}]\n" + "\n".join(lines) + "\n" for name, lines in sections.items())
+    )
+    tools = ["--yosys", TOOLS / "bin/yosys", "--abc", TOOLS / "bin/yosys-abc"]
+    command = [Path(sys.prefix, "bin/yowasp-sby"), *tools, "proof.sby"]
+    log = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+    status = folder / "proof/status"
+    verdict = status.read_text().split()[0] if status.exists() else "ERROR"
+    return verdict if verdict in ("PASS", "FAIL") else log[-3000:]
+
+
+def main() -> None:
+    if not (TOOLS / "bin/yosys-abc").exists():
+        install = ["micromamba", "create", "-y", "-p", TOOLS, "-c", "conda-forge", "yosys=0.69"]
+        subprocess.run(install, check=True)
+    os.environ["PATH"] = f"{TOOLS / 'bin'}:{os.environ['PATH']}"
+    for name in sys.argv[1:] or PROPERTIES:
+        proof = PROPERTIES[name]
+        for defines, expected in [(proof.fails, "FAIL"), (proof.holds, "PASS")]:
+            start = time.monotonic()
+            with tempfile.TemporaryDirectory() as folder:
+                found = outcome(proof, defines, Path(folder))
+            if found != expected:
+                sys.exit(f"{name} with {defines}: expected {expected}, but got {found}")
+            verdict = "proved" if expected == "PASS" else "its false variant is refuted"
+            print(f"{name}: {verdict}, in {time.monotonic() - start:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()
