@@ -1,24 +1,26 @@
 """Builds the `limber` command, and the C driver over a Verilated core, once for all tests."""
 
 import ctypes
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from driver_bench import CORE, compile_bench
+from running import BINARY
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 @pytest.fixture(scope="session")
 def limber():
-    """`limber(*args, check=True, input=None)` runs the release binary, in text mode."""
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
-    binary = ROOT / "target" / "release" / "limber"
+    """`limber(*args, check=True, input=None)` runs the release binary, or $LIMBER."""
+    if "LIMBER" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
 
     def run(*args, check=True, input=None):
-        command = [binary, *map(str, args)]
+        command = [BINARY, *map(str, args)]
         done = subprocess.run(
             command, input=input or "", capture_output=True, text=True, cwd=ROOT, timeout=3600
         )

@@ -1,6 +1,6 @@
 /* libFuzzer's way into the monitor and the driver, built by scripts/fuzz with both sanitizers.
  * The input is requests, each a length of two bytes and then its bytes. The core is a mock that accepts
- * everything, and whose answers come from the input too. */
+ * nearly everything, and whose sizes come from the input too. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,8 @@ typedef struct {
 } tape;
 
 static tape line;
-static uint32_t output_bits, shape;
+static bool selected;
+static uint32_t output_bits, shape, refused;
 
 static int take(void *from) {
     tape *in = from;
@@ -31,12 +32,14 @@ static void drop(void *context, uint8_t byte) { (void)context, (void)byte; }
 static uint32_t mock_read(void *context, uint32_t reg) {
     (void)context;
     assert(reg < 1u << LIMBER_BUS_ADDRESS_BITS);
+    if (reg == LIMBER_REG_DATA && !selected) refused = LIMBER_ERROR_BAD_ACCESS;
     switch (reg) {
     case LIMBER_REG_MAGIC: return LIMBER_CORE_MAGIC;
     case LIMBER_REG_SHAPE: return shape;
     case LIMBER_REG_SIZE: return output_bits;
     case LIMBER_REG_ROUTINES: return output_bits & 1;
     case LIMBER_REG_PROGRAM_WORDS: return 1024;
+    case LIMBER_REG_REFUSED: return refused;
     case LIMBER_REG_VERSION:
     case LIMBER_REG_MAX_BITS:
     case LIMBER_REG_MEMORY:
@@ -48,6 +51,8 @@ static uint32_t mock_read(void *context, uint32_t reg) {
 
 static void mock_write(void *context, uint32_t reg, uint32_t value) {
     (void)context, (void)value;
+    if (reg == LIMBER_REG_REFUSED) refused = 0;
+    if (reg == LIMBER_REG_SELECT || reg == LIMBER_REG_LOAD_ADDRESS) selected = reg == LIMBER_REG_SELECT;
     assert(reg < 1u << LIMBER_BUS_ADDRESS_BITS);
 }
 

@@ -22,7 +22,9 @@ FORMAL = Path(__file__).resolve().parent / "formal"
 TOOLS = Path(sys.prefix).parent / "formal"
 REGISTERS = {name: row["at"] for name, row in ISA["registers"].items()}
 KINDS = ISA["layouts"]["operand"]["kind"]["values"]
-SMALL = "--core=compact stages=1 max_bits=8 memory_digits=64 modulus_digits=16 program_words=256"
+DIGIT_BITS = 4
+SMALL = f"--core=compact stages=1 digit_bits={DIGIT_BITS} max_bits=8"
+SMALL += " memory_digits=64 modulus_digits=16 program_words=256"
 MODULUS = 0xEF
 
 Defines = dict[str, int]
@@ -39,21 +41,45 @@ class Property:
 
 # What it asserts holds whatever these do.
 CUT = ["cutpoint t:Limber_Sequencer t:Limber_Datapath t:Limber_Microcode"]
+GEARBOX_SHOWN = ["flatten Limber", "expose Limber/w:*gearbox.stepping Limber/w:*gearbox.pads"]
 # Two copies must start alike, as an FPGA's flip-flops and RAMs do.
 ALIKE = ["flatten", "memory_map", "setundef -init -zero"]
+# The wiper's phases may then have any length, which spares the prover hundreds of clocks.
+ANY_WIPE = ["cutpoint Limber_Wiper/w:last"]
+ONE_READER = [
+    "opt_clean",
+    "select -assert-count 1 Limber_HostPort/w:io_digits_digit %a %co1 c:* %i",
+]
+ANY_COUNTS = [
+    "cutpoint t:Limber_CycleCounter t:Limber_ProductMeter Limber_Gearbox/w:bitsLeft Limber_Gearbox/w:word"
+]
+WIPER_SHOWN = ["expose Limber_HostPort/w:wiper_io_busy Limber_HostPort/w:wiper_io_start_valid"]
 OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])
 LOCK_BIT, PRESENT_BIT = (
     {"LOCK_BIT": ISA["layouts"]["vault"][name]["at"]} for name in ["lock", "present"]
 )
 
 PROPERTIES = {
-    "bus": Property("bus", "", {"LIMIT": 110}, {"LIMIT": 8}, CUT),
-    "bus-vault": Property("bus", "vault=true", {"LIMIT": 110}, {"LIMIT": 8}, CUT),
-    "abort": Property("abort", "vault=true", {"LIMIT": 360}, {"LIMIT": 8}),
-    "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT),
-    "secrets": Property("secrets", "", OUTPUTS, INPUTS, ALIKE),
-    "secrets-vault": Property("secrets", "vault=true", OUTPUTS, INPUTS, ALIKE),
-    "twins": Property("twins", "digit_bits=4", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
+    "bus": Property("bus", "", {"LIMIT": 16}, {"LIMIT": 8}, CUT + GEARBOX_SHOWN),
+    "bus-vault": Property(
+        "bus", "vault=true", {"LIMIT": 16}, {"LIMIT": 8}, CUT + ANY_WIPE + GEARBOX_SHOWN
+    ),
+    "abort": Property(
+        "abort",
+        "vault=true",
+        {"LIMIT": 3, "BUSY_BIT": 0},
+        {"LIMIT": 3, "BUSY_BIT": 1},
+        ANY_WIPE + WIPER_SHOWN,
+    ),
+    "wipe": Property("wipe", "vault=true", {"LIMIT": 344}, {"LIMIT": 343}),
+    "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT, ANY_WIPE),
+    "fetching": Property("fetching", "", OUTPUTS, INPUTS, ANY_COUNTS),
+    "fetching-vault": Property("fetching", "vault=true", OUTPUTS, INPUTS, ANY_COUNTS + ANY_WIPE),
+    "secrets": Property("secrets", "", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE),
+    "secrets-vault": Property(
+        "secrets", "vault=true", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
+    ),
+    "twins": Property("twins", "", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
 }
 
 
@@ -97,21 +123,33 @@ def outcome(proof: Property, defines: Defines, folder: Path) -> str:
     core = [key if key[0] == "-" else f"--set={key}" for key in f"{SMALL} {proof.keys}".split()]
     limber("verilog", *core, "-o", folder)
     shutil.copytree(FORMAL, folder, dirs_exist_ok=True)
-    defines = defines | {f"REG_{name.upper()}": at for name, at in REGISTERS.items()}
+    defines = (
+        defines
+        | {"DIGIT_BITS": DIGIT_BITS}
+        | {f"REG_{name.upper()}": at for name, at in REGISTERS.items()}
+    )
     options, engine = "mode prove", "abc pdr"
     if proof.top == "twins":
         defines |= write_script(core, "binary-rtl" if defines["LEAKS"] else "ladder", folder)
-        options, engine = f"mode bmc\ndepth {defines['LIMIT'] + 3}", "abc bmc3"
+    if proof.top in ("twins", "wipe"):
+        options, engine = f"mode bmc\ndepth {defines['LIMIT'] + 5}", "abc bmc3"
 
     flags = " ".join(f"-D{name}={value}" for name, value in defines.items())
     script = [
         "read_verilog Limber.v",
+        "proc",
+        *(step for step in proof.preparation if step not in ALIKE),
         f"read_verilog -sv -formal {flags} {proof.top}.sv",
         f"prep -top {proof.top}",
-        *proof.preparation,
+        *(step for step in proof.preparation if step in ALIKE),
     ]
     files = [path.name for path in folder.glob("*.*v*")]
-    sections = {"options": [options, "aigsmt none"], "engines": [engine], "script": script, "files": files}
+    sections = {
+        "options": [options, "aigsmt none"],
+        "engines": [engine],
+        "script": script,
+        "files": files,
+    }
     (folder / "proof.sby").write_text(
         "".join(f"[{name}]\n" + "\n".join(lines) + "\n" for name, lines in sections.items())
     )

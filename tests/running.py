@@ -10,7 +10,9 @@ from typing import Any
 import reference
 from reference import Numbers
 
-BINARY = os.environ.get("LIMBER", Path(__file__).resolve().parent.parent / "target/release/limber")
+BINARY = Path(
+    os.environ.get("LIMBER", Path(__file__).resolve().parent.parent / "target/release/limber")
+)
 PRESETS = ["tiny", "compact", "fast", "max"]
 PAPER_PRESETS = ["karatsuba", "orup", "systolic", "multiplexed", "multiplierless"]
 BOARDS = {

@@ -64,11 +64,12 @@ def test_firmware_gets_its_data_and_gives_its_status(limber, tmp_path, status, e
     assert done.returncode == expected
 
 
-def test_the_compiler_s_complaint_is_shown(limber, tmp_path):
-    (tmp_path / "main.c").write_text("int main(void) { return mistake; }")
+@pytest.mark.parametrize(("body", "named"), [("return mistake;", "mistake"), ("", "return")])
+def test_the_compiler_s_complaint_is_shown(limber, tmp_path, body, named):
+    (tmp_path / "main.c").write_text(f"int main(void) {{ {body} }}")
     done = limber("boot", "--firmware", tmp_path / "main.c", check=False)
     assert done.returncode == 1
-    assert "main.c:1" in done.stderr and "mistake" in done.stderr
+    assert "main.c:1" in done.stderr and named in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_expected_values(limber, line, status, mismatch):
     ("arguments", "status", "message"),
     [
         (["run", "ladder", "--cases=/dev/null"], 1, "empty"),
-        (["run", "ladder", "base=3"], 1, "`modulus` is missing"),
+        (["run", "ladder", "base=3"], 1, "`modulus`, `exponent` are missing"),
         (["run", "ladder", *SEVEN, "base=3"], 1, "`base` is given twice"),
         (["run", "ladder", *SEVEN, "--bits=exponent=2"], 1, "declared 2 bits"),
         (

@@ -27,7 +27,9 @@ def test_paillier_encrypts_what_its_key_decrypts():
     results = on_both(EXAMPLES / "paillier.uasm", cases + refused)
     for case, result in zip(cases, results, strict=False):
         ciphertext = result.outputs["ciphertext"]
-        assert ciphertext == pow(n + 1, case["message"], n * n) * pow(case["nonce"], n, n * n) % n**2
+        assert (
+            ciphertext == pow(n + 1, case["message"], n * n) * pow(case["nonce"], n, n * n) % n**2
+        )
         assert (pow(ciphertext, order, n * n) - 1) // n * pow(order, -1, n) % n == case["message"]
     assert len({result.cycles for result in results[:4]}) == 1
     codes = ["message-out-of-range", "nonce-out-of-range", "zero-nonce"]
@@ -56,7 +58,12 @@ def test_a_secret_with_no_modulus_to_go_by_hides_its_length(tmp_path):
 
 @pytest.mark.parametrize(
     "line",
-    ["prime_inverse x, x, 19", "prime_inverse x, x, n", "public_power x, x, 17", "invert x, i, x, n"],
+    [
+        "prime_inverse x, x, 19",
+        "prime_inverse x, x, n",
+        "public_power x, x, 17",
+        "invert x, i, x, n",
+    ],
 )
 def test_the_library_works_in_place(tmp_path, line):
     (tmp_path / "p.uasm").write_text(

@@ -12,6 +12,7 @@ from conftest import ROOT
 
 # A debug build, with the dependencies that `cargo test` has compiled, keeps this to seconds.
 CARGO_INSTALL = ["cargo", "install", "--locked", "--debug", "--target-dir", ROOT / "target"]
+CARGO_INSTALL += ["--config", "profile.dev.opt-level=0"]
 
 DESIGN = """
 from litex.build.generic_platform import Pins

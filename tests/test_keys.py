@@ -99,4 +99,4 @@ def test_a_file_that_is_missing_or_holds_no_number(limber, tmp_path):
     assert "cannot read" in limber("run", "ladder", *values, check=False).stderr
     (tmp_path / "exponent").write_text("31337\n31337\n")
     done = limber("run", "ladder", *values, check=False)
-    assert "`exponent` is not a whole number" in done.stderr and "31337" not in done.stderr
+    assert "`exponent` has a space" in done.stderr and "31337" not in done.stderr

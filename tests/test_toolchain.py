@@ -40,7 +40,9 @@ def test_an_interrupted_build_starts_again(limber, tmp_path):
         f"#!/bin/sh\necho half > firmware.elf; touch {tmp_path}/started; exec sleep 600\n"
     )
     (tools / "riscv64-unknown-elf-gcc").chmod(0o755)
-    source.write_text(f'#include "limber_soc.h"\nint main(void) {{ print("{uuid4()}"); }}')
+    source.write_text(
+        f'#include "limber_soc.h"\nint main(void) {{ print("{uuid4()}"); return 0; }}'
+    )
     limber("boot", "--console")
 
     environment = os.environ | {"LIMBER_TOOLS": str(tools.parent)}

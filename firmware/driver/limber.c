@@ -173,12 +173,18 @@ static limber_error load(limber *core, source image) {
     limber_error error = refusal(core);
     if (!error) error = await_rest(core);
     if (error) return error;
+    core->compiled_image = NULL;
 
+    /* A reset would send the rest of the program to address 0 unnoticed, but it clears this refusal. */
+    get(core, LIMBER_REG_DATA);
     size_t next = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
     /* A program that runs off its end must meet an illegal word, and not an older program. The built-in
      * ones cannot, and save the time. */
     for (uint32_t i = image.words ? 0 : get(core, LIMBER_REG_PROGRAM_WORDS); i > program_words; i--)
         put(core, LIMBER_REG_LOAD_DATA, 0);
+    if (refusal(core) != LIMBER_ERROR_BAD_ACCESS) return LIMBER_ERROR_BAD_ACCESS;
+    clear_refusal(core);
+
     put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
     next = send(core, LIMBER_REG_LOAD_DATA, image, next, 2 * control_words);
     if (constant_bits > 0) {
@@ -283,6 +289,8 @@ limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t len
         excess |= word;
     }
     if (!error) error = refusal(core);
+    /* A reset of the core alone may have cut an answer short, and cleared the refusal. */
+    if (!error && get(core, LIMBER_REG_SIZE) != bits) error = LIMBER_ERROR_BAD_ACCESS;
     if (!error && excess) error = LIMBER_ERROR_SHORT_BUFFER;
     /* Part of a number must not pass for a result. */
     if (error) left = length;

@@ -1,30 +1,21 @@
-// Two host ports see different digits and sizes, except those of an output after a run without an error.
-// They give the same answers on the same clocks, so no other number reaches the bus.
-module secrets (input clk, asks, write, ending, input [9:0] address, input [31:0] data,
-  input [15:0] error, size, digit, other_size, other_digit, input [29:0] place);
-  (* anyconst *) reg [63:0] kinds;
-  reg [1:0] kind, kind_next;
-  wire [31:0] directory = {kind, place};
-  `include "port.svh"
+// A digit that is not fetched changes nothing, as a second gearbox that sees other digits shows. prove.py
+// checks that digits go nowhere else. With fetching.sv, no number reaches the bus but an output's.
+module secrets (input clk, opens, puts, gets, input [15:0] pointer, size, digit, other_digit, input [31:0] word);
+  reg started = 0;
+  reg [3:0] fetched = 0;
+  wire [1:0] fetches, busy, exhausted, overlong;
+  wire [63:0] words;
+  for (genvar i = 0; i < 2; i++)
+    Limber_Gearbox gearbox (
+        .clk, .reset(!started), .io_open_valid(opens), .io_open_payload_pointer(pointer),
+        .io_open_payload_size(size), .io_put_valid(puts), .io_put_payload(word), .io_get(gets),
+        .io_word(words[32 * i +: 32]), .io_busy(busy[i]), .io_exhausted(exhausted[i]),
+        .io_overlong(overlong[i]), .io_memory_read_valid(fetches[i]),
+        .io_memory_digit(i == 0 || fetched[`LATENCY - 1] ? digit : other_digit));
 
-  reg ended = 0, clean = 0;
-  wire released = clean && kinds[2 * directory_address[4:0] +: 2] == `RELEASED_KIND;
-  always @(posedge clk) if (started) begin
-    {kind, kind_next} <= {kind_next, kinds[2 * directory_address[4:0] +: 2]};
-    ended <= ending && running;
-    if (ended) clean <= error == 0;
-    if (start || load || digit_write) clean <= 0;
-  end
-
-  wire other_answered;
-  wire [31:0] other_answer;
-  Limber_HostPort port (`PORT_INPUTS, `PORT_OUTPUTS, .io_sizes_size(size), .io_digits_digit(digit));
-  Limber_HostPort other (`PORT_INPUTS, .io_answer_valid(other_answered), .io_answer_payload(other_answer),
-                         .io_sizes_size(released ? size : other_size),
-                         .io_digits_digit(released ? digit : other_digit));
-
-  always @(posedge clk) if (started) begin
-    assert (answered == other_answered);
-    if (answered) assert (answer == other_answer);
+  always @(posedge clk) begin
+    started <= 1;
+    fetched <= started ? {fetched, fetches[0]} : 0;
+    assert (words[31:0] == words[63:32] && !(^fetches || ^busy || ^exhausted || ^overlong));
   end
 endmodule

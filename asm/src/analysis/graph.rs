@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use std::collections::{BTreeSet, HashMap};
 
 const MOST_NODES: usize = 50_000;
+const DEEPEST_CALLS: usize = 64;
 
 /// A set of registers.
 pub type Registers = FixedBitSet;
@@ -59,6 +60,9 @@ impl<'a> Graph<'a> {
                         site.error("a procedure cannot call itself, directly or through another")
                     );
                 }
+                Flow::Call(_) if calls.len() == DEEPEST_CALLS => {
+                    return Err(site.error(format!("calls nest at most {DEEPEST_CALLS} deep")));
+                }
                 Flow::Call(label) => {
                     calls.push(item);
                     vec![at(label)]
@@ -110,22 +114,28 @@ impl<'a> Graph<'a> {
     ) -> Vec<Registers> {
         let mut facts = vec![self.set_of([]); self.nodes.len()];
         self.starts.iter().for_each(|&start| facts[start].union_with(at_start));
-        self.spread(facts, |node| &node.next, transfer)
+        self.spread(facts, |node| &node.next, BTreeSet::pop_first, transfer)
     }
 
     /// The same against the flow: what may hold after each node.
     pub fn backwards(&self, transfer: impl Fn(&Node, &mut Registers)) -> Vec<Registers> {
-        self.spread(vec![self.set_of([]); self.nodes.len()], |node| &node.previous, transfer)
+        self.spread(
+            vec![self.set_of([]); self.nodes.len()],
+            |node| &node.previous,
+            BTreeSet::pop_last,
+            transfer,
+        )
     }
 
     fn spread(
         &self,
         mut facts: Vec<Registers>,
         neighbours: for<'n> fn(&'n Node<'a>) -> &'n Vec<usize>,
+        pop_upstream: fn(&mut BTreeSet<usize>) -> Option<usize>,
         transfer: impl Fn(&Node, &mut Registers),
     ) -> Vec<Registers> {
         let mut waiting: BTreeSet<usize> = (0..self.nodes.len()).collect();
-        while let Some(index) = waiting.pop_first() {
+        while let Some(index) = pop_upstream(&mut waiting) {
             let mut passed = facts[index].clone();
             transfer(&self.nodes[index], &mut passed);
             for &neighbour in neighbours(&self.nodes[index]) {

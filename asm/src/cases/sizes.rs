@@ -44,10 +44,11 @@ pub fn operands(
 
 /// Names the input that the core must have refused as too long.
 pub fn explain_too_long(inputs: &[InputDescription], operands: &[Operand]) -> Option<String> {
-    let (input, _) =
+    let (input, operand) =
         inputs.iter().zip(operands).find(|(input, operand)| operand.bits > input.bits)?;
+    let whose = if operand.value.bits() > input.bits.into() { "" } else { "the declared size of " };
     Some(format!(
-        "`{}`, or its declared size, is longer than the {} bits that this program and core allow",
+        "{whose}`{}` is longer than the {} bits that this program and core allow",
         input.name, input.bits
     ))
 }

@@ -225,6 +225,7 @@ impl Expander<'_> {
         }
         if let Some(Value::Register(modulus)) = rebound {
             self.bound_moduli.insert(modulus);
+            self.work.set(self.work.get() + self.program.registers.len() as u64 / 16);
             for residue in self.program.residues_of(modulus).collect::<Vec<_>>() {
                 self.void_table(residue, &body)?;
             }

@@ -24,13 +24,15 @@ use crate::syntax::sources::{self, Origin, Sources};
 use crate::syntax::{Block, Expr, Line, Statement};
 use num_bigint::BigInt;
 use scope::{Definition, ScopeId, Scopes};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use value::Value;
 
 const DEEPEST_NESTING: usize = 128;
 const MOST_STATEMENTS: usize = 200_000;
+/// Of expressions: each part counts for one, and a number for one more with each 64 bits.
+const MOST_WORK: u64 = 2_000_000;
 const ASSIGNMENT: &str = "an operand has no `=`; a comparison is `==`";
 
 /// Constants set from the command line.
@@ -90,6 +92,7 @@ struct Expander<'a> {
     jumps: Vec<(LabelId, usize, Site)>,
     current_step: Option<usize>,
     statements: usize,
+    work: Cell<u64>,
     /// The routines as they are built in, which come first in the program.
     built_in_routines: Vec<Routine>,
     errors: Vec<Diagnostic>,
@@ -154,6 +157,7 @@ impl<'a> Expander<'a> {
             jumps: Vec::new(),
             current_step: None,
             statements: 0,
+            work: Cell::new(0),
             built_in_routines: Vec::new(),
             errors: Vec::new(),
             excused: RefCell::default(),
@@ -252,6 +256,11 @@ impl<'a> Expander<'a> {
         if self.statements.max(self.program.items.len()) > MOST_STATEMENTS {
             let error = place.error(format!("this expands to over {MOST_STATEMENTS} statements"));
             return Err(error.fatal());
+        }
+        if self.work.get() > MOST_WORK {
+            return Err(place
+                .error("this expands to too much work on constants and registers")
+                .fatal());
         }
         match statement {
             _ if statement.head().is_some_and(|head| head.broken) => {

@@ -57,9 +57,20 @@ impl Value {
         matches!((self, other), (Register(a) | Element(a, _), Register(b) | Element(b, _)) if a == b)
     }
 
+    fn weight(&self) -> u64 {
+        1 + match self {
+            Value::Number(number) => number.bits() / 64,
+            Value::Text(text) => text.len() as u64 / 8,
+            Value::Element(_, index) => index.weight(),
+            Value::Formula(_, operands) => operands.iter().map(Value::weight).sum(),
+            _ => 0,
+        }
+    }
+
     fn operators(&self) -> usize {
         match self {
             Value::Formula(_, operands) => 1 + operands.iter().map(Value::operators).sum::<usize>(),
+            Value::Element(_, index) => 1 + index.operators(),
             _ => 0,
         }
     }
@@ -111,6 +122,7 @@ impl Expander<'_> {
                     .map_err(|message| expr.span.error(message))?
             }
         };
+        self.work.set(self.work.get() + value.weight());
         match &value {
             Value::Number(number) if number.bits() > LONGEST_CONSTANT => {
                 Err(expr.span.error(format!("a constant has at most {LONGEST_CONSTANT} bits")))

@@ -38,7 +38,8 @@ impl Firmware {
             }
             sources.push(File::new(Path::new(OWN).join(name), contents));
         }
-        Ok(Firmware { sources, options: &["-O2"], data })
+        // In freestanding C, a `main` with no `return` would exit with whatever a register held.
+        Ok(Firmware { sources, options: &["-O2", "-Werror=return-type"], data })
     }
 
     fn compile(&self, soc: &Soc) -> Result<Vec<u8>> {
