@@ -1,4 +1,4 @@
-"""Measures how quickly input past a limit is refused, and how time and memory grow below the limits.
+"""Measures the refusal of input past a limit, and how time and memory grow below the limits.
 
 Rewrites those tables in docs/trust.md.
 """

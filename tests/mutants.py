@@ -1,4 +1,4 @@
-"""Plants one-line faults in a copy of the repository, one at a time. The named tests must fail for each.
+"""Plants one-line faults in a copy of the repository. The named tests must fail for each.
 
 Arguments choose faults by number. The builds share `build/mutants`, and the usual cache.
 """

@@ -1,7 +1,7 @@
 """Proves the properties in tests/formal with SymbiYosys, on small cores.
 
-Each is also tried with a change that makes it false, which must be refuted. `yosys` and `yosys-abc` come
-from conda-forge, through `micromamba`. Arguments choose properties by name.
+Each is also tried with a change that makes it false, which must be refuted. `yosys` and
+`yosys-abc` come from conda-forge, through `micromamba`. Arguments choose properties by name.
 """
 
 import json
@@ -51,7 +51,8 @@ ONE_READER = [
     "select -assert-count 1 Limber_HostPort/w:io_digits_digit %a %co1 c:* %i",
 ]
 ANY_COUNTS = [
-    "cutpoint t:Limber_CycleCounter t:Limber_ProductMeter Limber_Gearbox/w:bitsLeft Limber_Gearbox/w:word"
+    "cutpoint t:Limber_CycleCounter t:Limber_ProductMeter",
+    "cutpoint Limber_Gearbox/w:bitsLeft Limber_Gearbox/w:word",
 ]
 WIPER_SHOWN = ["expose Limber_HostPort/w:wiper_io_busy Limber_HostPort/w:wiper_io_start_valid"]
 OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])

@@ -52,7 +52,7 @@ def halves(limber, core):
 
 
 def check_s_own(limber, core):
-    """The registers that point at `signature`, `check` and `output`, which are no part of a half."""
+    """The registers that point at `signature`, `check` and `output`: no part of a half."""
     listing = limber("asm", "rsa-crt", *core, "--format=listing").stdout
     lines = [r"run product\S* r(\d+), r\d+, r(\d+) .* mul signature, signature, check"]
     lines += [r"leave output, signature(?:.*\n)+?.*run copy, r(\d+)"]

@@ -40,7 +40,7 @@ PROGRAM = """
 .end
 """
 
-# Machine code that shows the host the digit memory, the modulus memory, and what the registers hold.
+# Machine code that shows the host both digit memories, and whether the registers hold anything.
 WINDOW, MODULUS_WINDOW, LEFT_OVER = 20, 21, 22
 DIGITS = 3000
 THIEF = f"""
