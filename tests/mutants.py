@@ -82,6 +82,7 @@ FAULTS = [
         "firmware/routines.uasm",
         "repeat=small, settle, wait=none",
         "repeat=small, wait=none",
+        "pytest tests/test_hazards.py",
     ),
     Fault(
         "a product does not wait for its operand",
@@ -119,6 +120,7 @@ FAULTS = [
         "asm/src/analysis/overlap.rs",
         " || node.step.renames.iter().any(|&id| unfinished[id])",
         "",
+        "pytest tests/test_hazards.py",
     ),
     Fault(
         "swapped registers give up their memory",

@@ -161,10 +161,18 @@ def test_nothing_outlasts(library, image, vault, how):
     assert vault.product(INPUT) == "missing-input"
 
 
-def test_one_entry_s_output_shows_nothing_of_another(vault):
-    assert works(vault) and vault.loot()
-    assert works(vault)
-    assert vault.read(vault.slots["never"], 20) == ("ok", 0)
+def test_one_entry_s_output_shows_nothing_of_another(limber, library, tmp_path):
+    (tmp_path / "p.uasm").write_text(
+        ".input secret a, bits=128\n.entry open\n.output shown\nmov shown, a\n.end\n"
+        ".entry closed\n.output length\n.integer copy\n.small i\n"
+        "mov copy, a\nlen i, copy\nmov length, i\n.end\n"
+    )
+    limber("asm", tmp_path / "p.uasm", *CORE, "-o", tmp_path / "p.img")
+    vault = Vault(library, (tmp_path / "p.img").read_bytes())
+    for entry, a, shown in [(0, INPUT, INPUT), (1, SECRET, 0)]:
+        vault.give(a=a)
+        assert vault.run(entry) == "ok"
+        assert vault.read(vault.slots["shown"], 20) == ("ok", shown)
 
 
 def test_a_locked_key_can_be_used_but_not_changed(library, vault, image):
@@ -225,9 +233,14 @@ def test_a_program_that_strays_meets_an_illegal_word(limber, library, image, tmp
     assert vault.run() == "illegal-instruction"
 
 
-def test_a_full_program_must_not_run_off_its_end(limber, tmp_path):
-    done = limber("run", machine_code(tmp_path, "li r8, 1\n" * 1024, []), check=False)
-    assert done.returncode == 1 and "run off its end" in done.stderr
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("li r8, 1\n" * 1024, "off its end"), ("jmp 1024", "past the end")],
+    ids=["full", "jump"],
+)
+def test_a_program_must_not_leave_the_core_s_words(limber, tmp_path, body, cause):
+    done = limber("run", machine_code(tmp_path, body, []), check=False)
+    assert done.returncode == 1 and cause in done.stderr
 
 
 def test_a_vault_stops_a_routine_that_never_ends(limber, tmp_path):

@@ -4,6 +4,7 @@ use crate::assemble::hardwired_routines;
 use crate::config::{Control, Core};
 use crate::isa::{self, HEADER_WORDS, constant, header, instruction_field, memory_field, op};
 use crate::link::DIRECTORY_WORDS;
+use crate::machine::words;
 use anyhow::{Context, Result, ensure};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
@@ -191,6 +192,11 @@ impl Image {
             self.program.len() < core.program_words as usize
                 || self.program.last().is_some_and(ends),
             "the program fills the core, and could run off its end"
+        );
+        let mut targets = self.program.iter().filter_map(|&word| words::target(word));
+        ensure!(
+            targets.all(|target| target < core.program_words),
+            "the program jumps past the end of the core's program words"
         );
         Ok(())
     }
