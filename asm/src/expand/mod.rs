@@ -8,6 +8,7 @@ mod blocks;
 mod declarations;
 mod entries;
 mod formula;
+mod hints;
 mod instructions;
 mod machine;
 mod own;

@@ -75,7 +75,9 @@ class Datapath(p: CoreParam) extends Component {
     engine.feed.x := RegNext(digits.b)
     engine.feed.y := RegNext(digits.a.andMask(active))
     engine.feed.m := RegNext(digits.m.andMask(active))
-    engine.quotientConstant := p.forgotten(RegNextWhen(digits.m, withDigits("quotient", issuer.io.slot.first)))
+    engine.quotientConstant := p.forgotten(
+      RegNextWhen(digits.m, withDigits("quotient", issuer.io.slot.first))
+    )
   }
 
   // No two rows start within `shortest_row`, so the tag can follow a cycle late, from registers.

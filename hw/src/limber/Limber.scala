@@ -16,7 +16,8 @@ class Core(p: CoreParam) extends Component {
   val microcode = new Microcode(p)
 
   // The wiper holds these two in reset as it starts, which stops any program at once.
-  private val working = if (p.vault) ClockDomain.current.copy(reset = port.io.resetting) else ClockDomain.current
+  private val working =
+    if (p.vault) ClockDomain.current.copy(reset = port.io.resetting) else ClockDomain.current
   val sequencer: Sequencer = working(new Sequencer(p))
   val datapath: Datapath = working(new Datapath(p))
 

@@ -55,11 +55,12 @@ class HostPort(p: CoreParam) extends Component {
 
   /** Whether the core was at rest when the access came; only then may it change or read the memories. */
   val atRest: Bool = RegNextWhen(unlessWiping(!running), taken)
-  
+
   /** Whether the access would change what the lock has frozen. */
   val frozen: Bool = p.vault generate Reg(Bool())
   val allowed: Bool = if (p.vault) acting && atRest && !frozen else acting && atRest
-  private val guarded = Seq("start", "select", "size", "data", "load_address", "load_data") ++ Option.when(p.vault)("vault")
+  private val guarded =
+    Seq("start", "select", "size", "data", "load_address", "load_data") ++ Option.when(p.vault)("vault")
   when(acting && !atRest && (guarded.map(writes) :+ reads("data")).orR)(refuse("busy"))
 
   val directoryAddress: UInt = Reg(cloneOf(io.directoryAddress))
@@ -202,7 +203,9 @@ class HostPort(p: CoreParam) extends Component {
 
     val locked: Bool = RegInit(False)
     frozen := locked && access.write &&
-      (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && field("wipe").set(data)))
+      (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && field("wipe").set(
+        data
+      )))
     when(acting && atRest && frozen)(refuse("locked"))
     when(allowed && writes("vault") && field("lock").set(data)) {
       locked := True
@@ -270,8 +273,16 @@ class HostPort(p: CoreParam) extends Component {
     "memory" -> packed("memory", "digits" -> p.memoryDigits, "modulus_digits" -> p.modulusDigits),
     "program_words" -> B(p.programWords),
     "routines" -> B(p.hardwired.fold(BigInt(0))(_.checksum), 32 bits),
-    "status" -> laidOut("status", "busy" -> (if (p.vault) running || wiper.io.busy else running), "done" -> unlessWiping(runs.done)),
-    "error" -> laidOut("error", "code" -> (if (p.vault) vault.errorCode else io.run.errorCode), "address" -> (if (p.vault) vault.errorAddress else io.run.errorAddress))
+    "status" -> laidOut(
+      "status",
+      "busy" -> (if (p.vault) running || wiper.io.busy else running),
+      "done" -> unlessWiping(runs.done)
+    ),
+    "error" -> laidOut(
+      "error",
+      "code" -> (if (p.vault) vault.errorCode else io.run.errorCode),
+      "address" -> (if (p.vault) vault.errorAddress else io.run.errorAddress)
+    )
       .andMask(!running),
     "refused" -> refused.asBits,
     "cycles_low" -> counter.io.cycles(0, 32 bits).asBits,
