@@ -88,8 +88,10 @@ def limber(*arguments: object) -> str:
     return subprocess.check_output([BINARY, *map(str, arguments)], text=True)
 
 
-def write_script(core: list[str], program: str, folder: Path) -> Defines:
+def write_script(core: list[str], leaks: bool, folder: Path) -> Defines:
     """The bus's writes that run a program, and the cycles that it takes."""
+    # Where time follows the exponent, the search is too slow, so two that differ are given.
+    program, exponent = ("binary-rtl", "(255 - 127 * @)") if leaks else ("ladder", "exponent_@")
     limber("asm", program, *core, "-o", folder / "image")
     image = (folder / "image").read_bytes()
     words, slots = struct.unpack(f"<{len(image) // 4}I", image), slots_of(image)
@@ -104,7 +106,7 @@ def write_script(core: list[str], program: str, folder: Path) -> Defines:
         (ISA["constants"]["constants_slot"], header(image, "constant_bits"), words[constants]),
         (slots["modulus"], 8, MODULUS),
         (slots["base"], 8, "base_@"),
-        (slots["exponent"], 8, "exponent_@"),
+        (slots["exponent"], 8, exponent),
     ]:
         writes += [("select", slot), ("size", bits), ("data", value)]
     writes += [("interrupt", 1), ("start", 0)]
@@ -131,7 +133,7 @@ def outcome(proof: Property, defines: Defines, folder: Path) -> str:
     )
     options, engine = "mode prove", "abc pdr"
     if proof.top == "twins":
-        defines |= write_script(core, "binary-rtl" if defines["LEAKS"] else "ladder", folder)
+        defines |= write_script(core, bool(defines["LEAKS"]), folder)
     if proof.top in ("twins", "wipe"):
         options, engine = f"mode bmc\ndepth {defines['LIMIT'] + 5}", "abc bmc3"
 

@@ -52,10 +52,11 @@ def halves(limber, core):
 
 
 def check_s_own(limber, core):
-    """The registers that point at `signature`, `check` and `output`: no part of a half."""
+    """The registers that point at the check's own numbers and the output: no part of a half."""
     listing = limber("asm", "rsa-crt", *core, "--format=listing").stdout
     lines = [r"run product\S* r(\d+), r\d+, r(\d+) .* mul signature, signature, check"]
     lines += [r"leave output, signature(?:.*\n)+?.*run copy, r(\d+)"]
+    lines += [r"run residue_difference, r(\d+),.* eq good"]
     return [number for line in lines for number in re.search(line, listing).groups()]
 
 

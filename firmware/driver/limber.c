@@ -177,6 +177,8 @@ static limber_error load(limber *core, source image) {
 
     /* A reset would send the rest of the program to address 0 unnoticed, but it clears this refusal. */
     get(core, LIMBER_REG_DATA);
+    /* One that came just before may make a clock crossing lose the next few accesses. */
+    for (unsigned i = 0; i < 4; i++) put(core, LIMBER_REG_LOAD_ADDRESS, 0);
     size_t next = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
     /* A program that runs off its end must meet an illegal word, and not an older program. The built-in
      * ones cannot, and save the time. */
