@@ -150,7 +150,7 @@ FAULTS = [
     Fault(
         "another entry's output stays readable",
         "asm/src/link/encode.rs",
-        "words.push(scalar(op::LI, constant::REGISTERS - 1 - slot, 0));",
+        "words.push(scalar(op::LI, isa::size_register(slot), 0));",
         "let _ = slot;",
         "pytest tests/test_vault.py",
     ),

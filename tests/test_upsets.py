@@ -1,11 +1,12 @@
 """Aborts, resets and flipped bits, on a core behind its clock crossing.
 
-Set LIMBER_THOROUGH=1 to abort at every cycle, and to try many more resets and flips.
+Set LIMBER_THOROUGH=1 to try every cycle, every engine and many more flips.
 """
 
 import os
 import re
 import subprocess
+from functools import cache
 
 import pytest
 from litex.build.generic_platform import Pins
@@ -15,14 +16,27 @@ from migen import ClockDomain
 
 import reference
 from conftest import ROOT
+from driver_bench import slots_of
 from litex_limber import Limber
 
 THOROUGH = bool(os.environ.get("LIMBER_THOROUGH"))
-STRIDES = {"abort": 1 if THOROUGH else 41} | dict.fromkeys(
-    ["bus-reset", "core-reset"], 29 if THOROUGH else 401
-)
-KEYS = "stages=2 digit_bits=8 delay=0 max_bits=64 memory_digits=512 modulus_digits=128"
+KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128"
+SERIAL = "stages=2 delay=0"
+CORES = {"vault": SERIAL, "plain": f"{SERIAL} vault=false"}
+if THOROUGH:
+    CORES |= {name: f"stages=1 quotient=direct engine={name}" for name in ["systolic", "csd"]}
+PRODUCT = """
+.input key factor, bits=8
+.input a, bits=8
+.output result, bits=16
+.small length
+    imul result, a, factor
+    len length, a
+    require length, "zero", "a is zero"
+"""
 CASE = reference.seeded_case("rsa-crt", 64, 0)
+# A small input is the harder one: it passes a check modulo either prime alone.
+SIGNINGS = [CASE | {"input": 2}, CASE]
 PINS = dict.fromkeys(["sys_clk", "sys_rst", "core_clk", "core_rst", "cyc", "we", "ack"], 1)
 PINS |= {"adr": 10, "dat_w": 32, "dat_r": 32}
 
@@ -42,81 +56,88 @@ def write_top(path):
     path.write_text(platform.get_verilog(fragment, name="top").main_source)
 
 
-def halves(limber, core):
-    """From the first to the last step of the two exponentiations, in thousandths of the run."""
-    values = [f"{name}={value}" for name, value in CASE.items()]
-    trace = limber("run", "rsa-crt", *values, *core, "--trace").stdout
-    cycles = int(re.search(r"cycles = (\d+)", trace)[1])
-    marks = (re.search(rf"(\d+) .* {line}", trace) for line in ["enter table_q", "setmod mod_n"])
-    return [1000 * int(mark[1]) // cycles for mark in marks]
+def listed(values):
+    return f"{{{', '.join(map(str, values))}}}"
 
 
-def check_s_own(limber, core):
-    """The registers that point at the check's own numbers and the output: no part of a half."""
-    listing = limber("asm", "rsa-crt", *core, "--format=listing").stdout
-    lines = [r"run product\S* r(\d+), r\d+, r(\d+) .* mul signature, signature, check"]
-    lines += [r"leave output, signature(?:.*\n)+?.*run copy, r(\d+)"]
-    lines += [r"run residue_difference, r(\d+),.* eq good"]
-    return [number for line in lines for number in re.search(line, listing).groups()]
+def signing(limber, core, case):
+    """With the cycles of the halves' first step, and of the first step after them."""
+    values = [f"{name}={value}" for name, value in case.items()]
+    trace = limber("run", "rsa-crt", *values, *core, "--trace", "--allow-variable-time").stdout
+    cycles = [re.search(rf"(\d+) .* {step}", trace)[1] for step in ["setmod", "repoint"]]
+    numbers = [case["input"], reference.expected("rsa-crt", case)["output"]]
+    return listed([*(listed(number.to_bytes(8)) for number in numbers), *cycles])
 
 
-@pytest.fixture(scope="module", params=["false", "true"], ids=["plain", "vault"])
-def upsets(request, limber, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("upsets")
-    core = [f"--set={key}" for key in [*KEYS.split(), f"vault={request.param}"]]
+def write_cases(limber, core, folder):
+    (folder / "product.uasm").write_text(PRODUCT)
+    limber("asm", folder / "product.uasm", *core, "-o", folder / "product.img")
+    image = (folder / "product.img").read_bytes()
+    parts = ["n", "e", "p", "q", "dp", "dq", "qinv"]
+    lines = [
+        "#pragma once",
+        f"const uint32_t PRODUCT_IMAGE[] = {listed(memoryview(image).cast('I'))};",
+        *(f"const uint32_t PRODUCT_{name.upper()} = {n};" for name, n in slots_of(image).items()),
+        f"const uint8_t PARTS[][8] = {listed(listed(CASE[part].to_bytes(8)) for part in parts)};",
+        f"const limber_rsa_key KEY = {listed(listed([f'PARTS[{i}]', 8]) for i in range(7))};",
+        "struct Signing { uint8_t input[8], signature[8]; uint64_t halves_from, halves_to; };",
+        f"const Signing SIGNINGS[] = {listed(signing(limber, core, case) for case in SIGNINGS)};",
+        "const int USED_DIGITS = 256;",
+    ]
+    (folder / "cases.h").write_text("\n".join(lines) + "\n")
+
+
+def build(limber, keys, folder):
+    core = [f"--set={key}" for key in f"{KEYS} {keys}".split()]
     limber("verilog", *core, "-o", folder)
     write_top(folder / "top.v")
-
-    numbers = CASE | {"signature": reference.expected("rsa-crt", CASE)["output"]}
-    lines = [
-        f"const uint8_t {name.upper()}[] = {{{str(list(value.to_bytes(8)))[1:-1]}}};"
-        for name, value in numbers.items()
-    ]
-    parts = ", ".join(f"{{{name}, 8}}" for name in ["N", "E", "P", "Q", "DP", "DQ", "QINV"])
-    lines.append(f"const limber_rsa_key KEY = {{{parts}}};")
-    lines.append(
-        "const int HALVES_FROM = {}, HALVES_TO = {}, USED_WORDS = 256;".format(
-            *halves(limber, core)
-        )
-    )
-    lines.append(f"const int CHECK_S_OWN[] = {{{', '.join(check_s_own(limber, core))}}};")
-    (folder / "rsa_case.h").write_text("\n".join(lines) + "\n")
+    write_cases(limber, core, folder)
     (folder / "public.vlt").write_text(
         '`verilator_config\npublic_flat_rw -module "*BlockRam*" -var "_zz_1"\n'
     )
-
-    command = [
-        "verilator",
-        "--cc",
-        "--exe",
-        "--build",
-        "-Wno-fatal",
-        "-Wno-lint",
-        "-O3",
-        "--no-timing",
-    ]
+    command = ["verilator", "--cc", "--exe", "--build", "-Wno-fatal", "-Wno-lint", "--no-timing"]
     command += ["--prefix", "Vtop", "--top-module", "top", "-CFLAGS", f"-std=c++17 -I{folder}"]
-    command += ["-MAKEFLAGS", "OPT_FAST=-O2", "public.vlt", "top.v", "Limber.v"]
-    command += ["limber.c", "limber_crypto.c", ROOT / "tests/upset_bench.cpp"]
-    subprocess.run(command, cwd=folder, check=True)
+    command += ["-O3", "-MAKEFLAGS", "OPT_FAST=-O2", "public.vlt", "top.v", "Limber.v"]
+    command += ["limber.c", "limber_crypto.c", ROOT / "tests/upsets/main.cpp"]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return folder / "obj_dir/Vtop"
 
-    def run(*arguments):
-        done = subprocess.run(
-            [folder / "obj_dir/Vtop", *map(str, arguments)], capture_output=True, text=True
-        )
+
+@pytest.fixture(scope="module")
+def upsets(limber, tmp_path_factory):
+    program = cache(lambda core: build(limber, CORES[core], tmp_path_factory.mktemp(core)))
+
+    def run(core, *arguments):
+        done = subprocess.run([program(core), *map(str, arguments)], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        print(request.param, *arguments, done.stdout)
+        print(core, *arguments, done.stdout)
         return map(int, done.stdout.split())
 
     return run
 
 
-@pytest.mark.parametrize("upset", ["abort", "bus-reset", "core-reset"])
-def test_the_next_operation_is_right(upsets, upset):
-    made, spoilt = upsets(upset, STRIDES[upset])
+@pytest.mark.parametrize(
+    ("upset", "operation", "quick", "thorough"),
+    [
+        ("abort", "product", 1, 1),
+        ("abort", "cube", 41, 1),
+        ("bus-reset", "product", 101, 1),
+        ("core-reset", "product", 37, 1),
+        ("bus-reset", "cube", 1009, 101),
+        ("core-reset", "cube", 1009, 101),
+    ],
+)
+@pytest.mark.parametrize("core", CORES)
+def test_the_next_operation_is_right(upsets, core, upset, operation, quick, thorough):
+    stride = thorough if THOROUGH and SERIAL in CORES[core] else quick
+    made, spoilt = upsets(core, upset, operation, stride)
     assert made > 100 and spoilt > made / 4
 
 
-def test_a_flipped_bit_never_releases_a_wrong_signature(upsets):
-    made, refused = upsets("flip", 5000 if THOROUGH else 300)
-    assert refused > made / 20
+@pytest.mark.parametrize(
+    ("flips", "quick", "thorough"), [("random-flips", 300, 5000), ("register-flips", 1, 3)]
+)
+@pytest.mark.parametrize("signing", range(len(SIGNINGS) if THOROUGH else 1))
+def test_a_flipped_bit_never_releases_a_wrong_signature(upsets, signing, flips, quick, thorough):
+    made, refused = upsets("vault", flips, signing, thorough if THOROUGH else quick)
+    assert made >= 300 and refused > made / 200

@@ -50,3 +50,8 @@ include!(concat!(env!("OUT_DIR"), "/isa.rs"));
 pub fn form(opcode: u32) -> Option<(&'static str, &'static str)> {
     OPCODES.iter().find(|row| row.1 == opcode).map(|row| (row.0, row.2))
 }
+
+/// The register that holds the size of the operand in a slot.
+pub fn size_register(slot: u32) -> u32 {
+    constant::REGISTERS - 1 - slot
+}

@@ -112,6 +112,8 @@ pub struct Step {
     pub binds: Option<RegisterId>,
     /// Why `reads` may become public.
     pub reveals: Option<String>,
+    /// Registers that are first used after it get their addresses here.
+    pub repoints: bool,
     /// It stands for a line with an error, which may have set any register to anything public.
     pub unknown: bool,
 }

@@ -45,9 +45,12 @@ static limber_error refusal(limber *core) {
     return code == NO_ANSWER ? LIMBER_ERROR_NO_CORE : code;
 }
 
-/* A vault is busy for a while after a reset. A run would have counted some cycles. */
+/* A reset clears the counter a cycle before it stops a vault's sequencer. No run is that short. */
+static bool counts_a_run(uint64_t cycles) { return cycles > 1; }
+
+/* A vault is busy for a while after a reset. */
 static void await_reset_wipe(limber *core) {
-    if (is_busy(core) && limber_cycles(core) == 0) await_rest(core);
+    if (is_busy(core) && !counts_a_run(limber_cycles(core))) await_rest(core);
 }
 
 /* Opening */
@@ -159,6 +162,8 @@ static size_t send(limber *core, uint32_t reg, source image, size_t first, uint3
     return first + words;
 }
 
+/* The control store goes first, as it is what makes the core take constants and start. So after a reset at
+ * any point of the load, the core refuses both. */
 static limber_error load(limber *core, source image) {
     if (!suits(core, image) || !has_routines(core, image)) return LIMBER_ERROR_UNSUPPORTED;
     await_reset_wipe(core);
@@ -168,31 +173,26 @@ static limber_error load(limber *core, source image) {
     uint32_t control_words = word_at(image, LIMBER_HEADER_CONTROL_WORDS);
     uint32_t constant_bits = word_at(image, LIMBER_HEADER_CONSTANT_BITS);
     clear_refusal(core);
-    put(core, LIMBER_REG_LOAD_ADDRESS, 0);
+    put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
     /* A vault refuses that if it is locked, and else wipes what the last image has left. */
     limber_error error = refusal(core);
     if (!error) error = await_rest(core);
     if (error) return error;
     core->compiled_image = NULL;
+    size_t constants = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH + (size_t)program_words,
+                            2 * control_words);
 
-    /* A reset would send the rest of the program to address 0 unnoticed, but it clears this refusal. */
-    get(core, LIMBER_REG_DATA);
-    /* One that came just before may make a clock crossing lose the next few accesses. */
-    for (unsigned i = 0; i < 4; i++) put(core, LIMBER_REG_LOAD_ADDRESS, 0);
-    size_t next = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
+    put(core, LIMBER_REG_LOAD_ADDRESS, 0);
+    send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
     /* A program that runs off its end must meet an illegal word, and not an older program. The built-in
      * ones cannot, and save the time. */
     for (uint32_t i = image.words ? 0 : get(core, LIMBER_REG_PROGRAM_WORDS); i > program_words; i--)
         put(core, LIMBER_REG_LOAD_DATA, 0);
-    if (refusal(core) != LIMBER_ERROR_BAD_ACCESS) return LIMBER_ERROR_BAD_ACCESS;
-    clear_refusal(core);
 
-    put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
-    next = send(core, LIMBER_REG_LOAD_DATA, image, next, 2 * control_words);
     if (constant_bits > 0) {
         put(core, LIMBER_REG_SELECT, LIMBER_CONSTANTS_SLOT);
         put(core, LIMBER_REG_SIZE, constant_bits);
-        send(core, LIMBER_REG_DATA, image, next, words_for(constant_bits));
+        send(core, LIMBER_REG_DATA, image, constants, words_for(constant_bits));
     }
     error = refusal(core);
     core->compiled_image = error ? NULL : image.words;
@@ -246,8 +246,9 @@ bool limber_is_given(limber *core, uint32_t slot) {
 }
 
 void limber_discard_key(limber *core) {
+    uint32_t valid = get(core, LIMBER_REG_VALID);
     for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; slot < LIMBER_CONSTANTS_SLOT; slot++)
-        if (limber_is_given(core, slot)) limber_discard(core, slot);
+        if (valid >> slot & 1) limber_discard(core, slot);
 }
 
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
@@ -273,6 +274,7 @@ limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits) {
     limber_error error = select_slot(core, slot);
     if (error) return error;
     *bits = get(core, LIMBER_REG_SIZE);
+    if (*bits == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
     /* A slot that holds no output has size 0 too; only a read of its data is refused. */
     if (*bits == 0) get(core, LIMBER_REG_DATA);
     return refusal(core);
@@ -291,8 +293,6 @@ limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t len
         excess |= word;
     }
     if (!error) error = refusal(core);
-    /* A reset of the core alone may have cut an answer short, and cleared the refusal. */
-    if (!error && get(core, LIMBER_REG_SIZE) != bits) error = LIMBER_ERROR_BAD_ACCESS;
     if (!error && excess) error = LIMBER_ERROR_SHORT_BUFFER;
     /* Part of a number must not pass for a result. */
     if (error) left = length;
@@ -313,13 +313,17 @@ limber_error limber_start(limber *core, uint32_t entry, uint64_t cycle_limit) {
 limber_error limber_poll(limber *core) {
     uint32_t status = get(core, LIMBER_REG_STATUS);
     if (status == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
-    if (limber_cycles(core) > core->cycle_limit) {
+    bool busy = FIELD(status, STATUS_BUSY);
+    limber_error error = busy ? LIMBER_OK : FIELD(get(core, LIMBER_REG_ERROR), ERROR_CODE);
+    uint64_t cycles = limber_cycles(core);
+    if (cycles > core->cycle_limit) {
         /* A core that will not stop shows in the next call, as `busy`. */
         limber_abort(core);
         return LIMBER_ERROR_CYCLE_LIMIT;
     }
-    if (FIELD(status, STATUS_BUSY)) return LIMBER_ERROR_BUSY;
-    limber_error error = FIELD(get(core, LIMBER_REG_ERROR), ERROR_CODE);
+    if (busy) return LIMBER_ERROR_BUSY;
+    /* A reset clears the error too, so the cycles are read after it. */
+    if (!counts_a_run(cycles)) return LIMBER_ERROR_ABORTED;
     /* A program can name any code, but this one would keep its caller polling for ever. */
     return error == LIMBER_ERROR_BUSY ? LIMBER_ERROR_ILLEGAL_INSTRUCTION : error;
 }

@@ -66,14 +66,15 @@ bool limber_is_given(limber *core, uint32_t slot);
 /* Runs an entry to its end. More than `cycle_limit` cycles is `cycle-limit`, however it ends. */
 limber_error limber_run(limber *core, uint32_t entry, uint64_t cycle_limit);
 
-/* The same in two halves. limber_poll gives `busy` until it gives the run's result. */
+/* The same in two halves. limber_poll gives `busy` until it gives the run's result, which after a
+ * reset of the core is `aborted`. */
 limber_error limber_start(limber *core, uint32_t entry, uint64_t cycle_limit);
 limber_error limber_poll(limber *core);
 
 /* Ends the run, if any, and waits for the core. Gives `busy` if the core will not stop. */
 limber_error limber_abort(limber *core);
 
-/* For a core with a vault; any other gives `unsupported`. See docs/trust.md.
+/* A core without a vault gives `unsupported`. See docs/trust.md.
  * A wipe erases every number, the key and the image's constants included: load an image next.
  * The lock freezes the image and the key until reset. */
 limber_error limber_wipe(limber *core);

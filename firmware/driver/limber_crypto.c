@@ -91,7 +91,7 @@ limber_error limber_rsa_set_key(limber *core, const limber_rsa_key *key) {
         secret_input(LIMBER_RSA_CRT_IN_DP, key->dp, p_bits),
         secret_input(LIMBER_RSA_CRT_IN_DQ, key->dq, q_bits),
         secret_input(LIMBER_RSA_CRT_IN_QINV, key->qinv, p_bits),
-            };
+    };
     limber_error error = load_built_in(core, LIMBER_RSA_CRT_IMAGE);
     if (error) return or_unsupported(error);
     error = write_inputs(core, inputs, COUNT(inputs));

@@ -38,21 +38,21 @@ class Limber(LiteXModule):
             self._add_core(self.bus, self.ev.done.trigger, "sys")
             return
 
-        # A domain of its own lets a reset of either side reach the core and the crossing alike.
-        self.cd_limber_reset = ClockDomain()
+        # The bus's reset reaches the crossing and the core, and that of `clock_domain` only the core.
+        self.cd_limber_crossing = ClockDomain()
         self.cd_limber_core = ClockDomain()
-        self.comb += self.cd_limber_reset.clk.eq(ClockSignal(clock_domain))
+        self.comb += self.cd_limber_crossing.clk.eq(ClockSignal(clock_domain))
         self.comb += self.cd_limber_core.clk.eq(ClockSignal(clock_domain))
-        self.specials += AsyncResetSynchronizer(
-            self.cd_limber_reset, ResetSignal("sys") | ResetSignal(clock_domain)
-        )
-        # The synchronizer is placed near the PLL, and this register can stand near the core.
+        self.specials += AsyncResetSynchronizer(self.cd_limber_crossing, ResetSignal("sys"))
+        # A synchronizer is placed near the PLL, and this register can stand near the core.
         reset = Signal(reset=1, reset_less=True)
-        self.sync.limber_reset += reset.eq(self.cd_limber_reset.rst)
+        self.sync.limber_crossing += reset.eq(
+            self.cd_limber_crossing.rst | ResetSignal(clock_domain)
+        )
         self.comb += self.cd_limber_core.rst.eq(reset)
 
         bus, irq, steady_irq = _new_bus(), Signal(), Signal()
-        self.crossing = WishboneCrossing(self.bus, bus, "limber_core")
+        self.crossing = WishboneCrossing(self.bus, bus, "limber_crossing")
         self.sync.limber_core += steady_irq.eq(irq)
         self.specials += MultiReg(steady_irq, self.ev.done.trigger)
         self._add_core(bus, irq, "limber_core")

@@ -11,7 +11,10 @@ class WishboneCrossing(LiteXModule):
 
     A four-phase handshake, correct for any two clocks. Only `request` and `answer` are
     synchronized: address and data rest in registers from before their flag rises until the other
-    side has responded. `slave_domain` must be reset whenever `sys` is.
+    side has responded.
+
+    `slave_domain` must be reset with `sys`, and at no other time: half a handshake that restarts
+    alone loses an access, or answers with wrong data. The slave itself may be reset at will.
     """
 
     def __init__(
@@ -24,7 +27,10 @@ class WishboneCrossing(LiteXModule):
 
         fields = ("adr", "we", "sel", "dat_w")
         held = {field: Signal.like(getattr(master, field)) for field in fields}
-        read_data = Signal.like(slave.dat_r)
+        read_data = Signal.like(slave.dat_r, reset_less=True)
+        # Only the flags need the reset, which then has few loads in the faster domain.
+        for field in fields:
+            getattr(slave, field).reset_less = True
         asking = master.cyc & master.stb
         # A master that timed out must not take the late answer for that of its next access.
         abandoned = Signal()

@@ -3,5 +3,6 @@
 pub mod graph;
 pub mod lifetimes;
 pub mod overlap;
+pub mod repointing;
 pub mod secrets;
 pub mod unset;

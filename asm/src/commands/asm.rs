@@ -30,10 +30,11 @@ pub fn asm(args: &Asm) -> Result<()> {
         return Err(wrong_call("--rom goes with --format hex"));
     }
     let source = Path::new(args.program.parts().0);
-    let assembly = args.program.assemble(&args.program.core.load()?)?;
+    let core = args.program.core.load()?;
+    let assembly = args.program.assemble(&core)?;
     let image = &assembly.linked.image;
     if args.program.core.is_given() {
-        args.program.check_suits(image, &args.program.core.load()?)?;
+        args.program.check_suits(image, &core)?;
     }
     let bytes = match args.format {
         Format::Image => image.to_bytes(),

@@ -46,12 +46,7 @@ impl Core {
         let ring = self.engine == Engine::Serial;
         let karatsuba = self.multiplier == Multiplier::Karatsuba;
         let usual = Core::default();
-        let faults: [(bool, &[&str], &str); 11] = [
-            (
-                !ring && self.vault,
-                &["vault", "engine"],
-                "only the serial engine can have a vault, as the others keep whole numbers in registers",
-            ),
+        let faults: [(bool, &[&str], &str); 10] = [
             (
                 !ring && self.stages > 1,
                 &["stages", "engine"],

@@ -91,7 +91,7 @@ impl Default for Core {
             memory_digits: 8192,
             modulus_digits: 3072,
             program_words: 1024,
-            vault: false,
+            vault: true,
             primitives: Primitives::None,
         }
     }

@@ -7,7 +7,7 @@ use crate::program::{Flow, Kind, LabelId, Operand, Step};
 use crate::syntax::diagnostic::Result;
 use crate::syntax::{Block, ExprKind, Statement};
 
-pub const CONTROL: [&str; 6] = ["jmp", "br", "call", "ret", "halt", "reveal"];
+pub const CONTROL: [&str; 7] = ["jmp", "br", "call", "ret", "halt", "reveal", "repoint"];
 
 impl Expander<'_> {
     /// Expands a control instruction, and says whether `name` is one.
@@ -48,10 +48,16 @@ impl Expander<'_> {
                     place,
                 );
             }
+            ("repoint", []) if self.body.procedure.is_some() => {
+                return Err(place.error("`repoint` cannot stand in a `.proc`"));
+            }
+            ("repoint", []) => self.step(Step { repoints: true, ..Step::default() }, place),
             ("jmp", _) => return Err(place.error("`jmp` takes a label")),
             ("br", _) => return Err(place.error("`br` takes a small value and a label")),
             ("call", _) => return Err(place.error("`call` takes the name of a `.proc`")),
-            ("ret" | "halt", _) => return Err(place.error(format!("`{name}` takes no operands"))),
+            ("ret" | "halt" | "repoint", _) => {
+                return Err(place.error(format!("`{name}` takes no operands")));
+            }
             ("reveal", _) => {
                 return Err(place.error("`reveal` takes a register, and a reason in quotes"));
             }

@@ -33,13 +33,16 @@ impl Expander<'_> {
             Value::Formula(_, operands) => {
                 operands.iter().try_for_each(|v| self.small_reads(v, place, reads))
             }
-            Value::Register(id) if self.program.registers[*id].kind == Kind::Integer => Err(place
-                .error(format!("expected a small value (0 to 65535), not {}", self.describe(value)))
-                .help("formulas are for small registers; `lt`, `eq`, `len` and `bits` read an integer")),
-            _ => Err(place.error(format!(
-                "expected a small value (0 to 65535), not {}",
-                self.describe(value)
-            ))),
+            _ => {
+                let found = self.describe(value);
+                let error =
+                    place.error(format!("expected a small value (0 to 65535), not {found}"));
+                Err(match value {
+                    Value::Register(id) if self.program.registers[*id].kind == Kind::Integer => error
+                        .help("formulas are for small registers; `lt`, `eq`, `len` and `bits` read an integer"),
+                    _ => error,
+                })
+            }
         }
     }
 
@@ -194,6 +197,8 @@ impl Expander<'_> {
                 self.scalar(op::GETLEN, d, d, Operand::None, place);
                 Ok(())
             }
+            // From five places on, `div` is quicker than halving.
+            (">>", 5..=7) => self.binary(op::DIV, d, a, &Value::number(1 << by), place),
             (">>", _) => {
                 let mut from = self.in_register(a, place)?;
                 for _ in 0..by {

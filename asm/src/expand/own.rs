@@ -5,6 +5,7 @@
 use super::blocks::CONTROL;
 use super::instructions::{Overload, Parameter};
 use super::routines::declares_constant_time;
+use super::scope::refuse_reserved;
 use super::value::Value;
 use super::{Expander, Place};
 use crate::isa::{Field, control_field as field};
@@ -148,11 +149,11 @@ impl Expander<'_> {
         place: &Place,
     ) -> Result<()> {
         self.require_control_ram(place)?;
+        refuse_reserved(name, place.site.span)?;
         let count =
             |kind: &str| parameters[1..].iter().filter(|source| source.kind == kind).count();
         let result = parameters[0].kind.as_str();
         let faults = [
-            (name.contains(['.', '$']), "names with `.` or `$` belong to the assembler"),
             (
                 self.instructions.contains_key(name) || CONTROL.contains(&name),
                 "there is already an instruction of this name",

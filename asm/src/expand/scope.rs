@@ -28,6 +28,13 @@ struct Scope {
 #[derive(Default)]
 pub struct Scopes(Vec<Scope>);
 
+pub fn refuse_reserved(name: &str, span: Span) -> Result<()> {
+    if name.contains(['.', '$']) {
+        return Err(span.error("names with `.` or `$` belong to the assembler"));
+    }
+    Ok(())
+}
+
 impl Scopes {
     pub fn open(&mut self, parent: Option<ScopeId>) -> ScopeId {
         self.0.push(Scope { parent, ..Scope::default() });
@@ -41,9 +48,7 @@ impl Scopes {
     }
 
     pub fn define(&mut self, scope: ScopeId, name: &str, value: Value, span: Span) -> Result<()> {
-        if name.contains(['.', '$']) {
-            return Err(span.error("names with `.` or `$` belong to the assembler"));
-        }
+        refuse_reserved(name, span)?;
         match self.0[scope].values.entry(name.into()) {
             Entry::Occupied(first) => Err(span
                 .error(format!("`{name}` is defined twice"))

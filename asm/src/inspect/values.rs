@@ -45,27 +45,32 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// Where in the register file a register begins, or a table's `indexed` entry is.
+    fn number(&self, id: RegisterId, indexed: u32) -> u32 {
+        if self.subject.program.registers[id].is_table() { indexed } else { self.first_number(id) }
+    }
+
+    fn first_number(&self, id: RegisterId) -> u32 {
+        self.subject.assembly.linked.numbers[id]
+    }
+
     /// What a step has just written. A residue is given as the number that it stands for.
     pub fn read(&mut self, id: RegisterId, model: &Model, indexed: u32) -> (Cell, Option<BigUint>) {
-        let (register, numbers) =
-            (&self.subject.program.registers[id], &self.subject.assembly.linked.numbers);
-        let number = if register.is_table() { indexed } else { numbers[id] };
-        let value = match register.kind {
+        let number = self.number(id, indexed);
+        let value = match self.subject.program.registers[id].kind {
             Kind::Small => Some(model.small(number).into()),
             Kind::Integer => model.integer(number),
             Kind::Modulus => model.modulus(number),
             Kind::Residue { modulus } | Kind::Table { modulus, .. } => {
-                self.residue(number, numbers[modulus], model)
+                self.residue(number, self.first_number(modulus), model)
             }
         };
-        ((id, number.wrapping_sub(numbers[id])), value)
+        ((id, number.wrapping_sub(self.first_number(id))), value)
     }
 
     pub fn exceeds_bound(&self, id: RegisterId, model: &Model, indexed: u32) -> bool {
-        let (register, numbers) =
-            (&self.subject.program.registers[id], &self.subject.assembly.linked.numbers);
-        let number = if register.is_table() { indexed } else { numbers[id] };
-        register.modulus().is_some_and(|modulus| model.exceeds_bound(number, numbers[modulus]))
+        let context = self.subject.program.registers[id].modulus().map(|id| self.first_number(id));
+        context.is_some_and(|context| model.exceeds_bound(self.number(id, indexed), context))
     }
 
     fn residue(&mut self, number: u32, context: u32, model: &Model) -> Option<BigUint> {

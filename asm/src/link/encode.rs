@@ -3,8 +3,10 @@
 use super::code::Code;
 use super::control::ControlStore;
 use super::layout::{LINKER_REGISTER, Layout};
+use crate::analysis::graph::Graph;
+use crate::analysis::repointing::Repointing;
 use crate::isa::{self, constant, error, instruction_field as field, op};
-use crate::program::{Action, Item, Operand, Program, Role};
+use crate::program::{Action, Item, Operand, Program, RegisterId, Role};
 use crate::syntax::diagnostic::Span;
 use anyhow::Result;
 use std::collections::HashSet;
@@ -21,24 +23,10 @@ fn scalar(opcode: u32, d: u32, rest: u64) -> u64 {
     field::OPCODE.put(opcode) | field::D.put(d) | rest
 }
 
-/// Points an entry's registers at their memory. Swaps permute pointers, so every run starts afresh.
-fn opening(program: &Program, code: &Code, layout: &Layout, entry: usize) -> Vec<u64> {
+/// Points the `chosen` registers at their memory.
+fn pointing(program: &Program, layout: &Layout, chosen: impl Fn(RegisterId) -> bool) -> Vec<u64> {
     let mut words = Vec::new();
-    if layout.constant_bits > 0 {
-        words.push(scalar(op::GIVEN, LINKER_REGISTER, field::WIDE.put(constant::CONSTANTS_SLOT)));
-        words.push(scalar(op::INSIST, LINKER_REGISTER, field::WIDE.put(error::MISSING_INPUT)));
-    }
-    // Another entry's output shares memory with this one's secrets, so the host must find it empty.
-    for (id, register) in program.registers.iter().enumerate() {
-        if let Role::Output { slot } = register.role
-            && !program.entries[entry].outputs.contains(&id)
-        {
-            words.push(scalar(op::LI, constant::REGISTERS - 1 - slot, 0));
-        }
-    }
-    for (id, register) in
-        program.registers.iter().enumerate().filter(|(id, _)| code.users[*id] >> entry & 1 == 1)
-    {
+    for (id, register) in program.registers.iter().enumerate().filter(|(id, _)| chosen(*id)) {
         for (number, address) in layout.pointers(id, register) {
             words.push(scalar(op::LI, number, field::WIDE.put(address)));
             if matches!(register.role, Role::Constant(_)) && register.digits > 0 {
@@ -54,6 +42,24 @@ fn opening(program: &Program, code: &Code, layout: &Layout, entry: usize) -> Vec
     words
 }
 
+/// What an entry does before it points its registers.
+fn opening(program: &Program, layout: &Layout, entry: usize) -> Vec<u64> {
+    let mut words = Vec::new();
+    if layout.constant_bits > 0 {
+        words.push(scalar(op::GIVEN, LINKER_REGISTER, field::WIDE.put(constant::CONSTANTS_SLOT)));
+        words.push(scalar(op::INSIST, LINKER_REGISTER, field::WIDE.put(error::MISSING_INPUT)));
+    }
+    // Another entry's output shares memory with this one's secrets, so the host must find it empty.
+    for (id, register) in program.registers.iter().enumerate() {
+        if let Role::Output { slot } = register.role
+            && !program.entries[entry].outputs.contains(&id)
+        {
+            words.push(scalar(op::LI, isa::size_register(slot), 0));
+        }
+    }
+    words
+}
+
 impl Encoded {
     fn push(&mut self, word: u64, span: Option<Span>, step: Option<usize>) {
         self.words.push(word as u32);
@@ -63,24 +69,35 @@ impl Encoded {
 }
 
 pub fn encode(
-    program: &Program,
+    graph: &Graph,
     code: &Code,
     layout: &Layout,
     secret_readers: &HashSet<usize>,
     store: &mut ControlStore,
 ) -> Result<Encoded> {
+    let (program, repointing) = (graph.program, Repointing::of(graph));
     let mut encoded = Encoded { entries: vec![0; program.entries.len()], ..Encoded::default() };
     let mut label_addresses = vec![0; program.labels];
     let mut jumps = Vec::new();
     for &item in &code.order {
         match &program.items[item] {
-            Item::Step(..) => {}
+            Item::Step(_, site) => {
+                let Some(fresh) = repointing.at.get(&item) else { continue };
+                for word in pointing(program, layout, |id| fresh[id] && code.users[id] != 0) {
+                    encoded.push(word, Some(site.span), Some(item));
+                }
+            }
             Item::Label(label) => {
                 label_addresses[*label] = encoded.words.len() as u32;
                 if let Some(entry) = program.entries.iter().position(|entry| entry.start == *label)
                 {
                     encoded.entries[entry] = label_addresses[*label];
-                    opening(program, code, layout, entry)
+                    // Swaps permute pointers, so every run starts afresh.
+                    let is_due = |id: RegisterId| {
+                        code.users[id] >> entry & 1 == 1 && !repointing.left_out[entry][id]
+                    };
+                    [opening(program, layout, entry), pointing(program, layout, is_due)]
+                        .concat()
                         .into_iter()
                         .for_each(|word| encoded.push(word, None, None));
                 }

@@ -4,7 +4,7 @@ use super::fits;
 use crate::analysis::graph::{Graph, Registers};
 use crate::analysis::lifetimes;
 use crate::config::Core;
-use crate::isa::{constant, control_field, operand_field};
+use crate::isa::{self, constant, control_field, operand_field};
 use crate::program::{Kind, Register, RegisterId, Role};
 use anyhow::Result;
 use num_bigint::BigUint;
@@ -46,7 +46,28 @@ fn modulus_parts(register: &Register, core: &Core) -> Vec<(u32, u32)> {
     if register.kind == Kind::Modulus { parts.into() } else { Vec::new() }
 }
 
-/// Places the largest first, each at the lowest address that no conflicting register covers.
+/// Places each register in turn at the lowest address that no conflicting one covers.
+/// Gives where each starts and ends.
+fn place(
+    sizes: &[(RegisterId, u32)],
+    conflicts: &[Registers],
+    floor: u32,
+) -> Vec<(u32, u32, RegisterId)> {
+    let mut placed: Vec<(u32, u32, RegisterId)> = Vec::new();
+    for &(id, size) in sizes {
+        let mut address = floor;
+        for &(start, end, _) in placed.iter().filter(|(.., other)| conflicts[id][*other]) {
+            if address + size > start {
+                address = address.max(end);
+            }
+        }
+        placed.push((address, address + size, id));
+        placed.sort_unstable();
+    }
+    placed
+}
+
+/// Tries the largest first, and those with the most conflicts first, and keeps the tighter.
 fn pack(
     mut sizes: Vec<(RegisterId, u32)>,
     conflicts: &[Registers],
@@ -54,19 +75,15 @@ fn pack(
     addresses: &mut [u32],
 ) -> u32 {
     sizes.sort_by_key(|&(_, size)| Reverse(size));
-    let mut placed: Vec<(u32, u32, RegisterId)> = Vec::new();
-    for (id, size) in sizes {
-        let mut address = floor;
-        for &(start, end, _) in placed.iter().filter(|(.., other)| conflicts[id][*other]) {
-            if address + size > start {
-                address = address.max(end);
-            }
-        }
-        addresses[id] = address;
-        placed.push((address, address + size, id));
-        placed.sort_unstable();
-    }
-    placed.iter().map(|&(_, end, _)| end).max().unwrap_or(floor)
+    let by_size = place(&sizes, conflicts, floor);
+    sizes.sort_by_cached_key(|&(id, _)| Reverse(conflicts[id].count_ones(..)));
+    let by_conflicts = place(&sizes, conflicts, floor);
+    let end = |placed: &Vec<(u32, u32, RegisterId)>| {
+        placed.iter().map(|&(_, end, _)| end).fold(floor, u32::max)
+    };
+    let tighter = std::cmp::min_by_key(by_size, by_conflicts, end);
+    tighter.iter().for_each(|&(start, _, id)| addresses[id] = start);
+    end(&tighter)
 }
 
 /// Entries never run together, so they may share register numbers.
@@ -90,7 +107,7 @@ fn number(registers: &[Register], users: &[u32]) -> Result<Vec<u32>> {
             (first..first + count).all(|n| taken.get(n as usize).is_none_or(|t| t & users[id] == 0))
         };
         let (first, entries) = match registers[id].role {
-            Role::Size { slot } => (constant::REGISTERS - 1 - slot, u32::MAX),
+            Role::Size { slot } => (isa::size_register(slot), u32::MAX),
             _ => ((0..).step_by(spacing as usize).find(free).expect("an endless range"), users[id]),
         };
         taken.resize(taken.len().max((first + count) as usize), 0);

@@ -40,7 +40,7 @@ pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Resu
     let code = code::select(program);
     let layout = layout::Layout::of(graph, &code.users, core)?;
     let mut store = control::ControlStore::new(graph, core)?;
-    let encoded = encode::encode(program, &code, &layout, secret_readers, &mut store)?;
+    let encoded = encode::encode(graph, &code, &layout, secret_readers, &mut store)?;
     fits("program words", encoded.words.len() as u32, " (program_words)", core.program_words)?;
     store.describe_operands(&layout, &encoded.entries);
     let description = Description {

@@ -11,8 +11,8 @@ mod signed_digits;
 use crate::config::Core;
 use crate::image::Image;
 use crate::isa::{
-    constant, control_field, entry_field, error, instruction_field as field, op, operand_field,
-    timing,
+    self, constant, control_field, entry_field, error, instruction_field as field, op,
+    operand_field, timing,
 };
 use crate::runner::{Job, Operand, Outcome, PROGRESS_CYCLES, Runner};
 use anyhow::{Context, Result};
@@ -41,10 +41,6 @@ struct Run {
     clock: Clock,
     hazards: Hazards,
     error: Option<u32>,
-}
-
-fn size_register(slot: u32) -> usize {
-    (constant::REGISTERS - 1 - slot) as usize
 }
 
 impl Model {
@@ -77,14 +73,15 @@ impl Model {
         }
         let pointer = operand_field::POINTER.get(described) as u16;
         self.datapath.memory.write(pointer, self.core.digits(input.bits), &input.value)?;
-        self.registers[size_register(input.slot)] =
+        self.registers[isa::size_register(input.slot) as usize] =
             Register { value: input.bits as u16, length: 0 };
         self.valid_slots |= 1 << input.slot;
         Ok(true)
     }
 
     fn read_output(&self, slot: u32) -> Result<BigUint> {
-        let digits = self.core.digits(self.registers[size_register(slot)].value.into());
+        let digits =
+            self.core.digits(self.registers[isa::size_register(slot) as usize].value.into());
         let value = operand_field::POINTER.get(self.image.control[slot as usize]) as u16;
         self.datapath.memory.read(Register { value, length: digits as u16 }, 0, digits)
     }

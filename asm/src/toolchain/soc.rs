@@ -100,14 +100,15 @@ fn pack_with_flash(routed: &Path, offset: usize, firmware: &[u8]) -> Result<Path
 /// The report has a bitstream only if the design meets timing.
 pub fn bitstream(soc: &Soc, core: &Core, firmware: &Firmware, seed: u32) -> Result<Report> {
     let firmware = firmware.bytes(soc)?;
-    let mut around = memories(soc, placeholder_ram(soc))?;
+    let placeholder = placeholder_ram(soc);
+    let mut around = memories(soc, placeholder.clone())?;
     around.extend(soc.gateware(&["v", "lpf", "pcf"])?);
     around.push(soc.description()?);
     let (mut report, routed) = Netlist::of("soc", core, around)?.route(seed)?;
     if report.meets_timing() {
         report.bitstream = Some(match soc.firmware_in_flash {
             Some(offset) => pack_with_flash(&routed, offset, &firmware)?,
-            None => pack_with_ram(&routed, placeholder_ram(soc), main_ram(soc, firmware))?,
+            None => pack_with_ram(&routed, placeholder, main_ram(soc, firmware))?,
         });
     }
     Ok(report)

@@ -61,21 +61,12 @@ fn version(tool: Tool, arguments: &[&str]) -> Option<String> {
 }
 
 pub fn all() -> Vec<Finding> {
-    let programs = PROGRAMS.map(|(tool, needed_by)| {
-        let optional = tool.program == tools::LOADER.program;
-        let arguments: &[&str] = match tool.program {
-            "mill" => &["--no-server", "--version"],
-            _ if optional => &["--Version"],
-            _ => &["--version"],
-        };
-        let source = tool.source.replace('`', "");
-        Finding {
-            name: tool.program,
-            version: version(tool, arguments),
-            needed_by,
-            source,
-            optional,
-        }
+    let programs = PROGRAMS.map(|(tool, needed_by)| Finding {
+        name: tool.program,
+        version: version(tool, tool.version_flags),
+        needed_by,
+        source: tool.source.replace('`', ""),
+        optional: tool.optional,
     });
     let script = "import importlib.metadata as packages, sys; print(packages.version(sys.argv[1]))";
     let packages = PACKAGES.map(|(name, needed_by)| Finding {

@@ -5,8 +5,8 @@ use fastrand::Rng;
 
 /// The quick run takes the first three.
 const KINDS: [&str; 12] = [
-    "quotient=pipelined delay=1 stages=? vault=true",
-    "quotient=direct stages=?",
+    "quotient=pipelined delay=1 stages=?",
+    "quotient=direct stages=? vault=false",
     "quotient=pipelined delay=0 read_ports=1",
     "quotient=pipelined delay=1 stages=? primitives=ecp5",
     "quotient=pipelined delay=0 stages=?",
@@ -15,8 +15,8 @@ const KINDS: [&str; 12] = [
     "engine=systolic",
     "engine=systolic share=?",
     "engine=csd longest_shift=?",
-    "quotient=direct stages=? vault=true",
-    "quotient=pipelined delay=1 stages=?",
+    "quotient=direct stages=?",
+    "quotient=pipelined delay=1 stages=? vault=false",
 ];
 
 pub fn core(keys: &str) -> Option<Core> {

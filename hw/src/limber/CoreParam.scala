@@ -47,8 +47,6 @@ case class CoreParam(
   require(ring || (direct && stages == 1), s"the $engine engine has no stages, and a direct quotient")
   require(!karatsuba || quotient == Isa.Delay0, "only a quotient with no delay can wait for Karatsuba")
 
-  require(ring || !vault, "the other engines hold numbers that the wiper cannot reach")
-
   val residueDigits: Int = digits(maxBits + 2) + quotient.extraDigits
 
   /** The longest row is an integer product of two full registers. */
@@ -63,7 +61,7 @@ case class CoreParam(
   /** The least time from one pass of a product to its next. */
   val ringCycles: Int = (stages * stageCycles + Isa.timing("ring_turn")) max Isa.timing("shortest_row")
 
-  /** For a register outside the memories that a later program could read: a vault's wipe resets it. */
+  /** For a register outside the memories that holds on to a number: a vault's wipe resets it. */
   def forgotten[T <: Data](register: T): T = if (vault) register.init(register.getZero) else register
 
   def digit: UInt = UInt(digitBits bits)

@@ -40,7 +40,7 @@ class SystolicBlock(p: CoreParam) extends Component {
 
   private val at = History(from.row, p.share + 5, init = False).toSeq
   private val loading = History(from.loading, p.share + 1, init = False).toSeq
-  val columns: Seq[Column] = loading.init.map(RegNextWhen(bus, _))
+  val columns: Seq[Column] = loading.init.map(load => p.forgotten(RegNextWhen(bus, load)))
   val first: Bool = RegNextWhen(from.first, from.row)
 
   private def times(factor: UInt, column: Column => UInt, cycle: Int): UInt =

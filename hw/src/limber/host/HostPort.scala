@@ -34,7 +34,7 @@ class HostPort(p: CoreParam) extends Component {
   val running: Bool = RegInit(False) setWhen (io.run.start.valid) clearWhen (ended)
   val wiper: Wiper = p.vault generate new Wiper(p)
   private def unlessWiping(signal: Bool): Bool = if (p.vault) signal && !wiper.io.busy else signal
-  private val access = RegNextWhen(io.access.payload, io.access.valid)
+  private[host] val access = RegNextWhen(io.access.payload, io.access.valid)
   private val data = access.data
 
   // An access is decoded, and acts a cycle later. One that looks in the directory finishes at `lookedUp`.
@@ -43,13 +43,13 @@ class HostPort(p: CoreParam) extends Component {
   private def addressed(name: String): Bool = RegNext(access.address === Isa.register(name))
   val slow: Bool = access.write && Seq("start", "select", "size").map(addressed).orR
   val lookedUp: Bool = Delay(acting && slow, 6, init = False)
-  private def writes(name: String): Bool = access.write && addressed(name)
+  private[host] def writes(name: String): Bool = access.write && addressed(name)
   private def reads(name: String): Bool = !access.write && addressed(name)
   private def below(limit: Int): Bool = RegNext(data.asUInt < limit)
 
   val refused: UInt = Reg(UInt(4 bits)) init 0
   val refusal: UInt = U(0, 4 bits)
-  private def refuse(error: String): Unit = refusal := Isa.error(error)
+  private[host] def refuse(error: String): Unit = refusal := Isa.error(error)
   when(refused === 0)(refused := RegNext(refusal) init 0)
   when(acting && writes("refused"))(refused := 0)
 
@@ -196,53 +196,7 @@ class HostPort(p: CoreParam) extends Component {
     }
   }
 
-  val vault = p.vault generate new Area {
-    private def field(name: String): Field = Isa.field("vault", name)
-    private def is(name: String): Bool = access.address === Isa.register(name)
-    private val isKept = operand.slot >= Isa.constant("kept_slots_from")
-
-    val locked: Bool = RegInit(False)
-    frozen := locked && access.write &&
-      (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && field("wipe").set(
-        data
-      )))
-    when(acting && atRest && frozen)(refuse("locked"))
-    when(allowed && writes("vault") && field("lock").set(data)) {
-      locked := True
-      operand.close()
-    }
-
-    // The wipe resets the sequencer, so how the run ended is kept here.
-    val aborting: Bool = RegNext(io.run.abort, False)
-    val aborted: Bool = RegNext(aborting, False)
-    ended.removeAssignments() := (io.run.ending || aborting) && running && !ended
-    val errorCode: UInt = RegNextWhen(Mux(aborted, U(Isa.error("aborted")), io.run.errorCode), ended, U(0))
-    val errorAddress: UInt = RegNextWhen(io.run.errorAddress.andMask(!aborted), ended, U(0))
-
-    // No new microcode may find what the old has worked on.
-    val dirty: Bool = RegInit(False) setWhen (operand.opening)
-    val loading: Bool = dirty && (writes("load_address") || writes("load_data"))
-    val wipingAll: Bool = RegNext(allowed && (loading || (writes("vault") && field("wipe").set(data))), False)
-    when(wipingAll) {
-      dirty := False
-      validSlots := 0
-    }
-
-    wiper.io.start.valid := wipingAll || (ended && (aborted || io.run.errorCode =/= 0))
-    wiper.io.start.payload := wipingAll
-    wiper.io.validSlots := validSlots
-    wiper.io.kept.valid := gearbox.io.memory.write.valid && isKept
-    wiper.io.kept.payload := gearbox.io.memory.write.to.address
-    io.resetting := wiper.io.resetting
-    when(wiper.io.busy) {
-      operand.close()
-      outputsStand := False
-      io.digits.write := wiper.io.digit
-      io.sizes.slot := wiper.io.slot
-      io.sizes.write.valid := wiper.io.clearSlot
-      io.sizes.write.payload := 0
-    }
-  }
+  val vault: Vault = p.vault generate new Vault(this)
 
   val counter = new CycleCounter
   counter.io.clear := io.run.start.valid
