@@ -103,9 +103,11 @@ async def put(host, slot, bits, words):
     await host.write("data", words)
 
 
-@cocotb.test(timeout_time=60_000)
+@cocotb.test(timeout_time=90_000)
 async def a_program_loads_and_runs(dut):
     host = await host_of(dut)
+    while await host.read("status") != [0]:
+        await ClockCycles(dut.clk, 200)
     words = iter(struct.unpack(f"<{len(IMAGE) // 4}I", IMAGE)[len(ISA["header"]) :])
     await host.write("load_address", [0])
     await host.write("load_data", list(itertools.islice(words, header(IMAGE, "program_words"))))

@@ -14,7 +14,7 @@ ISA = tomllib.loads((ROOT / "hw" / "isa.toml").read_text())
 NO_LIMIT = 2**64 - 1
 
 # Longer keys show how the libraries fall back on software.
-CORE = ("--set=control=hardwired", "--set=max_bits=2048", "--set=vault=true")
+CORE = ("--set=control=hardwired", "--set=max_bits=2048")
 
 GET = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 PUT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint8)

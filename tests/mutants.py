@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 COPY = ROOT / "build/mutants"
 RANDOM = "cargo test --locked trials::random::quick"
-HOST = "hw/src/limber/host/HostPort.scala"
+VAULT = "hw/src/limber/host/Vault.scala"
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,14 @@ FAULTS = [
     ),
     Fault(
         "the lock lets a key's size change",
-        HOST,
+        VAULT,
         '(is("size") && isKept) ||',
         "",
         "pytest tests/test_vault.py",
     ),
     Fault(
         "an error wipes nothing",
-        HOST,
+        VAULT,
         "(aborted || io.run.errorCode =/= 0)",
         "aborted",
         "pytest tests/test_vault.py",
@@ -111,8 +111,8 @@ FAULTS = [
     Fault(
         "`rsa-crt` does not check its result",
         "firmware/programs/rsa-crt.uasm",
-        "eq      good, check, signature",
-        "eq      good, check, check",
+        "eq      good, restored, input",
+        "eq      good, input, input",
         "pytest tests/test_programs.py -k rsa",
     ),
     Fault(
@@ -153,6 +153,20 @@ FAULTS = [
         "words.push(scalar(op::LI, isa::size_register(slot), 0));",
         "let _ = slot;",
         "pytest tests/test_vault.py",
+    ),
+    Fault(
+        "`rsa-crt` checks through pointers that the halves may have spoilt",
+        "firmware/programs/rsa-crt.uasm",
+        "combine: repoint",
+        "combine:",
+        "pytest tests/test_upsets.py -k register-flips",
+    ),
+    Fault(
+        "the core's own reset restarts half of the crossing",
+        "soc/litex_limber/core.py",
+        'bus, "limber_crossing")',
+        'bus, "limber_core")',
+        "pytest tests/test_upsets.py -k vault-core-reset",
     ),
 ]
 

@@ -61,7 +61,7 @@ LOCK_BIT, PRESENT_BIT = (
 )
 
 PROPERTIES = {
-    "bus": Property("bus", "", {"LIMIT": 16}, {"LIMIT": 8}, CUT + GEARBOX_SHOWN),
+    "bus": Property("bus", "vault=false", {"LIMIT": 16}, {"LIMIT": 8}, CUT + GEARBOX_SHOWN),
     "bus-vault": Property(
         "bus", "vault=true", {"LIMIT": 16}, {"LIMIT": 8}, CUT + ANY_WIPE + GEARBOX_SHOWN
     ),
@@ -74,13 +74,15 @@ PROPERTIES = {
     ),
     "wipe": Property("wipe", "vault=true", {"LIMIT": 344}, {"LIMIT": 343}),
     "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT, ANY_WIPE),
-    "fetching": Property("fetching", "", OUTPUTS, INPUTS, ANY_COUNTS),
+    "fetching": Property("fetching", "vault=false", OUTPUTS, INPUTS, ANY_COUNTS),
     "fetching-vault": Property("fetching", "vault=true", OUTPUTS, INPUTS, ANY_COUNTS + ANY_WIPE),
-    "secrets": Property("secrets", "", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE),
+    "secrets": Property(
+        "secrets", "vault=false", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
+    ),
     "secrets-vault": Property(
         "secrets", "vault=true", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
     ),
-    "twins": Property("twins", "", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
+    "twins": Property("twins", "vault=false", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
 }
 
 

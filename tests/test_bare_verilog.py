@@ -24,6 +24,8 @@ class Host:
         words = iter(struct.unpack(f"<{len(image) // 4}I", image))
         header = {name: next(words) for name in ISA["header"]}
 
+        while self.access("read", "status") >> ISA["layouts"]["status"]["busy"]["at"] & 1:
+            pass
         self.access("write", "load_address", 0)
         self.stream("load_data", words, header["program_words"])
         self.access("write", "load_address", 1 << ISA["layouts"]["load_address"]["control"]["at"])

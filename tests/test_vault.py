@@ -244,7 +244,7 @@ def test_a_program_must_not_leave_the_core_s_words(limber, tmp_path, body, cause
 
 
 def test_a_vault_stops_a_routine_that_never_ends(limber, tmp_path):
-    core = ["--core=tiny", "--set=vault=true", "--set=max_bits=64", "--set=memory_digits=512"]
+    core = ["--core=tiny", "--set=max_bits=64", "--set=memory_digits=512"]
     words = "\n".join(f".control {address}, 0" for address in range(48, 256))
     path = machine_code(tmp_path, f"run 48\n{words}", core)
     results = run_cases(path, [{}, {}], *core, "--on=rtl", "--max-cycles=20000")

@@ -177,6 +177,13 @@ pub fn random(core: &Core, seed: u64) -> Trial {
         source += &(writer.next(&mut state) + "\n");
     }
     let (closing, outputs) = closing(&state);
+    let main_ends = source.len();
     source += &(closing + &writer.procedures.concat());
+    if seed % 4 == 0 {
+        // It changes no value, wherever it stands before the procedures.
+        let starts: Vec<usize> =
+            source[..main_ends].match_indices('\n').map(|(at, _)| at + 1).collect();
+        source.insert_str(starts[writer.rng.usize(..starts.len())], "repoint\n");
+    }
     Trial { source, inputs, expected: state.error.map_or(Ok(outputs), |code| Err(code.into())) }
 }
