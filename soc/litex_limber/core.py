@@ -38,7 +38,7 @@ class Limber(LiteXModule):
             self._add_core(self.bus, self.ev.done.trigger, "sys")
             return
 
-        # The bus's reset reaches the crossing and the core, and that of `clock_domain` only the core.
+        # The bus's reset reaches the crossing and the core; `clock_domain`'s only the core.
         self.cd_limber_crossing = ClockDomain()
         self.cd_limber_core = ClockDomain()
         self.comb += self.cd_limber_crossing.clk.eq(ClockSignal(clock_domain))

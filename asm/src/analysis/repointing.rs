@@ -41,7 +41,9 @@ impl Repointing {
         }
 
         let unpointed = graph.forwards(&variables, |node, unpointed| {
-            repointing.at.get(&node.item).inspect(|fresh| unpointed.difference_with(fresh));
+            if let Some(fresh) = repointing.at.get(&node.item) {
+                unpointed.difference_with(fresh);
+            }
         });
         for (node, unpointed) in graph.nodes.iter().zip(unpointed) {
             let left_out = &mut repointing.left_out[node.entry];

@@ -179,7 +179,7 @@ pub fn random(core: &Core, seed: u64) -> Trial {
     let (closing, outputs) = closing(&state);
     let main_ends = source.len();
     source += &(closing + &writer.procedures.concat());
-    if seed % 4 == 0 {
+    if seed.is_multiple_of(4) {
         // It changes no value, wherever it stands before the procedures.
         let starts: Vec<usize> =
             source[..main_ends].match_indices('\n').map(|(at, _)| at + 1).collect();
