@@ -45,6 +45,9 @@ pub enum Command {
         #[arg(long)]
         install: bool,
     },
+    /// Print what the hardware generator is given for a core, for the generator's own tests
+    #[command(hide = true)]
+    GeneratorSettings(CoreArgs),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
 }

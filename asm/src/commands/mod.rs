@@ -44,6 +44,9 @@ pub fn execute(command: Command) -> Result<bool> {
             let programs = c_header::of_programs(&program::driver_programs(&core)?)?;
             toolchain::write_verilog(&core, &bus.to_lowercase(), programs, &output)?
         }
+        Command::GeneratorSettings(core) => {
+            print!("{}", toolchain::generator::settings(&core.load()?)?)
+        }
         Command::Boot(args) => fpga::boot(&args)?,
         Command::Synth(args) => fpga::synth(&args)?,
         Command::Cores(args) => list::cores(args.json)?,

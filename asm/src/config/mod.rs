@@ -111,7 +111,7 @@ impl Core {
     }
 
     /// How often Karatsuba's method halves a digit, with a bit for the halves' sum, until it fits a DSP.
-    fn halvings(&self) -> u32 {
+    pub fn halvings(&self) -> u32 {
         let widths =
             std::iter::successors(Some(self.digit_bits), |bits| Some(bits.div_ceil(2) + 1));
         match self.multiplier {
@@ -164,7 +164,7 @@ impl Core {
     /// The longest operands of a product. A ring streams them, and the other engines hold them whole.
     pub fn engine_digits(&self) -> u32 {
         match self.engine {
-            Engine::Serial => 2 * self.digits(self.max_bits + 2) + 4,
+            Engine::Serial => self.longest_row(),
             Engine::Systolic | Engine::Csd => self.residue_digits(self.max_bits),
         }
     }
@@ -186,6 +186,17 @@ impl Core {
             | shape_field::QUOTIENT.put(self.quotient().code)
             | shape_field::READ_PORTS.put(self.read_ports)
             | shape_field::ENGINE.put(engine)) as u32
+    }
+
+    /// The value of the `features` register.
+    pub fn features(&self) -> u32 {
+        isa::features_field::READABLE_ROUTINES.put((self.control == Control::Hardwired).into())
+            as u32
+    }
+
+    /// The longest row is an integer product of two full registers.
+    pub fn longest_row(&self) -> u32 {
+        2 * self.digits(self.max_bits + 2) + 4
     }
 
     pub fn engine_summary(&self) -> String {

@@ -3,8 +3,8 @@
 use super::cache::{self, Workspace};
 use super::sources::{self, File};
 use super::tools::{self, JAVA, MILL};
-use crate::assemble;
 use crate::config::{Control, Core};
+use crate::{assemble, isa};
 use anyhow::Result;
 use std::fs;
 use std::path::PathBuf;
@@ -32,9 +32,22 @@ fn jar() -> Result<PathBuf> {
     Ok(dir.join(JAR))
 }
 
-/// The core with every key spelt out, and any routines that it has as logic.
-fn settings(core: &Core) -> Result<String> {
-    let mut text = toml::to_string(core)?;
+/// What the generator reads: the core's keys, what follows from them, and any routines that are logic.
+pub fn settings(core: &Core) -> Result<String> {
+    let mut text = toml::to_string(core)? + "[derived]\n";
+    for (name, value) in [
+        ("shape", u64::from(core.shape())),
+        ("features", core.features().into()),
+        ("extra_digits", core.quotient().extra_digits.into()),
+        ("exit_cycles", core.quotient().exit_cycles),
+        ("halvings", core.halvings().into()),
+        ("stage_cycles", core.stage_cycles()),
+        ("small_digits", core.digits(isa::constant::SMALL_BITS).into()),
+        ("residue_digits", core.residue_digits(core.max_bits).into()),
+        ("longest_row", core.longest_row().into()),
+    ] {
+        text += &format!("{name} = {value}\n");
+    }
     if core.control == Control::Hardwired {
         let words = assemble::hardwired_routines(core)?;
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();

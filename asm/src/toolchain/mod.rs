@@ -3,7 +3,7 @@
 mod cache;
 pub mod firmware;
 pub mod fpga;
-mod generator;
+pub mod generator;
 pub mod litex;
 pub mod loader;
 pub mod soc;
