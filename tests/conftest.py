@@ -1,23 +1,21 @@
-"""Builds the `limber` command, and the C driver over a Verilated core, once for all tests."""
+"""Builds the `limber` command before any test is collected."""
 
-import ctypes
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from driver_bench import CORE, compile_bench
-from running import BINARY
+from tests.support.paths import BINARY, ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
+
+def pytest_configure():
+    if "LIMBER" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
 
 
 @pytest.fixture(scope="session")
 def limber():
     """`limber(*args, check=True, input=None)` runs the release binary, or $LIMBER."""
-    if "LIMBER" not in os.environ:
-        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
 
     def run(*args, check=True, input=None):
         command = [BINARY, *map(str, args)]
@@ -30,16 +28,3 @@ def limber():
         return done
 
     return run
-
-
-@pytest.fixture(scope="session")
-def bench(limber, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bench")
-    limber("verilog", *CORE, "-o", folder)
-    compile_bench(folder)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def library(bench):
-    return ctypes.CDLL(str(bench / "obj_dir" / "bench.so"))

@@ -1,0 +1,26 @@
+"""Prints the manual's table of cycles: each program on each preset, on a seeded case."""
+
+import argparse
+
+from tests.support import reference
+from tests.support.running import PRESETS, run_seeded
+
+
+def cycles(program: str, bits: int, core: str, on: str) -> int | None:
+    return run_seeded(program, bits, "--core", core, "--on", on).cycles
+
+
+def rows(on: str) -> list[str]:
+    table = ["| Program | Bits | " + " | ".join(f"`{core}`" for core in PRESETS) + " |"]
+    table.append("|---|" + "--:|" * (1 + len(PRESETS)))
+    for program in reference.PROGRAMS:
+        for bits in [256] if program in reference.CURVES else [1024, 2048]:
+            counts = " | ".join(f"{cycles(program, bits, core, on):,}" for core in PRESETS)
+            table.append(f"| `{program}` | {bits} | {counts} |")
+    return table
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--on", choices=["model", "rtl"], default="rtl")
+    print("\n".join(rows(parser.parse_args().on)))

@@ -1,0 +1,155 @@
+"""Measures the refusal of input past a limit, and how time and memory grow below the limits.
+
+Rewrites those tables in docs/trust.md.
+"""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from tests.support import manual
+from tests.support.paths import BINARY
+
+Arguments = Callable[[Path], list[object]]
+HEAD = ".input a\n.output r\n.small i\nmov i, 0\nmov r, a\n"
+ROOMY = ["--set=program_words=32768"]
+
+
+def written(folder: Path, name: str, text: str) -> Path:
+    (folder / name).write_text(text)
+    return folder / name
+
+
+def checking(text: str, *options: str) -> Arguments:
+    return lambda folder: ["check", written(folder, "p.uasm", HEAD + text), *options]
+
+
+def doubling(kind: str, use: str, leaf: str, levels: int) -> str:
+    """Each level uses the one below it twice."""
+    bodies = [leaf, *(f"{use}{n}\n{use}{n}" for n in range(levels))]
+    return (
+        "".join(f"{kind} m{n}\n{body}\n.end\n" for n, body in enumerate(bodies)) + f"{use}{levels}"
+    )
+
+
+def including(count: int, padding: str) -> Arguments:
+    def arguments(folder: Path) -> list[object]:
+        for n in range(count):
+            written(folder, f"{n}.inc", f'{padding}\n.include "{n + 1}.inc"')
+        return checking('.include "0.inc"')(folder)
+
+    return arguments
+
+
+def running(line: str, count: int = 1) -> Arguments:
+    return lambda folder: [
+        "run",
+        "modmul",
+        "--cases",
+        written(folder, "cases", f"{line}\n" * count),
+    ]
+
+
+WIDE = ".integer " + ", ".join(f"u{n}" for n in range(100)) + "\n"
+PAST: dict[str, tuple[Arguments, str]] = {
+    "A source of over 1 MiB": (checking("mov i, i\n" * 120_000), "limit of 1 MiB"),
+    "Includes of over 1 MiB in all": (including(3, ";" * 500_000), "limit of 1 MiB"),
+    "A line of over 256 tokens": (checking("mov i, " + "(" * 900_000), "256 tokens"),
+    "Blocks over 32 deep": (checking(".when i\n" * 100_000), "32 deep"),
+    "Macros over 128 deep": (checking(".macro m\nm\n.end\nm"), "nest too deep"),
+    "Includes over 128 deep": (including(200, ""), "nest too deep"),
+    "Over 200,000 statements, from macros": (
+        checking(doubling(".macro", "m", "mov i, i + 1", 40)),
+        "200000 statements",
+    ),
+    "The same, with long lines": (
+        checking(doubling(".macro", "m", ".const X = " + "+".join(["(1 << 16000) / 3"] * 30), 40)),
+        "expands to",
+    ),
+    "The same, with probes": (
+        checking(doubling(".macro", "m", ".print " + ", ".join(["1 << 16000"] * 60), 40)),
+        "expands to",
+    ),
+    "Over 50,000 steps, from calls": (
+        checking(doubling(".proc", "call m", "mov i, i", 40)),
+        "50000 steps",
+    ),
+    "Calls over 64 deep": (
+        checking(
+            "".join(f".proc p{n}\ncall p{n + 1}\n.end\n" for n in range(3000))
+            + ".proc p3000\n.end\ncall p0"
+        ),
+        "64 deep",
+    ),
+    "Over 4,096 registers": (checking(doubling(".macro", "m", WIDE, 20)), "4096 registers"),
+    "A constant of over 16,384 bits": (checking(".const X = " + "9" * 900_000), "16384 bits"),
+    "A program too long for the core": (checking("mov i, i + 1\n" * 45_000), "program words"),
+    "Many wrong lines": (checking("mvo i\n" * 150_000), "did you mean"),
+    "An operand of a million digits": (
+        running(json.dumps({"a": "9" * 10**6, "b": 1, "modulus": 3})),
+        "too-long",
+    ),
+    "An endless file of cases": (lambda _: ["run", "modmul", "--cases=/dev/zero"], "64 MiB"),
+    "An endless image": (lambda _: ["run", "/dev/zero"], "4 MiB"),
+    "An endless loop, with a limit of 10 M cycles": (
+        lambda folder: [
+            "run",
+            written(folder, "p.uasm", f"{HEAD}.while 1\n.end"),
+            "a=1",
+            "--max-cycles=10000000",
+        ],
+        "cycle-limit",
+    ),
+}
+
+LOOP = ".when i\niadd r, r, a\n.end\n"
+CASE = json.dumps({"a": hex(3**150), "b": hex(5**100), "modulus": hex(2**255 - 19)})
+GROWTH: dict[str, tuple[Arguments, Arguments]] = {
+    "Assembling 100 and 1,000 blocks, of 10 words each": (
+        checking(LOOP * 100, *ROOMY),
+        checking(LOOP * 1000, *ROOMY),
+    ),
+    "Running 1,000 and 10,000 cases of `modmul`": (running(CASE, 1000), running(CASE, 10_000)),
+}
+
+
+def measure(arguments: Arguments) -> tuple[int, str, list[float]]:
+    """The exit status, what was printed, and the seconds and megabytes."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        report, output = folder / "time", folder / "output"
+        command = [
+            "/usr/bin/time",
+            "--format=%e %M",
+            f"--output={report}",
+            BINARY,
+            *map(str, arguments(folder)),
+        ]
+        with output.open("w") as file:
+            status = subprocess.run(command, stdout=file, stderr=file).returncode
+        seconds, kilobytes = report.read_text().splitlines()[-1].split()
+        return status, output.read_text(), [float(seconds), round(int(kilobytes) / 1000)]
+
+
+def parts(figures: dict[str, list[float]]) -> dict[str, str]:
+    past = manual.table(["Refused", "Seconds", "MB"], ([name, *figures[name]] for name in PAST))
+    heads = ["Accepted", "Seconds", "MB", "Ten times as much: seconds", "MB"]
+    return {
+        "past": past,
+        "growth": manual.table(heads, ([name, *figures[name]] for name in GROWTH)),
+    }
+
+
+def main() -> None:
+    figures = {name: measure(arguments)[2] for name, (arguments, _) in PAST.items()}
+    for name, sizes in GROWTH.items():
+        runs = [measure(arguments) for arguments in sizes]
+        assert [status for status, *_ in runs] == [0, 0], runs[-1][1]
+        figures[name] = [figure for *_, both in runs for figure in both]
+    manual.record("trust", "limits", figures, parts(figures))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,207 @@
+"""Measures `fast` and `max`, and writes docs/performance.{json,md,svg}.
+
+Cycles come from the RTL that is placed and routed, and clocks and area from nextpnr.
+Exits 1 if a target is missed.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from bench.targets import (
+    SIZES,
+    Figures,
+    cycle_targets,
+    floor,
+    fpga_targets,
+    milliseconds,
+    multiplier_cycles,
+    run_of,
+)
+from tests.support import manual
+from tests.support.running import ECP5_CELLS, cores, report, run_seeded
+
+DEVICES = {"fast": "25F", "max": "85F"}
+SEEDS = [1, 2, 3]
+RUNS = [
+    *(("fixed-window", bits) for bits in SIZES),
+    *(("rsa-crt", bits) for bits in SIZES[1:]),
+    ("rsa-public", 2048),
+    ("x25519", 256),
+    ("p256", 256),
+]
+CELLS = {
+    "LUT4": "TRELLIS_COMB",
+    "flip-flops": "TRELLIS_FF",
+    "multipliers": "MULT18X18D",
+    "block RAMs": "DP16KD",
+}
+PAPERS = {"Suzuki": {1024: 11.6e6, 2048: 85.7e6}, "San and At": {1024: 16.5e6, 2048: 122.4e6}}
+"""Multiplier-cycles for an exponentiation."""
+
+
+def runs(core: str, on: str) -> list[Figures]:
+    def one(program: str, bits: int) -> Figures:
+        result = vars(run_seeded(program, bits, "--core", core, ECP5_CELLS, "--on", on))
+        counts = ["cycles", "setup_cycles", "products", "cycles_per_product"]
+        return {"program": program, "bits": bits} | {key: result[key] for key in counts}
+
+    return [one(*run) for run in RUNS]
+
+
+def area(placed: Figures) -> dict[str, int]:
+    return {name: placed["placed"][cell] for name, cell in CELLS.items()}
+
+
+def measure(core: str, socs: list[Figures]) -> Figures:
+    device = DEVICES[core]
+    return {
+        "device": f"ECP5-{device}",
+        "multipliers": cores()[core]["multipliers"],
+        "mhz": socs[0]["clocks"]["core"]["mhz"],
+        "routed_mhz": {str(soc["seed"]): soc["clocks"]["core"]["routed_mhz"] for soc in socs},
+        "meets_timing": socs[0]["bitstream"] is not None,
+        "alone": area(report("synth", "--device", f"ecp5-{device}", "--core", core)),
+        "soc": area(socs[0]),
+        "runs": runs(core, "rtl"),
+    }
+
+
+def openssl() -> Figures:
+    """Milliseconds of one processor core for each operation."""
+
+    def rates(algorithm: str) -> list[float]:
+        command = ["openssl", "speed", "-mr", "-seconds", "2", algorithm]
+        printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        return [
+            float(rate)
+            for rate in re.findall(r"^\+F\d+:\d+:\d+:(.*)$", printed, re.M)[0].split(":")
+        ]
+
+    private, public, *_ = rates("rsa2048")
+    per_second = {"rsa-crt": private, "rsa-public": public}
+    per_second |= {"x25519": rates("ecdhx25519")[0], "p256": rates("ecdhp256")[0]}
+    version = subprocess.run(["openssl", "version"], capture_output=True, text=True, check=True)
+    processor = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.M)
+    return {
+        "version": " ".join(version.stdout.split()[:2]),
+        "processor": processor[1] if processor else os.uname().machine,
+        "ms": {program: round(1000 / rate, 4) for program, rate in per_second.items()},
+    }
+
+
+def shown(number: float) -> str:
+    return f"{number:,.0f}" if number >= 1000 else f"{number:.3g}"
+
+
+def parts(figures: Figures) -> dict[str, str]:
+    targets = [
+        (
+            t.measure,
+            t.unit,
+            t.best_other,
+            shown(t.most),
+            shown(t.ours) + ("" if t.met else ", missed"),
+        )
+        for t in cycle_targets(figures) + fpga_targets(figures)
+    ]
+    profile = [
+        (f"`{core}`", f"`{program}`", bits, run["cycles"], run["setup_cycles"], run["products"],
+         f"{run['cycles_per_product']:,.1f}", shown(milliseconds(figures, core, program, bits)))
+        for core in DEVICES
+        for program, bits in RUNS
+        for run in [run_of(figures, core, program, bits)]
+    ]  # fmt: skip
+    clocks = [
+        (f"`{core}`", each["device"], shown(each["mhz"]), *each["routed_mhz"].values())
+        for core in DEVICES
+        for each in [figures[core]]
+    ]
+    areas = [
+        (f"`{core}` {where}", *figures[core][key].values())
+        for core in DEVICES
+        for key, where in [("alone", "alone"), ("soc", "in its SoC")]
+    ]
+    software = figures["openssl"]
+    ratios = [
+        (
+            f"`{program}`",
+            shown(ms),
+            *(shown(milliseconds(figures, core, program, bits) / ms) for core in DEVICES),
+        )
+        for program, ms in software["ms"].items()
+        for bits in [2048 if program.startswith("rsa") else 256]
+    ]
+    heads = ["Core", "Program", "Bits", "Cycles", "Set-up", "Products", "Cycles each", "ms"]
+    return {
+        "targets": manual.table(
+            ["Measure", "Unit", "Best other design", "Target", "Limber"], targets, 3
+        ),
+        "profile": manual.table(heads, profile, 2),
+        "clocks": manual.table(
+            ["Core", "FPGA", "Runs at", *(f"Seed {s}" for s in SEEDS)], clocks, 2
+        ),
+        "area": manual.table(["Design", *CELLS], areas),
+        "openssl": f"{software['version']} on one core of an {software['processor']}:\n\n"
+        + manual.table(
+            ["Operation", "OpenSSL, ms", "`fast`, times that", "`max`, times that"], ratios
+        ),
+    }
+
+
+def plot(figures: Figures) -> Figure:
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    work, time = figure.subplots(1, 2)
+    for core in DEVICES:
+        ratios = [multiplier_cycles(figures, core, bits) / floor(bits) for bits in SIZES]
+        work.plot(SIZES, ratios, "o-", label=core)
+        times = [milliseconds(figures, core, "rsa-crt", bits) for bits in SIZES[1:]]
+        time.plot(SIZES[1:], times, "o-", label=f"{core}, {figures[core]['device']}")
+        for bits, ms in zip(SIZES[1:], times, strict=True):
+            time.annotate(shown(ms), (bits, ms), (0, 6), textcoords="offset points", ha="center")
+    for name, counts in PAPERS.items():
+        work.plot(
+            list(counts), [count / floor(bits) for bits, count in counts.items()], "s--", label=name
+        )
+    work.set(title="Exponentiation", ylabel="multiplier-cycles over the floor", ylim=(1, None))
+    time.set(title="RSA private key, constant time", ylabel="ms")
+    time.margins(0.12)
+    time.set_ylim(0)
+    for axes, sizes in [(work, SIZES), (time, SIZES[1:])]:
+        axes.set(xlabel="bits", xticks=sizes)
+        axes.grid(alpha=0.3)
+        axes.legend()
+    return figure
+
+
+def main() -> int:
+    figures = {"openssl": openssl()}
+
+    def place(core: str, seed: int) -> Figures:
+        return report(
+            "boot", "--board=ulx3s", "--device", DEVICES[core], "--core", core, f"--seed={seed}"
+        )
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        placing = {core: [pool.submit(place, core, seed) for seed in SEEDS] for core in DEVICES}
+        socs = ([soc.result() for soc in placing[core]] for core in DEVICES)
+        figures |= zip(DEVICES, pool.map(measure, DEVICES, socs), strict=True)
+    manual.publish("performance", figures, parts(figures), plot(figures))
+    print(json.dumps(figures))
+
+    faults = [
+        f"missed: {t.measure}" for t in cycle_targets(figures) + fpga_targets(figures) if not t.met
+    ]
+    faults += [f"`{core}` misses timing" for core in DEVICES if not figures[core]["meets_timing"]]
+    print(*faults or ["every target is met"], sep="\n", file=sys.stderr)
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

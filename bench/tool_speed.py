@@ -1,0 +1,49 @@
+"""Times the tools themselves, and rewrites their table in docs/debugging.md."""
+
+import json
+import subprocess
+import tempfile
+import time
+
+from tests.support import manual, reference
+from tests.support.paths import BINARY
+
+
+def best_seconds(*arguments: str) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        subprocess.run([BINARY, *arguments], check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    once()  # builds whatever the cache lacks
+    return min(once() for _ in range(5))
+
+
+def measure() -> dict[str, dict[str, float]]:
+    ladder = [f"{name}={value}" for name, value in reference.seeded_case("ladder", 2048, 0).items()]
+    with tempfile.NamedTemporaryFile() as image:
+        assembling = {
+            program: best_seconds("asm", program, "-o", image.name)
+            for program in reference.PROGRAMS
+        }
+    slowest = max(assembling, key=assembling.__getitem__)
+    rows = {
+        f"Assembling `{slowest}`, the slowest built-in program": (assembling[slowest], 0.05),
+        "A 2048-bit `ladder` on the model": (best_seconds("run", "ladder", *ladder), 0.5),
+        "The same on the RTL of `fast`, once built": (
+            best_seconds("run", "ladder", *ladder, "--on=rtl"),
+            10,
+        ),
+    }
+    return {name: {"seconds": round(took, 3), "target": aim} for name, (took, aim) in rows.items()}
+
+
+def parts(figures: dict[str, dict[str, float]]) -> dict[str, str]:
+    rows = [[name, row["seconds"], row["target"]] for name, row in figures.items()]
+    return {"speed": manual.table(["", "Seconds", "Target"], rows)}
+
+
+if __name__ == "__main__":
+    measured = measure()
+    manual.record("debugging", "tool_speed", measured, parts(measured))
+    print(json.dumps(measured, indent=1))

@@ -1,0 +1,59 @@
+"""Input past a limit gets a message that names it, and users' text stays text."""
+
+import json
+import subprocess
+
+import pytest
+
+from bench import limits
+from tests.support import manual
+from tests.support.paths import DOCS
+
+
+@pytest.mark.parametrize("name", limits.PAST)
+def test_input_past_a_limit_is_refused(limber, name, tmp_path):
+    arguments, message = limits.PAST[name]
+    done = limber(*arguments(tmp_path), check=False)
+    assert done.returncode == 1 and message in done.stdout + done.stderr
+
+
+def test_the_manual_shows_what_was_measured():
+    parts = limits.parts(manual.measured("limits"))
+    assert manual.filled("trust", parts) == (DOCS / "trust.md").read_text()
+
+
+ODD_NAME = '-*\\ "x"; $(touch made) `y`\n#error <b>.uasm'
+ODD_TEXT = "*/ #error \\ </text> '; $(touch made) {}"
+
+
+def test_names_and_messages_stay_text(limber, tmp_path):
+    source = tmp_path / ODD_NAME
+    source.write_text(f'.input a\n.output r\nmov r, a\nrequire size(a), "bad-1", "{ODD_TEXT}"\n')
+    (tmp_path / "image.c").write_text(limber("asm", source, "--format=c").stdout)
+    subprocess.run(
+        ["gcc", "-Wall", "-Werror", "-Wno-unused", "-c", "image.c"], cwd=tmp_path, check=True
+    )
+
+    timeline = tmp_path / "timeline.json"
+    done = limber("run", source, "a=0", "--json", "--timeline", timeline, check=False)
+    assert json.loads(done.stdout)["error"] == ODD_TEXT
+    events = json.loads(timeline.read_text())["traceEvents"]
+    assert any(ODD_TEXT in event["name"] and ODD_NAME in event["args"]["line"] for event in events)
+
+    limber("disasm", source, "-o", tmp_path / "machine.uasm")
+    assert ODD_TEXT in limber("run", tmp_path / "machine.uasm", "a=0", check=False).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["asm", "ladder", "--set=program_words=64", "-o"],
+        ["disasm", "README.md", "-o"],
+        ["run", "ladder", "--cases=/dev/null", "--timeline"],
+        ["run", "ladder", "lost=1", "--on=rtl", "--wave"],
+    ],
+)
+def test_a_failed_command_leaves_the_old_output(limber, tmp_path, command):
+    (tmp_path / "kept").write_text("old")
+    assert limber(*command, tmp_path / "kept", check=False).returncode != 0
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

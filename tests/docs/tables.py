@@ -1,0 +1,105 @@
+"""Rewrites the manual's reference tables from their definitions in `hw/` and `firmware/`."""
+
+import re
+import tomllib
+from typing import Any
+
+from tests.support import manual
+from tests.support.images import ISA
+from tests.support.paths import DOCS, ROOT
+
+PORTS = "a register, as below"
+
+
+def code(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names if name)
+
+
+def table(heads: list[str], rows: list[list[object]]) -> str:
+    return manual.table(heads, [list(map(str, row)) for row in rows], text_columns=len(heads))
+
+
+def bits(field: dict[str, Any]) -> str:
+    last = field["at"] + field["bits"] - 1
+    return str(last) if field["bits"] == 1 else f"{field['at']} to {last}"
+
+
+def layout(name: str) -> str:
+    def values(field: dict[str, Any]) -> str:
+        return PORTS if field.get("values") == "source" else code(field.get("values", []))
+
+    fields = ISA["layouts"][name].items()
+    rows = [[f"`{key}`", bits(field), values(field), field["doc"]] for key, field in fields]
+    heads = ["Field", "Bits", "Values, from 0", "Meaning"]
+    if not any(row[2] for row in rows):
+        heads, *rows = (row[:2] + row[3:] for row in [heads, *rows])
+    return table(heads, rows)
+
+
+def registers() -> str:
+    def meaning(name: str, doc: str) -> str:
+        fields = ISA["layouts"].get(name, {}).items()
+        return "<br>".join([doc, *(f"`{key}`, bits {bits(f)}: {f['doc']}" for key, f in fields)])
+
+    rows = [
+        [f"{4 * row['at']:#04x}", f"`{name}`", row["access"], meaning(name, row["doc"])]
+        for name, row in ISA["registers"].items()
+    ]
+    return table(["Byte", "Register", "Access", "Meaning"], rows)
+
+
+def reference() -> dict[str, str]:
+    opcodes = [
+        [row["code"], f"`{f'{name} ' + row['form']}`".replace(" `", "`"), row["doc"]]
+        for name, row in ISA["opcodes"].items()
+    ]
+    errors = [[r["code"], f"`{name}`", r["by"], r["doc"]] for name, r in ISA["errors"].items()]
+    header = [[row["at"], f"`{name}`", row["doc"]] for name, row in ISA["header"].items()]
+    sources = (f"{n} `{name}`" for n, name in enumerate(ISA["values"]["source"]) if name)
+    return {name: layout(name) for name in ["instruction", "control", "operand", "entry"]} | {
+        "opcodes": table(["Opcode", "Instruction", "Does"], opcodes),
+        "sources": ", ".join(sources),
+        "registers": registers(),
+        "errors": table(["Number", "Code", "Raised by", "Meaning"], errors),
+        "header": table(["Word", "Field", "Meaning"], header),
+    }
+
+
+def instructions() -> list[tuple[str, str, str]]:
+    """Each built-in instruction's name, operands and meaning."""
+    found = []
+    for file in ["residues", "integers", "common"]:
+        text = (ROOT / f"firmware/instructions/{file}.uasm").read_text()
+        for doc, name, operands in re.findall(
+            r"^(?:;; (.*)\n)?\.instruction (\w+) (.*)", text, re.M
+        ):
+            assert doc, f"{name} has no `;;` line"
+            found.append((name, re.sub(r"\b(out|inout|renamed|bound|inline) ", "", operands), doc))
+    return found
+
+
+def language() -> dict[str, str]:
+    rows = [[f"`{name}`", operands, doc] for name, operands, doc in instructions()]
+    return {"instructions": table(["Instruction", "Operands", "Does"], rows)}
+
+
+def cores() -> dict[str, str]:
+    def shown(value: object) -> str:
+        return f'`"{value}"`' if isinstance(value, str) else str(value).lower()
+
+    def values(rule: dict[str, Any]) -> str:
+        return ", ".join(map(shown, rule.get("values", []))) or "{} to {}".format(*rule["range"])
+
+    keys = tomllib.loads((ROOT / "hw/keys.toml").read_text())
+    rows = [
+        [f"`{k}`", values(rule), shown(rule["default"]), rule["doc"]] for k, rule in keys.items()
+    ]
+    return {"keys": table(["Key", "Values", "If left out", "Meaning"], rows)}
+
+
+PAGES = [reference, language, cores]
+
+if __name__ == "__main__":
+    for parts in PAGES:
+        page = parts.__name__
+        (DOCS / f"{page}.md").write_text(manual.filled(page, parts()))

@@ -1,0 +1,117 @@
+"""Every program and command in the manual does what the manual says."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from bench import tool_speed
+from tests.docs import tables
+from tests.support import manual
+from tests.support.paths import BINARY, DOCS, ROOT
+
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+# These need a board, or are the set-up or a long measurement.
+# test_port, test_boards and test_install try what can be tried of them.
+NOT_RUN = ["--port /dev/", "--load", "URL", "--install", "./setup", "scripts/", "secure-boot/run"]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.M | re.S)
+
+
+def shell(command, folder):
+    command = command.replace("cargo run --release --", "limber")
+    path = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "soc")}
+    done = subprocess.run(
+        ["bash", "-c", command],
+        cwd=folder,
+        env=os.environ | path,
+        input="",
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    building = r"(?m)^([A-Z].* \.\.\.|  done in \d+ s|Waiting for another build .*)\n"
+    return done.returncode, re.sub(building, "", done.stdout)
+
+
+def matches(shown, printed):
+    """A line of `...` stands for any lines, and `...` within a line for any part of it."""
+    lines = (
+        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
+        for line in shown.splitlines()
+    )
+    return re.fullmatch("".join(lines), printed)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.stem)
+def test_a_page_s_programs_and_commands(limber, page, tmp_path):
+    (tmp_path / "firmware").symlink_to(ROOT / "firmware")
+    for language, text in blocks(page):
+        if language in ("uasm", "c", "python"):
+            name = re.match(r"(?:;|/\*|#) (\w+\.\w+)", text)
+            assert name, f"this program's first line does not name its file:\n{text}"
+            (tmp_path / name[1]).write_text(text)
+            assert page.read_text().count(name[1]) > 1, f"no command uses {name[1]}"
+        elif language == "sh":
+            for command in text.splitlines():
+                if not any(part in command for part in NOT_RUN):
+                    status, printed = shell(
+                        command.replace("python ", f"{sys.executable} "), tmp_path
+                    )
+                    assert status == 0, f"{command}\n{printed}"
+        elif language == "console":
+            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                status, printed = shell(command, tmp_path)
+                assert matches(shown, printed), f"{command}\n{printed}"
+                assert (status != 0) == shown.startswith("error"), command
+        elif language == "json":
+            assert all(json.loads(line) for line in text.splitlines())
+        else:
+            assert "──" in text, f"this block is no drawing, and names no language:\n{text}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("parts", tables.PAGES)
+def test_the_tables_are_those_of_the_definitions(parts):
+    page = parts.__name__
+    assert manual.filled(page, parts()) == (DOCS / f"{page}.md").read_text()
+
+
+def test_the_tools_times_are_those_measured():
+    parts = tool_speed.parts(manual.measured("tool_speed"))
+    assert manual.filled("debugging", parts) == (DOCS / "debugging.md").read_text()
+
+
+def test_the_grammar_knows_every_instruction_and_directive(limber):
+    rules = json.loads(limber("show", "grammar").stdout)["patterns"]
+    keywords = [
+        rule["match"] for rule in rules if re.match("keyword|storage|support", rule["name"])
+    ]
+    directives = re.findall(r'"(\.[a-z]+)"', (ROOT / "asm/src/syntax/mod.rs").read_text())
+    assert len(directives) > 20
+    for word in [name for name, _, _ in tables.instructions()] + directives:
+        assert any(re.fullmatch(keyword, word.upper()) for keyword in keywords), word
+
+
+def test_bash_completes_a_flag(limber):
+    script = limber("completions", "bash").stdout
+    asking = (
+        'COMP_WORDS=(limber run --pro); COMP_CWORD=2; _limber limber --pro run; echo "$COMPREPLY"'
+    )
+    done = subprocess.run(["bash"], input=f"{script}\n{asking}", capture_output=True, text=True)
+    assert done.stdout == "--profile\n"

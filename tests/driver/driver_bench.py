@@ -1,0 +1,104 @@
+"""The C driver and monitor, compiled for the host over a Verilated core and called with ctypes."""
+
+import ctypes
+import shutil
+import subprocess
+
+from tests.support.paths import ROOT
+
+NO_LIMIT = 2**64 - 1
+
+# Longer keys show how the libraries fall back on software.
+CORE = ("--set=control=hardwired", "--set=max_bits=2048")
+
+GET = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
+PUT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint8)
+
+
+class ByteStream(ctypes.Structure):
+    _fields_ = (("get", GET), ("put", PUT), ("context", ctypes.c_void_p))
+
+
+def compile_bench(folder):
+    """Builds `bench.so` and the TLS `peer` beside the output of `limber verilog`."""
+    firmware = ROOT / "firmware"
+    harness = [
+        ROOT / "asm/src/toolchain/harness/core_bus.h",
+        ROOT / "tests/driver/driver_bench.cpp",
+    ]
+    for source in [*firmware.glob("monitor/*.[ch]"), *firmware.glob("glue/*"), *harness]:
+        shutil.copy(source, folder)
+    libraries = "-lbearssl -lmbedtls -lmbedx509 -lmbedcrypto"
+    command = ["verilator", "--cc", "--exe", "--build", "-j", "2", "-Wno-fatal", "-Wno-lint"]
+    command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so", "-O3"]
+    command += ["-CFLAGS", "-fPIC", "-LDFLAGS", f"-shared {libraries}", "Limber.v"]
+    command += [source.name for source in folder.glob("*.c*")]
+    subprocess.run(command, cwd=folder, check=True)
+
+    objects = [p for p in folder.glob("obj_dir/*.o") if p.name != "driver_bench.o"]
+    root = subprocess.check_output(["verilator", "--getenv", "VERILATOR_ROOT"], text=True).strip()
+    command = ["g++", "-O1", "-Wall", "-Wextra", "-Werror", "-I.", "-isystem", "obj_dir"]
+    command += [
+        "-isystem",
+        f"{root}/include",
+        ROOT / "tests/driver/peer.cpp",
+        *objects,
+        "-o",
+        "peer",
+    ]
+    subprocess.run([*command, *libraries.split(), "-pthread"], cwd=folder, check=True)
+
+
+class Driver:
+    """A core just out of reset. Calls give the name of their error, or "ok"."""
+
+    def __init__(self, library):
+        self.library = library
+        library.bench_open.restype = ctypes.c_void_p
+        library.bench_interrupt_line.restype = ctypes.c_bool
+        library.limber_cycles.restype = ctypes.c_uint64
+        library.limber_error_name.restype = ctypes.c_char_p
+        self.core = ctypes.c_void_p(library.bench_open())
+        assert self.core
+
+    def name(self, code):
+        return self.library.limber_error_name(code).decode()
+
+    def call(self, function, *args):
+        return self.name(getattr(self.library, f"limber_{function}")(self.core, *args))
+
+    def load(self, image):
+        return self.call("load", image, ctypes.c_size_t(len(image)))
+
+    def write(self, slot, bits, value, length=None):
+        data = value.to_bytes((value.bit_length() + 7) // 8 if length is None else length)
+        return self.call("write", slot, bits, data, ctypes.c_size_t(len(data)))
+
+    def read(self, slot, length):
+        buffer = ctypes.create_string_buffer(b"\xff" * length, length)
+        error = self.call("read", slot, buffer, ctypes.c_size_t(length))
+        return error, int.from_bytes(buffer.raw)
+
+    def start(self, entry=0, limit=NO_LIMIT):
+        return self.call("start", entry, ctypes.c_uint64(limit))
+
+    def run(self, entry=0, limit=NO_LIMIT):
+        return self.call("run", entry, ctypes.c_uint64(limit))
+
+    def cycles(self):
+        return self.library.limber_cycles(self.core)
+
+    def interrupt_line(self):
+        return self.library.bench_interrupt_line(self.core)
+
+    def serve(self, received, capacity):
+        """Runs the monitor until it has read these bytes, and returns what it sent."""
+        unread, sent = iter(received), bytearray()
+        stream = ByteStream(GET(lambda _: next(unread, -1)), PUT(lambda _, byte: sent.append(byte)))
+        guard = b"\xaa" * 64
+        buffer = ctypes.create_string_buffer(bytes(capacity) + guard)
+        self.library.monitor_serve(
+            self.core, ctypes.byref(stream), buffer, ctypes.c_size_t(capacity)
+        )
+        assert buffer.raw[capacity:-1] == guard, "the monitor wrote past its buffer"
+        return bytes(sent)

@@ -1,0 +1,205 @@
+"""The C driver and the monitor on the Verilated core, with nothing of `limber run` in between."""
+
+import ctypes
+import struct
+import zlib
+
+import pytest
+
+from tests.driver.driver_bench import CORE, NO_LIMIT, Driver
+from tests.support.images import header, slots_of, with_header
+
+CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
+RESULT = pow(CASE["base"], CASE["exponent"], CASE["modulus"])
+
+
+@pytest.fixture(scope="module")
+def assemble(limber, tmp_path_factory):
+    def ladder_for(*core):
+        path = tmp_path_factory.mktemp("image") / "ladder.img"
+        limber("asm", "ladder", *core, "--format", "image", "-o", path)
+        return path.read_bytes()
+
+    return ladder_for
+
+
+@pytest.fixture(scope="module")
+def image(assemble):
+    return assemble(*CORE)
+
+
+@pytest.fixture(scope="module")
+def slots(image):
+    return slots_of(image)
+
+
+@pytest.fixture
+def driver(library, image):
+    driver = Driver(library)
+    assert driver.load(image) == "ok"
+    return driver
+
+
+def write_case(driver, slots):
+    for name, value in CASE.items():
+        assert driver.write(slots[name], value.bit_length(), value) == "ok"
+
+
+def assert_still_works(driver, slots):
+    write_case(driver, slots)
+    assert driver.run() == "ok"
+    assert driver.read(slots["result"], 12) == ("ok", RESULT)
+
+
+def test_nothing_but_the_core_is_taken_for_one(library):
+    memory, handle = ctypes.create_string_buffer(4096), ctypes.create_string_buffer(256)
+    assert Driver(library).name(library.limber_open_mmio(handle, memory)) == "no-core"
+
+
+def test_corrupt_and_truncated_images_change_nothing(driver, image, slots):
+    for at in range(0, len(image), 37):
+        flipped = image[:at] + bytes([image[at] ^ 1 << at % 8]) + image[at + 1 :]
+        assert driver.load(flipped) == "bad-image"
+    for length in (0, 3, 4, 44, 48, len(image) - 4, len(image) - 1):
+        assert driver.load(image[:length]) == "bad-image"
+    assert driver.load(image + bytes(4)) == "bad-image"
+    for field in ("magic", "program_words", "control_words", "constant_bits", "description_words"):
+        assert driver.load(with_header(image, **{field: 2**32 - 1})) == "bad-image"
+    assert_still_works(driver, slots)
+
+
+def test_images_that_need_another_core_are_unsupported(driver, image, assemble, slots):
+    assert driver.load(assemble("--core=compact", *CORE)) == "unsupported"
+    assert driver.load(assemble("--set=max_bits=2048")) == "unsupported"  # other routines
+    for needs in (
+        {"version": header(image, "version") + 1},
+        {"isa_version": header(image, "isa_version") + 1},
+        {"max_bits": 4097},
+        {"memory": 0x0000_FFFF},
+        {"memory": 0xFFFF_0000},
+    ):
+        assert driver.load(with_header(image, **needs)) == "unsupported"
+    assert_still_works(driver, slots)
+
+
+@pytest.mark.parametrize(
+    ("bits", "value"), [(0, 1), (7, 128), (32, 2**32), (33, 2**70), (9000, 1), (65536 + 8, 1)]
+)
+def test_an_oversized_input_is_refused_and_leaves_no_older_one(driver, slots, bits, value):
+    write_case(driver, slots)
+    assert driver.write(slots["base"], bits, value) == "too-long"
+    assert driver.run() == "missing-input"
+    assert_still_works(driver, slots)
+
+
+def test_leading_zeros_change_nothing(driver, slots):
+    for name, value in CASE.items():
+        assert driver.write(slots[name], value.bit_length(), value, length=10_000) == "ok"
+    assert driver.run() == "ok"
+    assert driver.read(slots["result"], 1000) == ("ok", RESULT)
+
+
+def test_only_a_whole_standing_output_can_be_read(driver, slots):
+    assert driver.read(slots["result"], 12) == ("bad-access", 0)
+    assert_still_works(driver, slots)
+    assert driver.read(slots["result"], (RESULT.bit_length() - 1) // 8) == ("short-buffer", 0)
+    assert driver.read(slots["exponent"], 12) == ("bad-access", 0)
+    assert driver.run() == "missing-input"
+    assert driver.read(slots["result"], 12) == ("bad-access", 0)
+
+
+def test_wrong_slots_and_entries_are_refused(driver, slots):
+    assert driver.write(slots["result"], 8, 1) == "bad-access"
+    assert driver.write(32 + slots["base"], 8, 1) == "bad-access"
+    assert driver.run(entry=5) == "no-such-entry"
+    assert_still_works(driver, slots)
+
+
+def test_the_cycle_limit_is_exact(driver, slots):
+    assert_still_works(driver, slots)
+    cycles = driver.cycles()
+    for limit, expected in ((0, "cycle-limit"), (cycles - 1, "cycle-limit"), (cycles, "ok")):
+        write_case(driver, slots)
+        assert driver.run(limit=limit) == expected
+    assert driver.run(limit=1) == "cycle-limit", "the limit comes before `missing-input`"
+
+
+def test_a_running_core_is_busy_until_aborted(driver, image, slots):
+    write_case(driver, slots)
+    assert driver.start() == "ok"
+    assert driver.call("poll") == driver.start() == driver.load(image) == "busy"
+    assert driver.write(slots["base"], 8, 1) == "busy"
+    assert not driver.interrupt_line()
+
+    assert driver.call("abort") == "ok"
+    assert driver.call("poll") == "aborted"
+    assert driver.interrupt_line()
+    driver.library.limber_interrupt(driver.core, True)
+    assert not driver.interrupt_line()
+    assert_still_works(driver, slots)
+
+
+LOAD, RUN, EXIT = 1, 2, 3
+
+
+def frame(command, body=b"", version=1):
+    payload = bytes([version, command, 9]) + body
+    payload += struct.pack("<I", zlib.crc32(payload))
+    return b"\xc0" + payload.replace(b"\xdb", b"\xdb\xdd").replace(b"\xc0", b"\xdb\xdc") + b"\xc0"
+
+
+def job(slots, inputs, outputs=1):
+    body = struct.pack("<IQI", 0, NO_LIMIT, outputs) + struct.pack("<I", slots["result"]) * outputs
+    body += struct.pack("<I", len(inputs))
+    for name, value in inputs.items():
+        length = (value.bit_length() + 7) // 8
+        body += struct.pack("<III", slots[name], value.bit_length(), length)
+        body += value.to_bytes(length)
+    return body
+
+
+def converse(driver, frames, capacity=20_000):
+    """The command, error name and body of each reply."""
+    ready, sent = driver.serve(b"".join(frames), capacity).split(b"\r\n", 1)
+    assert ready == b"Limber monitor ready"
+    replies = []
+    for escaped in filter(None, sent.split(b"\xc0")):
+        reply = escaped.replace(b"\xdb\xdc", b"\xc0").replace(b"\xdb\xdd", b"\xdb")
+        assert reply[-4:] == struct.pack("<I", zlib.crc32(reply[:-4]))
+        _, command, _, status = struct.unpack_from("<BBBI", reply)
+        replies.append((command, driver.name(status), reply[7:-4]))
+    return replies
+
+
+def test_the_monitor_refuses_bad_requests_and_goes_on(driver, image, slots):
+    good = frame(RUN, job(slots, CASE))
+    exchanges = [
+        (b"line noise\xc0", 0, "bad-access"),
+        (good[:20] + good[21:], 0, "bad-access"),
+        (frame(RUN, job(slots, CASE), version=2), RUN, "unsupported"),
+        (frame(77), 77, "unsupported"),
+        (frame(LOAD, image[:-8]), LOAD, "bad-image"),
+        (frame(LOAD, image), LOAD, "ok"),
+        (frame(RUN, job(slots, CASE)[:-1]), RUN, "bad-access"),
+        (frame(RUN, job(slots, CASE, outputs=33)), RUN, "bad-access"),
+        (frame(RUN, job(slots, {"base": 1 << 200_000})), RUN, "too-long"),
+        # The first of these two must not leave its base to the second.
+        (frame(RUN, job(slots, {"base": 2, "modulus": 1 << 9000})), RUN, "too-long"),
+        (frame(RUN, job(slots, {"exponent": 2, "modulus": 7})), RUN, "missing-input"),
+        (good, RUN, "ok"),
+        (frame(EXIT), EXIT, "ok"),
+    ]
+    replies = converse(driver, [request for request, *_ in exchanges] + [good])
+    assert [reply[:2] for reply in replies] == [exchange[1:] for exchange in exchanges]
+    body = replies[-2][2]
+    assert struct.unpack_from("<QI", body) == (driver.cycles(), len(body) - 20)
+    assert int.from_bytes(body[12:-8]) == RESULT
+    products, product_cycles = struct.unpack("<II", body[-8:])
+    assert products == 2 * 17 and 0 < product_cycles < driver.cycles()
+
+
+def test_the_monitor_stays_within_its_buffer(driver, slots):
+    request = job(slots, CASE, outputs=20)
+    for spare, expected in ((-1, "too-long"), (0, "short-buffer")):
+        replies = converse(driver, [frame(RUN, request)], capacity=3 + len(request) + spare)
+        assert replies == [(RUN, expected, b"")]

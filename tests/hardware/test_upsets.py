@@ -1,0 +1,143 @@
+"""Aborts, resets and flipped bits, on a core behind its clock crossing.
+
+Set LIMBER_THOROUGH=1 to try every cycle, every engine and many more flips.
+"""
+
+import os
+import re
+import subprocess
+from functools import cache
+
+import pytest
+from litex.build.generic_platform import Pins
+from litex.build.sim import SimPlatform
+from litex.gen import LiteXModule
+from migen import ClockDomain
+
+from litex_limber import Limber
+from tests.support import reference
+from tests.support.images import slots_of
+from tests.support.paths import ROOT
+
+THOROUGH = bool(os.environ.get("LIMBER_THOROUGH"))
+KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128"
+SERIAL = "stages=2 delay=0"
+CORES = {"vault": SERIAL, "plain": f"{SERIAL} vault=false"}
+if THOROUGH:
+    CORES |= {name: f"stages=1 quotient=direct engine={name}" for name in ["systolic", "csd"]}
+PRODUCT = """
+.input key factor, bits=8
+.input a, bits=8
+.output result, bits=16
+.small length
+    imul result, a, factor
+    len length, a
+    require length, "zero", "a is zero"
+"""
+CASE = reference.seeded_case("rsa-crt", 64, 0)
+# A small input is the harder one: it passes a check modulo either prime alone.
+SIGNINGS = [CASE | {"input": 2}, CASE]
+PINS = dict.fromkeys(["sys_clk", "sys_rst", "core_clk", "core_rst", "cyc", "we", "ack"], 1)
+PINS |= {"adr": 10, "dat_w": 32, "dat_r": 32}
+
+
+def write_top(path):
+    platform = SimPlatform("SIM", [(name, 0, Pins(width)) for name, width in PINS.items()])
+    pins, top = {name: platform.request(name) for name in PINS}, LiteXModule()
+    top.cd_sys, top.cd_core = ClockDomain("sys"), ClockDomain("core")
+    top.limber = Limber(clock_domain="core")
+    for domain in (top.cd_sys, top.cd_core):
+        domain.clk, domain.rst = pins[f"{domain.name}_clk"], pins[f"{domain.name}_rst"]
+    bus = top.limber.bus
+    top.comb += [getattr(bus, name).eq(pins[name]) for name in ("cyc", "we", "adr", "dat_w")]
+    top.comb += [bus.stb.eq(bus.cyc), pins["ack"].eq(bus.ack), pins["dat_r"].eq(bus.dat_r)]
+    fragment = top.get_fragment()
+    platform.finalize(fragment)
+    path.write_text(platform.get_verilog(fragment, name="top").main_source)
+
+
+def listed(values):
+    return f"{{{', '.join(map(str, values))}}}"
+
+
+def signing(limber, core, case):
+    """With the cycles of the halves' first step, and of the first step after them."""
+    values = [f"{name}={value}" for name, value in case.items()]
+    trace = limber("run", "rsa-crt", *values, *core, "--trace", "--allow-variable-time").stdout
+    cycles = [re.search(rf"(\d+) .* {step}", trace)[1] for step in ["setmod", "repoint"]]
+    numbers = [case["input"], reference.expected("rsa-crt", case)["output"]]
+    return listed([*(listed(number.to_bytes(8)) for number in numbers), *cycles])
+
+
+def write_cases(limber, core, folder):
+    (folder / "product.uasm").write_text(PRODUCT)
+    limber("asm", folder / "product.uasm", *core, "-o", folder / "product.img")
+    image = (folder / "product.img").read_bytes()
+    parts = ["n", "e", "p", "q", "dp", "dq", "qinv"]
+    lines = [
+        "#pragma once",
+        f"const uint32_t PRODUCT_IMAGE[] = {listed(memoryview(image).cast('I'))};",
+        *(f"const uint32_t PRODUCT_{name.upper()} = {n};" for name, n in slots_of(image).items()),
+        f"const uint8_t PARTS[][8] = {listed(listed(CASE[part].to_bytes(8)) for part in parts)};",
+        f"const limber_rsa_key KEY = {listed(listed([f'PARTS[{i}]', 8]) for i in range(7))};",
+        "struct Signing { uint8_t input[8], signature[8]; uint64_t halves_from, halves_to; };",
+        f"const Signing SIGNINGS[] = {listed(signing(limber, core, case) for case in SIGNINGS)};",
+        "const int USED_DIGITS = 256;",
+    ]
+    (folder / "cases.h").write_text("\n".join(lines) + "\n")
+
+
+def build(limber, keys, folder):
+    core = [f"--set={key}" for key in f"{KEYS} {keys}".split()]
+    limber("verilog", *core, "-o", folder)
+    write_top(folder / "top.v")
+    write_cases(limber, core, folder)
+    (folder / "public.vlt").write_text(
+        '`verilator_config\npublic_flat_rw -module "*BlockRam*" -var "_zz_1"\n'
+    )
+    command = ["verilator", "--cc", "--exe", "--build", "-Wno-fatal", "-Wno-lint", "--no-timing"]
+    command += ["--prefix", "Vtop", "--top-module", "top", "-CFLAGS", f"-std=c++17 -I{folder}"]
+    command += ["-O3", "-MAKEFLAGS", "OPT_FAST=-O2", "public.vlt", "top.v", "Limber.v"]
+    command += ["limber.c", "limber_crypto.c", ROOT / "tests/hardware/upsets/main.cpp"]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    return folder / "obj_dir/Vtop"
+
+
+@pytest.fixture(scope="module")
+def upsets(limber, tmp_path_factory):
+    program = cache(lambda core: build(limber, CORES[core], tmp_path_factory.mktemp(core)))
+
+    def run(core, *arguments):
+        done = subprocess.run([program(core), *map(str, arguments)], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        print(core, *arguments, done.stdout)
+        return map(int, done.stdout.split())
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("upset", "operation", "quick", "thorough"),
+    [
+        ("abort", "product", 1, 1),
+        ("abort", "cube", 41, 1),
+        ("bus-reset", "product", 101, 1),
+        ("core-reset", "product", 37, 1),
+        ("bus-reset", "cube", 1009, 101),
+        ("core-reset", "cube", 1009, 101),
+    ],
+)
+@pytest.mark.parametrize("core", CORES)
+def test_the_next_operation_is_right(upsets, core, upset, operation, quick, thorough):
+    stride = thorough if THOROUGH and SERIAL in CORES[core] else quick
+    made, spoilt = upsets(core, upset, operation, stride)
+    assert made > 100 and spoilt > made / 4
+
+
+@pytest.mark.parametrize(
+    ("flips", "quick", "thorough"), [("random-flips", 300, 5000), ("register-flips", 1, 3)]
+)
+@pytest.mark.parametrize("signing", range(len(SIGNINGS) if THOROUGH else 1))
+def test_a_flipped_bit_never_releases_a_wrong_signature(upsets, signing, flips, quick, thorough):
+    made, refused = upsets("vault", flips, signing, thorough if THOROUGH else quick)
+    assert made >= 300 and refused > made / 200

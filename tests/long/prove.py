@@ -1,0 +1,187 @@
+"""Proves the properties in tests/formal with SymbiYosys, on small cores.
+
+Each is also tried with a change that makes it false, which must be refuted. `yosys` and
+`yosys-abc` come from conda-forge, through `micromamba`. Arguments choose properties by name.
+"""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.support.images import ISA, header, slots_of
+from tests.support.paths import BINARY, ROOT
+
+FORMAL = ROOT / "tests/formal"
+TOOLS = Path(sys.prefix).parent / "formal"
+REGISTERS = {name: row["at"] for name, row in ISA["registers"].items()}
+KINDS = ISA["layouts"]["operand"]["kind"]["values"]
+DIGIT_BITS = 4
+SMALL = f"--core=compact stages=1 digit_bits={DIGIT_BITS} max_bits=8"
+SMALL += " memory_digits=64 modulus_digits=16 program_words=256"
+MODULUS = 0xEF
+
+Defines = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Property:
+    top: str
+    keys: str
+    holds: Defines
+    fails: Defines
+    preparation: list[str] = field(default_factory=list)
+
+
+# What it asserts holds whatever these do.
+CUT = ["cutpoint t:Limber_Sequencer t:Limber_Datapath t:Limber_Microcode"]
+GEARBOX_SHOWN = ["flatten Limber", "expose Limber/w:*gearbox.stepping Limber/w:*gearbox.pads"]
+# Two copies must start alike, as an FPGA's flip-flops and RAMs do.
+ALIKE = ["flatten", "memory_map", "setundef -init -zero"]
+# The wiper's phases may then have any length, which spares the prover hundreds of clocks.
+ANY_WIPE = ["cutpoint Limber_Wiper/w:last"]
+ONE_READER = [
+    "opt_clean",
+    "select -assert-count 1 Limber_HostPort/w:io_digits_digit %a %co1 c:* %i",
+]
+ANY_COUNTS = [
+    "cutpoint t:Limber_CycleCounter t:Limber_ProductMeter",
+    "cutpoint Limber_Gearbox/w:bitsLeft Limber_Gearbox/w:word",
+]
+WIPER_SHOWN = ["expose Limber_HostPort/w:wiper_io_busy Limber_HostPort/w:wiper_io_start_valid"]
+OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])
+LOCK_BIT, PRESENT_BIT = (
+    {"LOCK_BIT": ISA["layouts"]["vault"][name]["at"]} for name in ["lock", "present"]
+)
+
+PROPERTIES = {
+    "bus": Property("bus", "vault=false", {"LIMIT": 16}, {"LIMIT": 8}, CUT + GEARBOX_SHOWN),
+    "bus-vault": Property(
+        "bus", "vault=true", {"LIMIT": 16}, {"LIMIT": 8}, CUT + ANY_WIPE + GEARBOX_SHOWN
+    ),
+    "abort": Property(
+        "abort",
+        "vault=true",
+        {"LIMIT": 3, "BUSY_BIT": 0},
+        {"LIMIT": 3, "BUSY_BIT": 1},
+        ANY_WIPE + WIPER_SHOWN,
+    ),
+    "wipe": Property("wipe", "vault=true", {"LIMIT": 344}, {"LIMIT": 343}),
+    "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT, ANY_WIPE),
+    "fetching": Property("fetching", "vault=false", OUTPUTS, INPUTS, ANY_COUNTS),
+    "fetching-vault": Property("fetching", "vault=true", OUTPUTS, INPUTS, ANY_COUNTS + ANY_WIPE),
+    "secrets": Property(
+        "secrets", "vault=false", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
+    ),
+    "secrets-vault": Property(
+        "secrets", "vault=true", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
+    ),
+    "twins": Property("twins", "vault=false", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
+}
+
+
+def limber(*arguments: object) -> str:
+    return subprocess.check_output([BINARY, *map(str, arguments)], text=True)
+
+
+def write_script(core: list[str], leaks: bool, folder: Path) -> Defines:
+    """The bus's writes that run a program, and the cycles that it takes."""
+    # Where time follows the exponent, the search is too slow, so two that differ are given.
+    program, exponent = ("binary-rtl", "(255 - 127 * @)") if leaks else ("ladder", "exponent_@")
+    limber("asm", program, *core, "-o", folder / "image")
+    image = (folder / "image").read_bytes()
+    words, slots = struct.unpack(f"<{len(image) // 4}I", image), slots_of(image)
+    control = len(ISA["header"]) + header(image, "program_words")
+    constants = control + 2 * header(image, "control_words")
+
+    writes: list[tuple[str, object]] = [("load_address", 0)]
+    writes += [("load_data", word) for word in words[len(ISA["header"]) : control]]
+    writes += [("load_address", 1 << ISA["layouts"]["load_address"]["control"]["at"])]
+    writes += [("load_data", word) for word in words[control:constants]]
+    for slot, bits, value in [
+        (ISA["constants"]["constants_slot"], header(image, "constant_bits"), words[constants]),
+        (slots["modulus"], 8, MODULUS),
+        (slots["base"], 8, "base_@"),
+        (slots["exponent"], 8, exponent),
+    ]:
+        writes += [("select", slot), ("size", bits), ("data", value)]
+    writes += [("interrupt", 1), ("start", 0)]
+
+    def line(step: int, register: str, value: object) -> str:
+        text = f"32'd{value}" if isinstance(value, int) else str(value)
+        data = (f"data_{n} = {text.replace('@', str(n))};" for n in (0, 1))
+        return f"{step}: begin adr = {REGISTERS[register]}; {' '.join(data)} end\n"
+
+    (folder / "script.svh").write_text("".join(line(n, *write) for n, write in enumerate(writes)))
+    values = ["base=255", "exponent=255", f"modulus={MODULUS}"]
+    cycles = json.loads(limber("run", program, *core, *values, "--json"))["cycles"]
+    return {"CYCLES": cycles, "LIMIT": 5 * len(writes) + 400 + cycles}
+
+
+def outcome(proof: Property, defines: Defines, folder: Path) -> str:
+    core = [key if key[0] == "-" else f"--set={key}" for key in f"{SMALL} {proof.keys}".split()]
+    limber("verilog", *core, "-o", folder)
+    shutil.copytree(FORMAL, folder, dirs_exist_ok=True)
+    defines = (
+        defines
+        | {"DIGIT_BITS": DIGIT_BITS}
+        | {f"REG_{name.upper()}": at for name, at in REGISTERS.items()}
+    )
+    options, engine = "mode prove", "abc pdr"
+    if proof.top == "twins":
+        defines |= write_script(core, bool(defines["LEAKS"]), folder)
+    if proof.top in ("twins", "wipe"):
+        options, engine = f"mode bmc\ndepth {defines['LIMIT'] + 5}", "abc bmc3"
+
+    flags = " ".join(f"-D{name}={value}" for name, value in defines.items())
+    script = [
+        "read_verilog Limber.v",
+        "proc",
+        *(step for step in proof.preparation if step not in ALIKE),
+        f"read_verilog -sv -formal {flags} {proof.top}.sv",
+        f"prep -top {proof.top}",
+        *(step for step in proof.preparation if step in ALIKE),
+    ]
+    files = [path.name for path in folder.glob("*.*v*")]
+    sections = {
+        "options": [options, "aigsmt none"],
+        "engines": [engine],
+        "script": script,
+        "files": files,
+    }
+    (folder / "proof.sby").write_text(
+        "".join(f"[{name}]\n" + "\n".join(lines) + "\n" for name, lines in sections.items())
+    )
+    tools = ["--yosys", TOOLS / "bin/yosys", "--abc", TOOLS / "bin/yosys-abc"]
+    command = [Path(sys.prefix, "bin/yowasp-sby"), *tools, "proof.sby"]
+    log = subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+    status = folder / "proof/status"
+    verdict = status.read_text().split()[0] if status.exists() else "ERROR"
+    return verdict if verdict in ("PASS", "FAIL") else log[-3000:]
+
+
+def main() -> None:
+    if not (TOOLS / "bin/yosys-abc").exists():
+        install = ["micromamba", "create", "-y", "-p", TOOLS, "-c", "conda-forge", "yosys=0.69"]
+        subprocess.run(install, check=True)
+    os.environ["PATH"] = f"{TOOLS / 'bin'}:{os.environ['PATH']}"
+    for name in sys.argv[1:] or PROPERTIES:
+        proof = PROPERTIES[name]
+        for defines, expected in [(proof.fails, "FAIL"), (proof.holds, "PASS")]:
+            start = time.monotonic()
+            with tempfile.TemporaryDirectory() as folder:
+                found = outcome(proof, defines, Path(folder))
+            if found != expected:
+                sys.exit(f"{name} with {defines}: expected {expected}, but got {found}")
+            verdict = "proved" if expected == "PASS" else "its false variant is refuted"
+            print(f"{name}: {verdict}, in {time.monotonic() - start:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""Equal cycles on the RTL for equal sizes. constant_time.py runs the curves on 200 secrets too."""
+
+import pytest
+
+from tests.support.constant_time import PROGRAMS, distinct_cycles
+from tests.support.reference import CURVES, seeded_case
+from tests.support.running import run_cases
+
+
+@pytest.mark.parametrize("core", ["fast", "max"])
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_cycles_do_not_follow_secrets(program, core):
+    assert len(distinct_cycles(program, core, 6 if program in CURVES else 200)) == 1
+
+
+@pytest.mark.parametrize(
+    "core", ["tiny", "compact", "karatsuba", "orup", "systolic", "multiplexed"]
+)
+def test_the_ladder_is_constant_time_on_the_other_engines(core):
+    assert len(distinct_cycles("ladder", core, 40)) == 1
+
+
+def test_the_measurement_sees_a_program_that_leaks():
+    assert len(distinct_cycles("binary-ltr", "fast", 8)) > 1
+
+
+@pytest.mark.parametrize("on", ["model", "rtl"])
+@pytest.mark.parametrize("core", ["compact", "fast"])
+def test_a_bad_secret_modulus_fails_no_sooner_than_a_good_one_succeeds(core, on):
+    case = seeded_case("rsa-crt", 96)
+    options = ["--core", core, "--on", on, "--bits=p=48", "--bits=q=48"]
+    [good] = run_cases("rsa-crt", [case], *options)
+    bad = [case | {"p": 0}, case | {"q": case["q"] - 1}]
+
+    def codes(limit):
+        return [r.code for r in run_cases("rsa-crt", bad, *options, f"--max-cycles={limit}")]
+
+    assert codes(good.cycles) == ["zero-modulus", "even-modulus"]
+    assert codes(good.cycles - 1) == ["cycle-limit"] * 2

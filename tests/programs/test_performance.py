@@ -1,0 +1,58 @@
+"""Cycle counts are exact, so a slowdown fails here. bench/ measures the clocks and area."""
+
+import random
+
+import pytest
+
+from bench import performance
+from bench.targets import cycle_targets, floor
+from tests.support import manual, reference
+from tests.support.paths import DOCS
+from tests.support.running import run_cases, run_seeded
+
+FIGURES = manual.measured("performance")
+
+
+@pytest.mark.parametrize("core", performance.DEVICES)
+def test_the_cycles_are_those_of_the_benchmark(core):
+    assert performance.runs(core, "model") == FIGURES[core]["runs"]
+
+
+def test_they_meet_their_targets():
+    assert [target for target in cycle_targets(FIGURES) if not target.met] == []
+
+
+def test_the_manual_shows_them():
+    page = (DOCS / "performance.md").read_text()
+    assert manual.filled("performance", performance.parts(FIGURES)) == page
+
+
+def test_the_floor():
+    assert [round(floor(bits) / 1e5) for bits in (1024, 2048)] == [83, 641]
+
+
+@pytest.mark.parametrize("program", [p for p in reference.PROGRAMS if p not in reference.CURVES])
+def test_max_is_never_slower_than_fast_from_1024_bits(program):
+    # Around the sizes at which `max` needs another pass, and those at which a window changes.
+    for bits in (
+        (1024, 1025, 1040, 1041) if program == "rsa-crt" else (1024, 1025, 2049, 2050, 2123)
+    ):
+        whole = 2 * bits if program == "rsa-crt" else bits
+        fast, most = (run_seeded(program, whole, "--core", core).cycles for core in ("fast", "max"))
+        assert most <= fast, bits
+
+
+@pytest.mark.parametrize("core", ["fast", "max"])
+def test_fixed_window_is_right_on_both_sides_of_its_wider_window(core):
+    rng = random.Random(1)
+    cases = [
+        {
+            "base": 3**1500,
+            "exponent": reference.full(rng, bits),
+            "modulus": reference.full(rng, length) | 1,
+        }
+        for length in (300, 2049, 2050)
+        for bits in (368, 369, 1056, 1057)
+    ]
+    results = run_cases("fixed-window", cases, "--core", core)
+    assert [r.outputs for r in results] == [reference.expected("fixed-window", c) for c in cases]

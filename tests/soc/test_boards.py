@@ -1,0 +1,91 @@
+"""Each board's SoC in simulation, users' own firmware, and the flags of `limber boot`."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from bench import bitstreams, speedup
+from tests.support import manual
+from tests.support.paths import DOCS, ROOT
+from tests.support.running import BOARDS
+
+
+@pytest.mark.parametrize(("board", "core"), BOARDS.items())
+def test_a_board_boots_in_simulation(limber, board, core):
+    text = limber("boot", *board.split(), "--sim").stdout
+    assert ("VexRiscv" in text) == (core != "tiny")
+    operands = re.findall(r"^(base|exponent|modulus) +(\w+)$", text, re.MULTILINE)
+    base, exponent, modulus = (int(value, 16) for _, value in operands)
+    runs = re.findall(r"^  result (\w+)\n  cycles (\d+)\n  check  ok$", text, re.MULTILINE)
+    assert [int(result, 16) for result, _ in runs] == [pow(base, exponent, modulus)] * 3
+
+    # Only that board's core takes these cycles.
+    values = [f"{name}={value}" for name, value in operands]
+    on_model = json.loads(limber("run", "ladder", *values, "--core", core, "--json").stdout)
+    assert int(runs[0][1]) == on_model["cycles"]
+
+
+@pytest.mark.parametrize("options", [[], ["--board", "icebreaker", "--sim"]], ids=["fast", "tiny"])
+def test_secure_boot_starts_only_the_signed_payload(limber, options):
+    done = subprocess.run(
+        [ROOT / "examples/secure-boot/run", *options], capture_output=True, text=True, input=""
+    )
+    assert done.returncode == 0, done.stderr
+    signed, changed = done.stdout.split("== With one byte changed")
+    assert "Verified: starting the payload\nHello from the signed payload\n" in signed
+    assert "Refused" in changed and "ello from" not in changed
+
+
+def test_moving_the_image_and_numbers_is_a_small_part_of_rsa(limber):
+    timing = speedup.on_core("fast")
+    assert timing.core_cycles == manual.measured("speedup")["fast"]["core_cycles"]
+    assert 0 < timing.moving < 0.05
+
+
+@pytest.mark.parametrize("script", [bitstreams, speedup])
+def test_the_manual_shows_what_was_measured(script):
+    parts = script.parts(manual.measured(script.__name__.removeprefix("bench.")))
+    assert manual.filled("soc", parts) == (DOCS / "soc.md").read_text()
+
+
+@pytest.mark.parametrize(("status", "expected"), [(0, 0), (3, 1), (256, 1)])
+def test_firmware_gets_its_data_and_gives_its_status(limber, tmp_path, status, expected):
+    source, data = tmp_path / "-o main.c", tmp_path / "data"
+    source.write_text(
+        '#include "limber_soc.h"\n'
+        f"int main(void) {{ print_hex(soc_workspace, soc_data_length); return {status}; }}"
+    )
+    data.write_bytes(bytes([1, 2, 3, 4, 5]))
+    done = limber("boot", "--firmware", source, "--data", data, check=False)
+    assert done.stdout.endswith("0x102030405")
+    assert done.returncode == expected
+
+
+@pytest.mark.parametrize(("body", "named"), [("return mistake;", "mistake"), ("", "return")])
+def test_the_compiler_s_complaint_is_shown(limber, tmp_path, body, named):
+    (tmp_path / "main.c").write_text(f"int main(void) {{ {body} }}")
+    done = limber("boot", "--firmware", tmp_path / "main.c", check=False)
+    assert done.returncode == 1
+    assert "main.c:1" in done.stderr and named in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ("--board breadboard", "colorlight-i5"),
+        ("--board ecpix5 --device 25F", "85F"),
+        ("--device 25F", "--board"),
+        ("--load", "bitstream"),
+        ("--board ulx3s --console", "--sim"),
+        ("--no-such-flag 3 --core tiny", "--no-such-flag 3"),
+        ("--sys-clk-freq 50", "hertz"),
+        ("--cpu-variant nonsense", "nonsense"),
+        ("--board iCEBreaker --core-clk-freq=48e6", "one clock"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(limber, options, named):
+    done = limber("boot", *options.split(), check=False)
+    assert done.returncode == 2
+    assert named in done.stderr and "Traceback" not in done.stderr

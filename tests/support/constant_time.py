@@ -1,0 +1,74 @@
+"""Measures that secrets of one size all take the same cycles on the RTL."""
+
+import argparse
+import random
+import sys
+
+from tests.support import reference
+from tests.support.reference import Numbers
+from tests.support.running import run_cases
+
+PROGRAMS = ["ladder", "fixed-window", "rsa-crt", "x25519", "p256"]
+BITS = 96
+
+
+def secrets(rng: random.Random, bits: int, count: int) -> list[int]:
+    """All zeros, all ones, ever more leading zeros, and random ones."""
+    leading_zeros = [rng.getrandbits(rng.randrange(1, bits)) for _ in range(count // 4)]
+    special = [0, 2**bits - 1, 1, *leading_zeros]
+    return special + [rng.getrandbits(bits) for _ in range(count - len(special))]
+
+
+def rsa_case(rng: random.Random, secret: int, position: int) -> Numbers:
+    """A fresh key each time, whose primes leave more or less of their declared size empty."""
+    short_by = position % 3 * 7
+    key = reference.rsa_key(rng, BITS // 2 - short_by, BITS // 2 + short_by)
+    return key | {"input": secret % key["n"]}
+
+
+def cases_for(program: str, count: int) -> tuple[list[Numbers], list[str]]:
+    rng = random.Random(program)
+    if program in reference.CURVES:
+        public = reference.seeded_case(program, 256)
+        return [public | {"scalar": secret} for secret in secrets(rng, 256, count)], []
+    values = secrets(rng, BITS, count)
+    if program == "rsa-crt":
+        cases = [rsa_case(rng, value, position) for position, value in enumerate(values)]
+        # With an input of 1, even exponents of all zeros and all ones pass the check.
+        for case, exponent in zip(cases[-2:], (0, 2**64 - 1), strict=True):
+            case |= {"input": 1, "dp": exponent, "dq": exponent, "qinv": exponent}
+        return cases, ["--bits=p=64", "--bits=q=64"]
+    modulus = reference.full(rng, BITS) | 1
+    pairs = zip(rng.sample(values, count), values, strict=True)
+    return [{"base": b, "exponent": e, "modulus": modulus} for b, e in pairs], []
+
+
+def distinct_cycles(program: str, core: str, count: int) -> set[int]:
+    cases, options = cases_for(program, count)
+    results = run_cases(program, cases, "--core", core, "--on", "rtl", *options)
+    assert [r.outputs for r in results] == [reference.expected(program, case) for case in cases]
+    counts = {result.cycles for result in results if result.cycles}
+
+    # A refusal reports no cycles, so find them from the limit that it just meets.
+    refused = [case for case, result in zip(cases, results, strict=True) if result.code]
+    for limit, cut_short in [(max(counts), False), (max(counts) - 1, True)] if refused else []:
+        again = run_cases(program, refused, "--core", core, "--on", "rtl", f"--max-cycles={limit}")
+        assert all((result.code == "cycle-limit") == cut_short for result in again)
+    return counts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--secrets", type=int, default=200)
+    count = parser.parse_args().secrets
+    varies = False
+    for program in PROGRAMS:
+        for core in ("fast", "max"):
+            counts = distinct_cycles(program, core, count)
+            print(f"{program:13} {core:5} {count} secrets, cycles {sorted(counts)}", flush=True)
+            varies |= len(counts) != 1
+    return int(varies)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

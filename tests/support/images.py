@@ -1,0 +1,35 @@
+"""The machine's definition, and reading and changing an image without `limber`."""
+
+import json
+import struct
+import tomllib
+import zlib
+
+from tests.support.paths import ROOT
+
+ISA = tomllib.loads((ROOT / "hw/isa.toml").read_text())
+
+
+def with_header(image, **fields):
+    """The image with other header words, and a CRC to match."""
+    changed = bytearray(image[:-4])
+    for name, value in fields.items():
+        struct.pack_into("<I", changed, 4 * ISA["header"][name]["at"], value)
+    return bytes(changed) + struct.pack("<I", zlib.crc32(changed))
+
+
+def header(image, name):
+    return struct.unpack_from("<I", image, 4 * ISA["header"][name]["at"])[0]
+
+
+def slots_of(image):
+    """Each operand's slot, by its name in the image's description."""
+    slots = {}
+
+    def note_operand(entry):
+        if "slot" in entry:
+            slots[entry["name"]] = entry["slot"]
+        return entry
+
+    json.loads(image[-4 - 4 * header(image, "description_words") : -4], object_hook=note_operand)
+    return slots

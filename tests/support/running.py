@@ -1,0 +1,73 @@
+"""Runs cases through the `limber` command, which never sees their expected values."""
+
+import json
+import subprocess
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from tests.support import reference
+from tests.support.paths import BINARY
+from tests.support.reference import Numbers
+
+PRESETS = ["tiny", "compact", "fast", "max"]
+PAPER_PRESETS = ["karatsuba", "orup", "systolic", "multiplexed", "multiplierless"]
+BOARDS = {
+    "--board ulx3s --device 85F": "max",
+    "--board ulx3s --device 25F": "fast",
+    "--board ecpix5": "max",
+    "--board colorlight-i5": "fast",
+    "--board icebreaker": "tiny",
+}
+ECP5_CELLS = "--set=primitives=ecp5"
+
+
+@dataclass(frozen=True)
+class Result:
+    outputs: Numbers | None
+    cycles: int | None
+    code: str | None
+    setup_cycles: int | None
+    products: int | None
+    cycles_per_product: float | None
+
+
+def run_cases(program: str | Path, cases: list[Numbers], *options: str) -> list[Result]:
+    lines = (json.dumps({name: hex(value) for name, value in case.items()}) for case in cases)
+    command = [BINARY, "run", program, "--json", "--cases", "/dev/stdin", *options]
+    done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
+    results = []
+    for line in map(json.loads, done.stdout.splitlines()):
+        outputs = line.get("outputs") and {k: int(v, 16) for k, v in line["outputs"].items()}
+        results.append(Result(outputs, *(line.get(key.name) for key in fields(Result)[1:])))
+    assert len(results) == len(cases), done.stderr
+    return results
+
+
+def run_seeded(program: str, bits: int, *options: str, seed: int = 0) -> Result:
+    """A typical case, whose result must be right."""
+    case = reference.seeded_case(program, bits, seed)
+    [result] = run_cases(program, [case], "--allow-variable-time", *options)
+    assert result.outputs == reference.expected(program, case), (
+        program,
+        bits,
+        options,
+        result.code,
+    )
+    return result
+
+
+def report(*arguments: str) -> dict[str, Any]:
+    """What `boot` or `synth` says of resources and clocks, even where timing is not met."""
+    done = subprocess.run([BINARY, *arguments, "--json"], stdout=subprocess.PIPE)
+    assert done.stdout, f"limber {' '.join(arguments)} failed"
+    return json.loads(done.stdout)
+
+
+def cores() -> dict[str, dict[str, int]]:
+    listed = subprocess.run([BINARY, "cores", "--json"], capture_output=True, check=True)
+    return {core["name"]: core for core in map(json.loads, listed.stdout.splitlines())}
+
+
+def longest_input(program: str, core: str) -> int:
+    return 2048 if (program, core) == ("rsa-crt", "tiny") else cores()[core]["max_bits"]
