@@ -1,14 +1,15 @@
 //! libFuzzer's way in, built by `scripts/fuzz`. An input that starts as an image does is one, and any
 //! other is a source. Whatever is accepted goes on to the model and the disassembler.
 
-use crate::assemble::{Assembly, Options, assemble_text};
-use crate::config::Core;
-use crate::image::Image;
+use crate::assembler::{Assembly, Options, assemble_text, hardwired_routines};
+use crate::emit::disassembly::disassemble;
+use crate::emit::{c_header, listing};
 use crate::inspect::{Inspector, Wishes};
-use crate::isa::header;
 use crate::model::Model;
-use crate::runner::{Job, Operand, Runner};
-use crate::{c_header, formats, machine};
+use crate::spec::core::Core;
+use crate::spec::image::Image;
+use crate::spec::isa::header;
+use crate::spec::job::{Job, Operand, Runner};
 use std::io::sink;
 use std::sync::LazyLock;
 
@@ -32,7 +33,7 @@ fn run_entries(image: &Image, runner: &mut dyn Runner) {
 
 fn use_image(image: &Image, assembly: Option<&Assembly>) {
     let _ = c_header::of_image(image, "fuzz");
-    let disassembled = machine::disassemble(image, assembly);
+    let disassembled = disassemble(image, assembly);
     let core = &image.description.core;
     if let Some((assembly, program)) =
         assembly.and_then(|assembly| Some((assembly, assembly.program.as_ref()?)))
@@ -44,7 +45,10 @@ fn use_image(image: &Image, assembly: Option<&Assembly>) {
             &mut Inspector::new(core, assembly, program, wishes, Box::new(sink()))
                 .expect("a model"),
         );
-    } else if let Ok(mut model) = image.check_suits(core).and_then(|()| Model::new(core, image)) {
+    } else if let Ok(mut model) = image
+        .check_suits(core, &hardwired_routines(core).expect("routines"))
+        .and_then(|()| Model::new(core, image))
+    {
         run_entries(image, &mut model);
     }
 }
@@ -60,7 +64,7 @@ fn sealed(bytes: &[u8]) -> Vec<u8> {
     [bytes, crc.to_le_bytes().into()].concat()
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+pub fn fuzz(bytes: &[u8]) {
     if Image::has_magic(bytes) {
         let images = [bytes, &sealed(bytes)].map(Image::from_bytes);
         images.iter().flatten().for_each(|image| use_image(image, None));
@@ -70,7 +74,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         &CORE,
         &Options::default(),
     ) {
-        formats::listing(&assembly);
+        listing::listing(&assembly);
         use_image(&assembly.linked.image, Some(&assembly));
     }
-});
+}

@@ -102,7 +102,7 @@ def test_the_grammar_knows_every_instruction_and_directive(limber):
     keywords = [
         rule["match"] for rule in rules if re.match("keyword|storage|support", rule["name"])
     ]
-    directives = re.findall(r'"(\.[a-z]+)"', (ROOT / "asm/src/syntax/mod.rs").read_text())
+    directives = re.findall(r'"(\.[a-z]+)"', (ROOT / "asm/src/assembler/syntax/mod.rs").read_text())
     assert len(directives) > 20
     for word in [name for name, _, _ in tables.instructions()] + directives:
         assert any(re.fullmatch(keyword, word.upper()) for keyword in keywords), word

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from tests.support.paths import ROOT
 
 COPY = ROOT / "build/mutants"
-RANDOM = "cargo test --locked trials::random::quick"
+RANDOM = "cargo test --locked --test differential -- --ignored random::some_agree_on_rtl"
 VAULT = "hw/src/limber/host/Vault.scala"
 
 
@@ -117,39 +117,39 @@ FAULTS = [
     ),
     Fault(
         "a swap does not pass on that a product is unfinished",
-        "asm/src/analysis/overlap.rs",
+        "asm/src/assembler/analysis/overlap.rs",
         " || node.step.renames.iter().any(|&id| unfinished[id])",
         "",
         "pytest tests/language/test_hazards.py",
     ),
     Fault(
         "swapped registers give up their memory",
-        "asm/src/analysis/lifetimes.rs",
+        "asm/src/assembler/analysis/lifetimes.rs",
         "busy.extend(group.iter().copied());",
         "let _ = group;",
     ),
     Fault(
         "a call keeps the context",
-        "asm/src/link/code.rs",
+        "asm/src/assembler/link/code.rs",
         "matches!(step.flow, Flow::Call(_)) => current = None",
         "matches!(step.flow, Flow::Stop) => current = None",
     ),
     Fault(
         "an answer is taken after the next row",
-        "asm/src/link/schedule.rs",
+        "asm/src/assembler/link/schedule.rs",
         "is_product && !words.iter().any(is_linear)",
         "is_product || words.iter().any(is_linear)",
     ),
     Fault(
         "a public write makes a secret table public",
-        "asm/src/analysis/secrets.rs",
+        "asm/src/assembler/analysis/secrets.rs",
         "tainted || (registers[id].is_table() && secret[id])",
         "tainted",
         "pytest tests/language/test_assembler.py",
     ),
     Fault(
         "another entry's output stays readable",
-        "asm/src/link/encode.rs",
+        "asm/src/assembler/link/encode.rs",
         "words.push(scalar(op::LI, isa::size_register(slot), 0));",
         "let _ = slot;",
         "pytest tests/driver/test_vault.py",

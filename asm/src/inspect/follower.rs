@@ -5,10 +5,10 @@
 
 use super::Subject;
 use super::values::{Cell, Values, show};
+use crate::assembler::program::{Flow, Item, Probe, Shown, Step};
+use crate::assembler::syntax::diagnostic::Span;
 use crate::model::Model;
-use crate::program::{Flow, Item, Probe, Shown, Step};
-use crate::runner::Job;
-use crate::syntax::diagnostic::Span;
+use crate::spec::job::Job;
 use anyhow::Result;
 use num_bigint::BigUint;
 use num_traits::Zero;

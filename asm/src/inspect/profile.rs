@@ -4,10 +4,10 @@
 //! on. Each cycle thus belongs to one line and one routine, and work that hides behind a row costs nothing.
 
 use super::Subject;
-use crate::config::{Core, Engine};
-use crate::isa::{constant, instruction_field as field, op, timing};
+use crate::assembler::syntax::diagnostic::Span;
 use crate::model::{Row, RowTimes};
-use crate::syntax::diagnostic::Span;
+use crate::spec::core::{Core, Engine};
+use crate::spec::isa::{constant, instruction_field as field, op, timing};
 use anyhow::Result;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};

@@ -2,7 +2,7 @@
 
 use super::Subject;
 use crate::model::{Row, RowTimes};
-use crate::output::Output;
+use crate::support::output::Output;
 use anyhow::Result;
 use serde_json::json;
 

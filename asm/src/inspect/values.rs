@@ -2,10 +2,10 @@
 //! memory as soon as the program has no more need of it.
 
 use super::Subject;
-use crate::arithmetic::fold_in_probe;
+use crate::assembler::arithmetic::fold_in_probe;
+use crate::assembler::program::{Kind, RegisterId, Role, Term};
 use crate::model::Model;
-use crate::program::{Kind, RegisterId, Role, Term};
-use crate::runner::Job;
+use crate::spec::job::Job;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 use std::collections::HashMap;

@@ -1,9 +1,9 @@
 //! When things happen. Cycle 0 is the first in which the core is busy.
 
 use super::rows::Row;
-use crate::config::{Core, Engine};
-use crate::isa::{control_field as field, timing};
-use crate::runner::Timing;
+use crate::spec::core::{Core, Engine};
+use crate::spec::isa::{control_field as field, timing};
+use crate::spec::job::Timing;
 
 /// A row's way through the core.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 use super::clock::RowTimes;
 use super::memory::Register;
 use super::rows::Row;
-use crate::isa::{constant, control_field as field, timing};
+use crate::spec::isa::{constant, control_field as field, timing};
 use anyhow::{Result, ensure};
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! The two digit memories, read and written as whole numbers.
 
-use crate::config::Core;
-use crate::isa::constant;
+use crate::spec::core::Core;
+use crate::spec::isa::constant;
 use anyhow::{Context, Result};
 use num_bigint::BigUint;
 

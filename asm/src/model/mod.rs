@@ -8,13 +8,13 @@ mod observer;
 mod rows;
 mod signed_digits;
 
-use crate::config::Core;
-use crate::image::Image;
-use crate::isa::{
+use crate::spec::core::Core;
+use crate::spec::image::Image;
+use crate::spec::isa::{
     self, constant, control_field, entry_field, error, instruction_field as field, op,
     operand_field, timing,
 };
-use crate::runner::{Job, Operand, Outcome, PROGRESS_CYCLES, Runner};
+use crate::spec::job::{Job, Operand, Outcome, PROGRESS_CYCLES, Runner};
 use anyhow::{Context, Result};
 use clock::Clock;
 pub use clock::RowTimes;

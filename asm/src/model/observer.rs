@@ -2,7 +2,7 @@
 
 use super::memory::Register;
 use super::{Model, Row, RowTimes};
-use crate::isa::{control_field, instruction_field as field, op};
+use crate::spec::isa::{control_field, instruction_field as field, op};
 use anyhow::Result;
 use num_bigint::BigUint;
 

@@ -2,8 +2,8 @@
 
 use super::memory::{Memory, Register};
 use super::signed_digits;
-use crate::config::{Core, Engine};
-use crate::isa::{Field, constant, control_field as field};
+use crate::spec::core::{Core, Engine};
+use crate::spec::isa::{Field, constant, control_field as field};
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 use num_traits::{One, Zero};

@@ -2,8 +2,8 @@
 
 use super::sources::{self, File};
 use super::tools;
-use crate::failure::wrong_call;
-use crate::progress::Progress;
+use crate::support::failure::wrong_call;
+use crate::support::progress::Progress;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fmt;

@@ -4,7 +4,7 @@
 use super::sources::{self, File};
 use super::tools::{self, NEXTPNR_ECP5, NEXTPNR_ICE40, YOSYS};
 use super::{cache, generator};
-use crate::config::Core;
+use crate::spec::core::Core;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -54,7 +54,7 @@ pub struct Clock {
 }
 
 #[derive(Serialize, Default)]
-pub struct Report {
+pub struct Usage {
     /// As yosys counts.
     resources: Map<String, Value>,
     capacities: Map<String, Value>,
@@ -90,7 +90,7 @@ impl Netlist {
     }
 
     /// With the cells that nextpnr packs it into, where there is a nextpnr for the device.
-    pub fn report(&self) -> Result<Report> {
+    pub fn report(&self) -> Result<Usage> {
         if self.design.nextpnr.is_empty() {
             return Ok(self.synthesized());
         }
@@ -98,7 +98,7 @@ impl Netlist {
     }
 
     /// Also gives the folder that holds `routed.config`.
-    pub fn route(&self, seed: u32) -> Result<(Report, PathBuf)> {
+    pub fn route(&self, seed: u32) -> Result<(Usage, PathBuf)> {
         // Timing is judged afterwards, where the message can name the clocks.
         let output = if self.is_ice40() { "--asc" } else { "--textcfg" };
         let options = ["--timing-allow-fail", "--detailed-timing-report", output, "routed.config"];
@@ -107,20 +107,20 @@ impl Netlist {
             self.nextpnr("Placing and routing (minutes)", &[&options[..], &seed_option].concat())?;
         let clock = |&mhz| Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) };
         let clocks = self.design.clocks.iter().map(|(name, mhz)| (name.clone(), clock(mhz)));
-        Ok((Report { clocks: clocks.collect(), seed: Some(seed), ..report }, dir))
+        Ok((Usage { clocks: clocks.collect(), seed: Some(seed), ..report }, dir))
     }
 
     fn is_ice40(&self) -> bool {
         self.design.nextpnr[0].ends_with("ice40")
     }
 
-    fn synthesized(&self) -> Report {
+    fn synthesized(&self) -> Usage {
         let Design { resources, capacities, parts, .. } = &self.design;
         let (resources, capacities, parts) = (resources.clone(), capacities.clone(), parts.clone());
-        Report { resources, capacities, parts, ..Report::default() }
+        Usage { resources, capacities, parts, ..Usage::default() }
     }
 
-    fn nextpnr(&self, progress: &str, options: &[&str]) -> Result<(Report, Fmaxes, PathBuf)> {
+    fn nextpnr(&self, progress: &str, options: &[&str]) -> Result<(Usage, Fmaxes, PathBuf)> {
         let options: Vec<&str> =
             self.design.nextpnr.iter().map(String::as_str).chain(options.iter().copied()).collect();
         let mut inputs = sources::read_all(&self.dir, &["lpf", "pcf"])?;
@@ -135,17 +135,17 @@ impl Netlist {
         let NextpnrReport { fmax, utilization } = File::read(&dir, "timing.json")?.json()?;
         let used = utilization.into_iter().map(|(cell, count)| (cell, count.used));
         let placed = used.filter(|(_, count)| *count > 0).collect();
-        Ok((Report { placed, ..self.synthesized() }, fmax, dir))
+        Ok((Usage { placed, ..self.synthesized() }, fmax, dir))
     }
 }
 
-impl Report {
+impl Usage {
     pub fn meets_timing(&self) -> bool {
         self.clocks.values().all(|clock| clock.mhz.is_none_or(|mhz| clock.routed_mhz >= mhz))
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for Usage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         for (name, used) in &self.resources {
             let of = self.capacities.get(name).map_or(String::new(), |all| format!(" of {all}"));
@@ -173,7 +173,7 @@ mod tests {
         let clocks = [50.0, 100.0].map(|mhz: f64| {
             (mhz.to_string(), Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) })
         });
-        Report { clocks: clocks.into(), ..Report::default() }.meets_timing()
+        Usage { clocks: clocks.into(), ..Usage::default() }.meets_timing()
     }
 
     #[test]

@@ -3,8 +3,9 @@
 use super::cache::{self, Workspace};
 use super::sources::{self, File};
 use super::tools::{self, JAVA, MILL};
-use crate::config::{Control, Core};
-use crate::{assemble, isa};
+use crate::assembler;
+use crate::spec::core::{Control, Core};
+use crate::spec::isa;
 use anyhow::Result;
 use std::fs;
 use std::path::PathBuf;
@@ -49,7 +50,7 @@ pub fn settings(core: &Core) -> Result<String> {
         text += &format!("{name} = {value}\n");
     }
     if core.control == Control::Hardwired {
-        let words = assemble::hardwired_routines(core)?;
+        let words = assembler::hardwired_routines(core)?;
         let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
         text += &format!("[routines]\nwords = {words:?}\nchecksum = {}\n", crc32fast::hash(&bytes));
     }

@@ -3,8 +3,8 @@
 use super::cache::{self, Failed};
 use super::sources::{self, File};
 use super::tools::{self, MAKE, MESON, NINJA, RISCV_GCC};
-use crate::boards::Board;
-use crate::failure::wrong_call;
+use crate::support::failure::wrong_call;
+use crate::toolchain::boards::Board;
 use anyhow::Result;
 use serde::Deserialize;
 use std::path::PathBuf;

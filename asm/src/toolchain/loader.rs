@@ -1,7 +1,7 @@
 //! Hands a bitstream to openFPGALoader.
 
 use super::tools::LOADER;
-use crate::boards::Board;
+use crate::toolchain::boards::Board;
 use anyhow::{Result, ensure};
 use std::io::stderr;
 use std::path::Path;

@@ -1,20 +1,22 @@
 //! Builds what needs outside tools: Verilog, simulators, firmware and bitstreams.
 
+pub mod boards;
 mod cache;
 pub mod firmware;
 pub mod fpga;
 pub mod generator;
 pub mod litex;
 pub mod loader;
+pub mod runners;
 pub mod soc;
 mod sources;
 pub mod survey;
 mod tools;
 pub mod verilator;
 
-use crate::config::Core;
-use crate::failure::wrong_call;
-use crate::isa;
+use crate::spec::core::Core;
+use crate::spec::isa;
+use crate::support::failure::wrong_call;
 use anyhow::{Context, Result, ensure};
 use std::{fs, io, path::Path, process::Command};
 

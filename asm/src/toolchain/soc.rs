@@ -1,12 +1,12 @@
 //! Makes a SoC, a core and firmware into a simulator or a bitstream.
 
 use super::firmware::Firmware;
-use super::fpga::{Netlist, Report};
+use super::fpga::{Netlist, Usage};
 use super::litex::Soc;
 use super::sources::{self, File};
 use super::tools::{self, ECPPACK, ICEPACK};
 use super::{cache, generator, verilator};
-use crate::config::Core;
+use crate::spec::core::Core;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 use std::fs;
@@ -98,7 +98,7 @@ fn pack_with_flash(routed: &Path, offset: usize, firmware: &[u8]) -> Result<Path
 }
 
 /// The report has a bitstream only if the design meets timing.
-pub fn bitstream(soc: &Soc, core: &Core, firmware: &Firmware, seed: u32) -> Result<Report> {
+pub fn bitstream(soc: &Soc, core: &Core, firmware: &Firmware, seed: u32) -> Result<Usage> {
     let firmware = firmware.bytes(soc)?;
     let placeholder = placeholder_ram(soc);
     let mut around = memories(soc, placeholder.clone())?;

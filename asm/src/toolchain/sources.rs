@@ -1,6 +1,6 @@
 //! The sources that the binary carries, so that it builds without a checkout.
 
-use crate::isa;
+use crate::spec::isa;
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 use serde::de::DeserializeOwned;

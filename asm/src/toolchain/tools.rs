@@ -1,6 +1,6 @@
 //! Finds outside programs: first where `scripts/install` puts them, then on `PATH`.
 
-use crate::failure::wrong_call;
+use crate::support::failure::wrong_call;
 use anyhow::Result;
 use std::env;
 use std::path::{self, PathBuf};

@@ -3,7 +3,7 @@
 use super::sources::{self, File};
 use super::tools::{self, CXX, MAKE, VERILATOR};
 use super::{cache, generator};
-use crate::config::{Core, Primitives};
+use crate::spec::core::{Core, Primitives};
 use anyhow::Result;
 use std::path::PathBuf;
 use std::{fs, thread};

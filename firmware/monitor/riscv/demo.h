@@ -1,4 +1,4 @@
-/* The exponentiations that run at power-on. asm/src/boot.rs writes their list. */
+/* The exponentiations that run at power-on. asm/src/cli/boot.rs writes their list. */
 #ifndef LIMBER_DEMO_H
 #define LIMBER_DEMO_H
 

@@ -1,0 +1,74 @@
+//! The operators on whole numbers, for constants and for the model's `.assert` and `.print`.
+
+use crate::support::suggest;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{One, Signed, ToPrimitive, Zero};
+
+pub const LONGEST_CONSTANT: u64 = 16_384;
+const FUNCTIONS: [&str; 7] = ["min", "max", "size", "log2", "room", "same", "is_constant"];
+
+pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
+    let shift = |by: &BigInt| {
+        by.to_u64().filter(|&by| by <= LONGEST_CONSTANT).ok_or("this shift is out of range")
+    };
+    let truth = |test: bool| BigInt::from(u8::from(test));
+    Ok(match (operator, operands) {
+        ("-", &[a]) => -a,
+        ("~", &[a]) => !a,
+        ("!", &[a]) => truth(a.is_zero()),
+        ("size", &[a]) => a.bits().into(),
+        ("log2", &[a]) if a.is_positive() => (a.bits() - 1).into(),
+        ("log2", &[_]) => return Err("`log2` needs a positive number".into()),
+        ("/" | "%", &[_, b]) if b.is_zero() => return Err("division by zero".into()),
+        ("+", &[a, b]) => a + b,
+        ("-", &[a, b]) => a - b,
+        ("*", &[a, b]) => a * b,
+        ("/", &[a, b]) => a.div_floor(b),
+        ("%", &[a, b]) => a.mod_floor(b),
+        ("&", &[a, b]) => a & b,
+        ("|", &[a, b]) => a | b,
+        ("^", &[a, b]) => a ^ b,
+        ("<<", &[a, b]) => a << shift(b)?,
+        (">>", &[a, b]) => a >> shift(b)?,
+        ("==", &[a, b]) => truth(a == b),
+        ("!=", &[a, b]) => truth(a != b),
+        ("<", &[a, b]) => truth(a < b),
+        ("<=", &[a, b]) => truth(a <= b),
+        (">", &[a, b]) => truth(a > b),
+        (">=", &[a, b]) => truth(a >= b),
+        ("&&", &[a, b]) => truth(!a.is_zero() && !b.is_zero()),
+        ("||", &[a, b]) => truth(!a.is_zero() || !b.is_zero()),
+        ("min", &[a, b]) => a.min(b).clone(),
+        ("max", &[a, b]) => a.max(b).clone(),
+        ("..", _) => return Err("a range belongs in `.for`".into()),
+        _ => {
+            let others = FUNCTIONS.into_iter().filter(|function| *function != operator);
+            let (count, guess) = (operands.len(), suggest::suffix(operator, others));
+            return Err(format!("there is no function `{operator}` of {count} operands{guess}"));
+        }
+    })
+}
+
+/// A probe also has `pow(base, exponent, modulus)`, which would be too slow for every constant.
+pub fn fold_in_probe(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
+    if operands.iter().any(|operand| operand.bits() > 2 * LONGEST_CONSTANT) {
+        return Err(format!("an operand has over {} bits", 2 * LONGEST_CONSTANT));
+    }
+    match (operator, operands) {
+        ("pow", &[_, _, modulus]) if !modulus.is_positive() => {
+            Err("`pow` needs a positive modulus".into())
+        }
+        ("pow", &[base, exponent, modulus]) if exponent.is_negative() => Ok(base
+            .modinv(modulus)
+            .ok_or("the base of `pow` has no inverse")?
+            .modpow(&-exponent, modulus)),
+        ("pow", &[base, exponent, modulus]) => Ok(base.modpow(exponent, modulus)),
+        _ => fold(operator, operands),
+    }
+}
+
+/// Whether there is such an operator. Each is defined for operands of 1.
+pub fn check_in_probe(operator: &str, operands: usize) -> Result<(), String> {
+    fold_in_probe(operator, &vec![&BigInt::one(); operands]).map(drop)
+}

@@ -1,0 +1,75 @@
+//! `.for bit in integer`. Reading bits stalls the engine, so the loop reads sixteen at a time.
+
+use super::value::Value;
+use super::{Expander, Place};
+use crate::assembler::program::Role;
+use crate::assembler::syntax::diagnostic::Result;
+use crate::spec::isa::constant::SMALL_BITS;
+
+fn with(value: &Value, operator: &str, number: u32) -> Value {
+    Value::formula(operator, [value.clone(), Value::number(number)])
+}
+
+impl Expander<'_> {
+    pub(super) fn each_bit(
+        &mut self,
+        bit: &Value,
+        integer: Value,
+        from_top: bool,
+        place: &Place,
+        body: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let size = self.apply("size", vec![integer.clone()], place).map_err(|e| place.error(e))?;
+        let position = self.loop_register("the bit's position", place);
+        let read = |expander: &mut Self, into: &Value, at: Value, width: u32| {
+            let operands = vec![into.clone(), integer.clone(), at, Value::number(width)];
+            expander.instruction("bits", operands, place)
+        };
+
+        // The body may change a variable, and must then see its new bits. A loop down a constant's bits
+        // must not skip any, or the checks could not tell that its body runs.
+        let in_groups = match integer {
+            Value::Register(id) if size.as_u32().is_none() => {
+                matches!(self.program.registers[id].role, Role::Input { .. })
+            }
+            _ => !from_top,
+        };
+        if !in_groups {
+            return self.counted(
+                &position,
+                (Value::number(0), size),
+                from_top,
+                place,
+                |expander| {
+                    read(expander, bit, position.clone(), 1)?;
+                    body(expander)
+                },
+            );
+        }
+
+        // From the top, the loop starts at a whole group, and skips the bits above the size.
+        let (group, last) = (self.loop_register("the bits to come", place), SMALL_BITS - 1);
+        let rounded_up = with(&with(&size, "+", last), "&", u32::from(u16::MAX) - last);
+        let range = (Value::number(0), if from_top { rounded_up } else { size.clone() });
+        self.assign(&group, Value::number(0), place)?;
+        self.counted(&position, range, from_top, place, |expander| {
+            let (at_hand, skipped) = (expander.new_label(), expander.new_label());
+            let start = if from_top { with(&position, "^", last) } else { position.clone() };
+            expander.branch(&with(&start, "&", last), true, at_hand, place)?;
+            read(expander, &group, start, SMALL_BITS)?;
+            expander.place_label(at_hand);
+            if from_top {
+                expander.assign(bit, with(&group, ">", (1 << last) - 1), place)?;
+                expander.assign(&group, with(&group, "<<", 1), place)?;
+                let inside = Value::formula("<", [position.clone(), size]);
+                expander.branch(&inside, false, skipped, place)?;
+            } else {
+                expander.assign(bit, with(&group, "&", 1), place)?;
+                expander.assign(&group, with(&group, ">>", 1), place)?;
+            }
+            body(expander)?;
+            expander.place_label(skipped);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! What to suggest where an instruction is unknown, or is given the wrong kinds.
+
+use super::blocks::CONTROL;
+use super::instructions::Parameter;
+use super::value::Value;
+use super::{Expander, Place};
+use crate::assembler::syntax::diagnostic::Result;
+use crate::assembler::syntax::{DIRECTIVES, OPENERS, sources};
+
+/// Instructions that other machines have.
+const ELSEWHERE: [(&[&str], &str); 4] = [
+    (&["sqr", "square"], "a square is `mul d, a, a`"),
+    (&["neg"], "`sub d, a, a` and then `sub d, d, a` negate a"),
+    (
+        &["inv", "inverse"],
+        "the library has `prime_inverse` in power.uasm, and `invert` in inverse.uasm",
+    ),
+    (
+        &["pow", "exp", "modexp"],
+        "the library has `window_power` in window.uasm, and `public_power` in power.uasm",
+    ),
+];
+
+fn library_file_with(name: &str) -> Option<&'static str> {
+    let defines = |line: &str| line.split_whitespace().take(2).eq([".macro", name]);
+    sources::built_in_names("lib").into_iter().find(|file| {
+        sources::built_in(format!("lib/{file}.uasm")).is_some_and(|text| text.lines().any(defines))
+    })
+}
+
+impl Expander<'_> {
+    pub(super) fn check_name(&self, name: &str, place: &Place) -> Result<()> {
+        let is_macro = self.scopes.find_macro(place.scope, name).is_some();
+        if is_macro || self.instructions.contains_key(name) || CONTROL.contains(&name) {
+            return Ok(());
+        }
+        let error = || {
+            let instructions = self.instructions.keys().map(String::as_str).chain(CONTROL);
+            let known = instructions.chain(self.scopes.macro_names(place.scope));
+            let error = place.error(format!("there is no instruction or macro `{name}`"));
+            if let Some((_, way)) = ELSEWHERE.iter().find(|(names, _)| names.contains(&name)) {
+                return error.help(*way);
+            }
+            match library_file_with(name) {
+                Some(file) => error.help(format!("the library has it: `.include \"{file}.uasm\"`")),
+                None => error.suggest(name, known.chain(OPENERS).chain(DIRECTIVES)),
+            }
+        };
+        Err(self.undefined(name, error, place.site.span))
+    }
+
+    /// The likely way out, where an instruction is given the wrong kinds.
+    pub(super) fn kind_help(&self, name: &str, values: &[Value]) -> Option<String> {
+        let is = |kind: &str, value: &Value| {
+            let (name, mode) = (String::new(), String::new());
+            self.accepts(&Parameter { name, kind: kind.into(), mode }, value)
+        };
+        let all = |kind| values.len() == 3 && values.iter().all(|value| is(kind, value));
+        let any = |kind| values.iter().any(|value| is(kind, value));
+        let bare = name.trim_start_matches('i');
+        let operator =
+            [("add", '+'), ("sub", '-'), ("mul", '*')].into_iter().find(|row| row.0 == bare);
+        Some(match operator {
+            Some((_, operator)) if all("small") => {
+                format!("small registers take a formula: `mov d, a {operator} b`")
+            }
+            Some(_) if all("integer") => format!("on integers, it is `i{bare}`"),
+            Some(_) if all("residue") => format!("on residues, it is `{bare}`"),
+            _ if any("residue") && any("integer") => {
+                "`enter` makes a residue of an integer or a constant, and `leave` an integer of a residue"
+                    .into()
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! `.assert` and `.print`, which only the model sees.
+
+use super::value::Value;
+use super::{Expander, Place};
+use crate::assembler::arithmetic;
+use crate::assembler::program::{Probe, Shown, Term};
+use crate::assembler::syntax::diagnostic::Result;
+use crate::assembler::syntax::{Expr, Line};
+
+impl Expander<'_> {
+    fn term(&self, value: &Value, expr: &Expr) -> Result<Term> {
+        Ok(match value {
+            Value::Number(number) => Term::Number(number.clone()),
+            Value::Register(id) if !self.program.registers[*id].is_table() => Term::Register(*id),
+            Value::Element(table, index) => {
+                Term::Element(*table, Box::new(self.term(index, expr)?))
+            }
+            Value::Formula(operator, _) if ["$length", "size"].contains(&&**operator) => {
+                return Err(expr.span.error("here only an input or a constant has a size"));
+            }
+            Value::Formula(operator, operands) => {
+                arithmetic::check_in_probe(operator, operands.len())
+                    .map_err(|message| expr.span.error(message))?;
+                let terms: Result<_> =
+                    operands.iter().map(|value| self.term(value, expr)).collect();
+                Term::Apply(operator.to_string(), terms?)
+            }
+            _ => {
+                let found = self.describe(value);
+                return Err(expr.span.error(format!("expected a number, not {found}")));
+            }
+        })
+    }
+
+    fn shown(&self, expr: &Expr, place: &Place) -> Result<Shown> {
+        Ok(match self.evaluate(expr, place)? {
+            Value::Text(text) => Shown::Text(text),
+            value => Shown::Value(self.term(&value, expr)?, self.sources.text(expr.span).into()),
+        })
+    }
+
+    pub(super) fn probe(&mut self, line: &Line, place: &Place) -> Result<()> {
+        if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
+            return Err(arg.expr.span.error(super::ASSIGNMENT));
+        }
+        let exprs: Vec<&Expr> = line.args.iter().map(|arg| &arg.expr).collect();
+        let (test, shown) = match (line.name.as_str(), &exprs[..]) {
+            (".print", [_, ..]) => (None, &exprs[..]),
+            (".assert", [test, message @ ..]) if message.len() < 2 => {
+                (Some(self.term(&self.evaluate(test, place)?, test)?), message)
+            }
+            (".print", _) => return Err(place.error("`.print` takes values, and text in quotes")),
+            _ => return Err(place.error("`.assert` takes a test, and maybe a message in quotes")),
+        };
+        let shown: Vec<Shown> =
+            shown.iter().map(|expr| self.shown(expr, place)).collect::<Result<_>>()?;
+        if test.is_some() && matches!(shown[..], [Shown::Value(..)]) {
+            let error = exprs[1].span.error("expected a message in quotes");
+            return Err(error.help("an error shows no value, as it may be secret; `.print` does"));
+        }
+        let (before, site) = (self.program.items.len(), place.site.clone());
+        self.program.probes.push(Probe { before, site, test, shown });
+        Ok(())
+    }
+}

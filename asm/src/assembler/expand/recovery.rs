@@ -1,0 +1,111 @@
+//! Goes on after an error, so that one run reports all those that do not follow from another.
+
+use super::{Expander, Place};
+use crate::assembler::program::{Flow, Step};
+use crate::assembler::syntax::diagnostic::{Diagnostic, MOST_ERRORS, Result, Span};
+use crate::assembler::syntax::{Line, Statement};
+use std::collections::HashSet;
+
+/// Names whose absence needs no message.
+#[derive(Default)]
+pub struct Excused {
+    names: HashSet<String>,
+    /// An include or an `.if` failed, and might have declared anything.
+    all: bool,
+}
+
+/// How far the program had come before a statement.
+pub struct Mark {
+    items: usize,
+    jumps: usize,
+    probes: usize,
+    temporaries: usize,
+    errors: usize,
+}
+
+impl Expander<'_> {
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            items: self.program.items.len(),
+            jumps: self.jumps.len(),
+            probes: self.program.probes.len(),
+            temporaries: self.temporaries.in_use,
+            errors: self.errors.len(),
+        }
+    }
+
+    /// Fails only if nothing more can be checked.
+    pub(super) fn report(&mut self, error: Diagnostic, place: &Place) -> Result<()> {
+        let (span, fatal) = (error.span, error.fatal);
+        if !error.silent && self.errors.iter().all(|earlier| earlier.span != span) {
+            self.errors.push(error.within(&place.site));
+        }
+        if fatal || self.errors.len() > MOST_ERRORS {
+            Err(span.consequence().fatal())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The error for a name that nothing declares, which is reported only once.
+    pub(super) fn undefined(
+        &self,
+        name: &str,
+        error: impl FnOnce() -> Diagnostic,
+        span: Span,
+    ) -> Diagnostic {
+        let mut excused = self.excused.borrow_mut();
+        if excused.names.insert(name.to_lowercase()) && !excused.all {
+            error()
+        } else {
+            span.consequence()
+        }
+    }
+
+    fn excuse_names_of(&mut self, line: &Line) {
+        let text = self.sources.statement_text(line.span).to_lowercase();
+        let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let excused = self.excused.get_mut();
+        excused.names.extend(names.map(String::from));
+        excused.all |= [".include", ".if"].contains(&line.name.as_str());
+    }
+
+    /// Reports a statement's error, and takes back what it had added.
+    pub(super) fn recover(
+        &mut self,
+        statement: &Statement,
+        error: Diagnostic,
+        mark: &Mark,
+        place: &Place,
+    ) -> Result<()> {
+        let body_is_clean_or_unread = self.errors.len() == mark.errors;
+        self.report(error, place)?;
+        let Some(head) = statement.head() else { return Ok(()) };
+        let name = head.name.as_str();
+        let runs = [".when", ".while", ".for"].contains(&name);
+        let is_probe = [".assert", ".print"].contains(&name);
+        if (name.starts_with('.') && !is_probe && !runs) || name == ".for" || name.is_empty() {
+            self.excuse_names_of(head);
+        }
+        if let Statement::Block(block) = statement
+            && runs
+            && body_is_clean_or_unread
+        {
+            self.scoped(&block.body, place)?;
+            self.scoped(&block.otherwise, place)?;
+        }
+
+        self.program.items.truncate(mark.items);
+        self.program.probes.truncate(mark.probes);
+        self.jumps.truncate(mark.jumps);
+        self.temporaries.in_use = mark.temporaries;
+        self.current_step = None;
+        if runs || !name.starts_with('.') || self.excused.get_mut().all {
+            // What a `reveal` was meant to make public is not known, so no path goes on from it.
+            let reveals = crate::support::suggest::closest(name, ["reveal"]).is_some();
+            let flow = if reveals { Flow::Stop } else { Flow::Next };
+            self.step(Step { flow, unknown: true, ..Step::default() }, place);
+        }
+        Ok(())
+    }
+}

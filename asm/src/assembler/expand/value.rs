@@ -1,0 +1,242 @@
+//! Evaluates expressions as far as assembly time allows.
+
+use super::{Expander, Place};
+use crate::assembler::arithmetic::{LONGEST_CONSTANT, fold};
+use crate::assembler::program::{Kind, LabelId, RegisterId, Role};
+use crate::assembler::syntax::diagnostic::{Result, Span};
+use crate::assembler::syntax::{Expr, ExprKind};
+use crate::spec::isa::{constant, control_field};
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive};
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+const MOST_OPERATORS: usize = 256;
+const CORE_CONSTANTS: [&str; 5] =
+    ["core.max_bits", "core.digit_bits", "core.stages", "core.program_words", "core.extra_digits"];
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Number(BigInt),
+    Text(String),
+    Register(RegisterId),
+    Window(u32),
+    Element(RegisterId, Rc<Value>),
+    /// A table's entry once it has been looked up.
+    Pointer {
+        register: RegisterId,
+        modulus: RegisterId,
+    },
+    Label(LabelId),
+    Procedure(usize),
+    /// An index into `Program::routines`.
+    Routine(usize),
+    /// Arithmetic on small registers, which is left for the core.
+    Formula(Rc<str>, Rc<[Value]>),
+}
+
+impl Value {
+    pub fn number(number: impl Into<BigInt>) -> Value {
+        Value::Number(number.into())
+    }
+
+    pub fn formula<const N: usize>(operator: &str, operands: [Value; N]) -> Value {
+        Value::Formula(operator.into(), operands.into())
+    }
+
+    pub fn as_u32(&self) -> Option<u32> {
+        match self {
+            Value::Number(number) => number.to_u32(),
+            _ => None,
+        }
+    }
+
+    /// Entries of one table count, as an index may not be known.
+    pub fn shares_register(&self, other: &Value) -> bool {
+        use Value::{Element, Register};
+        matches!((self, other), (Register(a) | Element(a, _), Register(b) | Element(b, _)) if a == b)
+    }
+
+    fn weight(&self) -> u64 {
+        1 + match self {
+            Value::Number(number) => number.bits() / 64,
+            Value::Text(text) => text.len() as u64 / 8,
+            Value::Element(_, index) => index.weight(),
+            Value::Formula(_, operands) => operands.iter().map(Value::weight).sum(),
+            _ => 0,
+        }
+    }
+
+    fn operators(&self) -> usize {
+        match self {
+            Value::Formula(_, operands) => 1 + operands.iter().map(Value::operators).sum::<usize>(),
+            Value::Element(_, index) => 1 + index.operators(),
+            _ => 0,
+        }
+    }
+}
+
+impl Expander<'_> {
+    fn core_constant(&self, name: &str, place: &Place) -> Option<u32> {
+        let core = self.core;
+        Some(match name.to_lowercase().as_str() {
+            "core.max_bits" => core.max_bits,
+            "core.digit_bits" => core.digit_bits,
+            "core.stages" => core.stages,
+            "core.program_words" => core.program_words,
+            "core.extra_digits" => core.quotient().extra_digits,
+            "core.engine_digits" if place.trusted => core.engine_digits(),
+            _ => return None,
+        })
+    }
+
+    fn look_up(&self, name: &str, span: Span, place: &Place) -> Result<Value> {
+        if let Some(window) = name.strip_prefix('$').filter(|_| place.trusted) {
+            let context =
+                control_field::A.code_of(window).map(|code| code - control_field::A_REDUCER);
+            return Ok(Value::Window(context.unwrap_or(constant::INDEXED_REGISTER)));
+        }
+        let found = self.scopes.value(place.scope, name).cloned();
+        found.or_else(|| self.core_constant(name, place).map(Value::number)).ok_or_else(|| {
+            let known = self.scopes.value_names(place.scope).chain(CORE_CONSTANTS);
+            let error = || span.error(format!("`{name}` is not defined")).suggest(name, known);
+            self.undefined(name, error, span)
+        })
+    }
+
+    pub(super) fn evaluate(&self, expr: &Expr, place: &Place) -> Result<Value> {
+        let value = match &expr.kind {
+            ExprKind::Number(number) => Value::Number(number.clone()),
+            ExprKind::Text(text) => Value::Text(text.clone()),
+            ExprKind::Name(name) => self.look_up(name, expr.span, place)?,
+            ExprKind::Element(name, index) => match self.look_up(name, expr.span, place)? {
+                Value::Register(table) if self.program.registers[table].is_table() => {
+                    Value::Element(table, Rc::new(self.evaluate(index, place)?))
+                }
+                _ => return Err(expr.span.error(format!("`{name}` is not a table"))),
+            },
+            ExprKind::Apply(operator, operands) => {
+                let operands: Result<Vec<Value>> =
+                    operands.iter().map(|e| self.evaluate(e, place)).collect();
+                self.apply(operator, operands?, place)
+                    .map_err(|message| expr.span.error(message))?
+            }
+        };
+        self.work.set(self.work.get() + value.weight());
+        match &value {
+            Value::Number(number) if number.bits() > LONGEST_CONSTANT => {
+                Err(expr.span.error(format!("a constant has at most {LONGEST_CONSTANT} bits")))
+            }
+            _ if value.operators() > MOST_OPERATORS => {
+                Err(expr.span.error("this formula is too long"))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    pub(super) fn apply(
+        &self,
+        operator: &str,
+        operands: Vec<Value>,
+        place: &Place,
+    ) -> std::result::Result<Value, String> {
+        if let Some(value) = self.property(operator, &operands, place) {
+            return Ok(value);
+        }
+        let numbers: Option<Vec<&BigInt>> = operands
+            .iter()
+            .map(|value| if let Value::Number(number) = value { Some(number) } else { None })
+            .collect();
+        match numbers {
+            Some(numbers) => fold(operator, &numbers).map(Value::Number),
+            None => Ok(Value::Formula(operator.into(), operands.into())),
+        }
+    }
+
+    /// Functions of a register or of the core. Those with a `$` serve the built-in instructions.
+    fn property(&self, function: &str, operands: &[Value], place: &Place) -> Option<Value> {
+        if let ("room", [bits]) = (function, operands) {
+            let digits = self.core.residue_digits(bits.as_u32()?.min(self.core.max_bits));
+            return Some(Value::number(self.core.memory_digits / digits));
+        }
+        match (function, operands) {
+            ("same", [a, b]) => return Some(Value::number(u8::from(a.shares_register(b)))),
+            ("is_constant", [a]) => {
+                return Some(Value::number(u8::from(matches!(a, Value::Number(_)))));
+            }
+            _ => {}
+        }
+        if let ("$context", [Value::Pointer { modulus, .. }]) = (function, operands) {
+            return Some(Value::Register(*modulus));
+        }
+        let [Value::Register(id)] = operands else { return None };
+        let register = &self.program.registers[*id];
+        Some(match (function, &register.role) {
+            ("size", Role::Input { .. }) => Value::Register(self.size_registers[id]),
+            ("size", Role::Constant(number)) => Value::number(number.bits()),
+            ("size", _) if register.kind == Kind::Integer => {
+                let digits = Value::formula("$length", [Value::Register(*id)]);
+                Value::formula("*", [digits, Value::number(self.core.digit_bits)])
+            }
+            _ if !place.trusted => return None,
+            ("$capacity", _) => Value::number(register.digits),
+            ("$bits", _) => Value::number(register.bits),
+            ("$slot", Role::Input { slot, .. }) => Value::number(*slot),
+            ("$size_register", _) => Value::Register(self.size_registers[id]),
+            ("$context", _) => Value::Register(register.modulus().unwrap_or(*id)),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn constant(&self, expr: &Expr, place: &Place) -> Result<BigInt> {
+        match self.evaluate(expr, place)? {
+            Value::Number(number) => Ok(number),
+            _ => Err(expr.span.error("this must be a constant")),
+        }
+    }
+
+    pub(super) fn constant_in(
+        &self,
+        expr: &Expr,
+        place: &Place,
+        range: RangeInclusive<u32>,
+    ) -> Result<u32> {
+        let number = self.constant(expr, place)?;
+        number.to_u32().filter(|number| range.contains(number)).ok_or_else(|| {
+            expr.span.error(format!(
+                "this is {number}, but must be from {} to {}",
+                range.start(),
+                range.end()
+            ))
+        })
+    }
+
+    /// How a message speaks of a value.
+    pub(super) fn describe(&self, value: &Value) -> String {
+        let name = |id: RegisterId| &self.program.registers[id].name;
+        match value {
+            Value::Number(number) if number.is_negative() => "a negative constant".into(),
+            Value::Number(number) if number.bits() > 16 => {
+                format!("a constant of {} bits", number.bits())
+            }
+            Value::Number(_) => "a constant".into(),
+            Value::Text(_) => "text".into(),
+            Value::Label(_) => "a label".into(),
+            Value::Procedure(_) => "a procedure".into(),
+            Value::Routine(_) => "a routine".into(),
+            Value::Formula(..) | Value::Window(_) => "a small value".into(),
+            Value::Pointer { .. } => "a residue".into(),
+            Value::Element(table, _) => format!("a residue in `{}`", name(*table)),
+            Value::Register(id) => {
+                let kind = match self.program.registers[*id].kind {
+                    Kind::Small => "small register",
+                    Kind::Integer => "integer",
+                    Kind::Residue { .. } => "residue",
+                    Kind::Table { .. } => "table",
+                    Kind::Modulus => "modulus",
+                };
+                format!("the {kind} `{}`", name(*id))
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Chooses the instructions that go into the image.
+
+use super::schedule;
+use crate::assembler::program::{Action, Flow, Instruction, Item, Operand, Program, Role};
+use crate::spec::isa::op;
+
+pub struct Code {
+    /// The items that are emitted, in order.
+    pub order: Vec<usize>,
+    /// For each register, a bit for each entry that uses it.
+    pub users: Vec<u32>,
+}
+
+fn target(instruction: &Instruction) -> Option<usize> {
+    if let Operand::Label(label) = instruction.b { Some(label) } else { None }
+}
+
+fn is(instruction: &Instruction, opcodes: &[u32]) -> bool {
+    matches!(instruction.action, Action::Scalar(opcode) if opcodes.contains(&opcode))
+}
+
+/// For each item, a bit for each entry that can reach it.
+fn reach(program: &Program) -> Vec<u32> {
+    let positions = program.label_positions();
+    let mut reached = vec![0; program.items.len()];
+    for (number, entry) in program.entries.iter().enumerate() {
+        let mut waiting: Vec<usize> = positions[entry.start].into_iter().collect();
+        while let Some(at) = waiting.pop() {
+            if reached[at] >> number & 1 == 1 {
+                continue;
+            }
+            reached[at] |= 1 << number;
+            if let Item::Instruction(instruction) = &program.items[at] {
+                waiting.extend(target(instruction).and_then(|label| positions[label]));
+                if is(instruction, &[op::JMP, op::RET, op::HALT]) {
+                    continue;
+                }
+            }
+            waiting.push(at + 1);
+        }
+    }
+    reached
+}
+
+pub fn select(program: &Program) -> Code {
+    let reached = reach(program);
+    let mut kept: Vec<bool> = reached.iter().map(|&entries| entries != 0).collect();
+    let mut users = vec![0; program.registers.len()];
+    for (item, &entries) in program.items.iter().zip(&reached) {
+        let Item::Instruction(instruction) = item else { continue };
+        for operand in instruction.operands() {
+            if let Operand::Register(id) | Operand::NumberOf(id) = operand {
+                users[id] |= entries;
+            }
+        }
+    }
+    // The host may address an operand even if the program can never get to it.
+    for (id, register) in program.registers.iter().enumerate() {
+        if matches!(register.role, Role::Input { .. } | Role::Output { .. } | Role::Size { .. })
+            && users[id] == 0
+        {
+            users[id] = 1;
+        }
+    }
+    drop_needless_jumps(program, &mut kept);
+    drop_repeated_contexts(program, &mut kept);
+    let mut order: Vec<usize> = (0..kept.len()).filter(|&item| kept[item]).collect();
+    schedule::sink_takes(program, &mut order);
+    Code { order, users }
+}
+
+fn drop_needless_jumps(program: &Program, kept: &mut [bool]) {
+    let mut labels_ahead = Vec::new();
+    for (item, kept) in program.items.iter().zip(kept).rev().filter(|(_, kept)| **kept) {
+        match item {
+            Item::Label(label) => labels_ahead.push(*label),
+            Item::Instruction(jump)
+                if is(jump, &[op::JMP])
+                    && target(jump).is_some_and(|l| labels_ahead.contains(&l)) =>
+            {
+                *kept = false;
+            }
+            Item::Instruction(_) => labels_ahead.clear(),
+            Item::Step(step, _) if step.repoints => labels_ahead.clear(),
+            Item::Step(..) => {}
+        }
+    }
+}
+
+/// Within a straight run of code, the current context need be set only when it changes.
+fn drop_repeated_contexts(program: &Program, kept: &mut [bool]) {
+    let mut current = None;
+    for (item, kept) in program.items.iter().zip(kept).filter(|(_, kept)| **kept) {
+        match item {
+            Item::Instruction(set) if is(set, &[op::CONTEXT]) => {
+                *kept = current.replace(set.b) != Some(set.b)
+            }
+            // The built-in procedures leave the context alone; the user's are called by a step of their own.
+            Item::Step(step, _) if matches!(step.flow, Flow::Call(_)) => current = None,
+            Item::Label(_) => current = None,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Encodes the program's words.
+
+use super::code::Code;
+use super::control::ControlStore;
+use super::layout::{LINKER_REGISTER, Layout};
+use crate::assembler::analysis::graph::Graph;
+use crate::assembler::analysis::repointing::Repointing;
+use crate::assembler::program::{Action, Item, Operand, Program, RegisterId, Role};
+use crate::assembler::syntax::diagnostic::Span;
+use crate::spec::isa::{self, constant, error, instruction_field as field, op};
+use anyhow::Result;
+use std::collections::HashSet;
+
+#[derive(Default)]
+pub struct Encoded {
+    pub words: Vec<u32>,
+    pub spans: Vec<Option<Span>>,
+    pub steps: Vec<Option<usize>>,
+    pub entries: Vec<u32>,
+}
+
+fn scalar(opcode: u32, d: u32, rest: u64) -> u64 {
+    field::OPCODE.put(opcode) | field::D.put(d) | rest
+}
+
+/// Points the `chosen` registers at their memory.
+fn pointing(program: &Program, layout: &Layout, chosen: impl Fn(RegisterId) -> bool) -> Vec<u64> {
+    let mut words = Vec::new();
+    for (id, register) in program.registers.iter().enumerate().filter(|(id, _)| chosen(*id)) {
+        for (number, address) in layout.pointers(id, register) {
+            words.push(scalar(op::LI, number, field::WIDE.put(address)));
+            if matches!(register.role, Role::Constant(_)) && register.digits > 0 {
+                words.push(scalar(op::LI, LINKER_REGISTER, field::WIDE.put(register.digits)));
+                words.push(scalar(
+                    op::SETLEN,
+                    number,
+                    field::A.put(number) | field::B.put(LINKER_REGISTER),
+                ));
+            }
+        }
+    }
+    words
+}
+
+/// What an entry does before it points its registers.
+fn opening(program: &Program, layout: &Layout, entry: usize) -> Vec<u64> {
+    let mut words = Vec::new();
+    if layout.constant_bits > 0 {
+        words.push(scalar(op::GIVEN, LINKER_REGISTER, field::WIDE.put(constant::CONSTANTS_SLOT)));
+        words.push(scalar(op::INSIST, LINKER_REGISTER, field::WIDE.put(error::MISSING_INPUT)));
+    }
+    // Another entry's output shares memory with this one's secrets, so the host must find it empty.
+    for (id, register) in program.registers.iter().enumerate() {
+        if let Role::Output { slot } = register.role
+            && !program.entries[entry].outputs.contains(&id)
+        {
+            words.push(scalar(op::LI, isa::size_register(slot), 0));
+        }
+    }
+    words
+}
+
+impl Encoded {
+    fn push(&mut self, word: u64, span: Option<Span>, step: Option<usize>) {
+        self.words.push(word as u32);
+        self.spans.push(span);
+        self.steps.push(step);
+    }
+}
+
+pub fn encode(
+    graph: &Graph,
+    code: &Code,
+    layout: &Layout,
+    secret_readers: &HashSet<usize>,
+    store: &mut ControlStore,
+) -> Result<Encoded> {
+    let (program, repointing) = (graph.program, Repointing::of(graph));
+    let mut encoded = Encoded { entries: vec![0; program.entries.len()], ..Encoded::default() };
+    let mut label_addresses = vec![0; program.labels];
+    let mut jumps = Vec::new();
+    for &item in &code.order {
+        match &program.items[item] {
+            Item::Step(_, site) => {
+                let Some(fresh) = repointing.at.get(&item) else { continue };
+                for word in pointing(program, layout, |id| fresh[id] && code.users[id] != 0) {
+                    encoded.push(word, Some(site.span), Some(item));
+                }
+            }
+            Item::Label(label) => {
+                label_addresses[*label] = encoded.words.len() as u32;
+                if let Some(entry) = program.entries.iter().position(|entry| entry.start == *label)
+                {
+                    encoded.entries[entry] = label_addresses[*label];
+                    // Swaps permute pointers, so every run starts afresh.
+                    let is_due = |id: RegisterId| {
+                        code.users[id] >> entry & 1 == 1 && !repointing.left_out[entry][id]
+                    };
+                    [opening(program, layout, entry), pointing(program, layout, is_due)]
+                        .concat()
+                        .into_iter()
+                        .for_each(|word| encoded.push(word, None, None));
+                }
+            }
+            Item::Instruction(instruction) => {
+                let [d, a, b] = instruction.operands().map(|operand| match operand {
+                    Operand::Register(id) | Operand::NumberOf(id) => layout.numbers[id],
+                    Operand::Value(number) | Operand::Window(number) => number,
+                    Operand::Secrecy => {
+                        instruction.step.is_some_and(|step| secret_readers.contains(&step)).into()
+                    }
+                    Operand::None | Operand::Label(_) => 0,
+                });
+                if let Operand::Label(label) = instruction.b {
+                    jumps.push((encoded.words.len(), label));
+                }
+                let word = match instruction.action {
+                    Action::Routine(routine) => {
+                        let slot = store.address_of(routine, instruction.step)?
+                            / constant::ROUTINE_ALIGNMENT;
+                        field::ROWS.put(1)
+                            | field::ROUTINE.put(slot)
+                            | field::D.put(d)
+                            | field::A.put(a)
+                            | field::B.put(b)
+                    }
+                    Action::Scalar(opcode)
+                        if isa::form(opcode).is_some_and(|(_, form)| form.ends_with("wide")) =>
+                    {
+                        scalar(opcode, d, field::WIDE.put(b))
+                    }
+                    Action::Scalar(opcode) => {
+                        let immediate =
+                            matches!(instruction.b, Operand::Value(_) | Operand::NumberOf(_));
+                        scalar(
+                            opcode,
+                            d,
+                            field::A.put(a)
+                                | field::B.put(b)
+                                | field::IMMEDIATE.put(immediate.into()),
+                        )
+                    }
+                };
+                encoded.push(
+                    word,
+                    Some(instruction.site.span).filter(|span| span.end > 0),
+                    instruction.step,
+                );
+            }
+        }
+    }
+    // An address that does not fit belongs to a program which is about to be refused as too long.
+    for (at, label) in jumps {
+        encoded.words[at] |= field::WIDE.get(label_addresses[label]);
+    }
+    Ok(encoded)
+}

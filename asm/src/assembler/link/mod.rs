@@ -1,0 +1,63 @@
+//! From a checked `Program` to an image: drops what is unused, places registers, and encodes.
+
+mod code;
+mod control;
+mod describe;
+mod encode;
+mod fit;
+mod layout;
+mod schedule;
+
+pub use control::Routines;
+pub use fit::{DoesNotFit, Resource};
+
+use crate::assembler::analysis::graph::Graph;
+use crate::assembler::syntax::diagnostic::Span;
+use crate::spec::core::Core;
+use crate::spec::image::{Description, Image};
+use anyhow::Result;
+use std::collections::HashSet;
+
+/// An image, and where its words came from.
+pub struct Linked {
+    pub image: Image,
+    /// For each program word; those that the linker adds have none.
+    pub spans: Vec<Option<Span>>,
+    /// The control-store address of each routine.
+    pub routines: Vec<(u32, String)>,
+    /// For each program word, the item of its step. The built-in procedures' words have none.
+    pub steps: Vec<Option<usize>>,
+    /// The first register-file index of each register.
+    pub numbers: Vec<u32>,
+}
+
+pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Result<Linked> {
+    let program = graph.program;
+    let code = code::select(program);
+    let layout = layout::Layout::of(graph, &code.users, core)?;
+    let mut store = control::ControlStore::new(graph, core)?;
+    let encoded = encode::encode(graph, &code, &layout, secret_readers, &mut store)?;
+    Resource::ProgramWords.check(encoded.words.len() as u32, core.program_words)?;
+    store.describe_operands(&layout, &encoded.entries);
+    let description = Description {
+        core: core.clone(),
+        entries: (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect(),
+        errors: program.errors.clone(),
+    };
+    let image = Image {
+        memory_digits: layout.memory_digits,
+        modulus_digits: layout.modulus_digits,
+        program: encoded.words,
+        control: store.routines.words,
+        constant_bits: layout.constant_bits,
+        constants: layout.constants,
+        description,
+    };
+    Ok(Linked {
+        image,
+        spans: encoded.spans,
+        routines: store.routines.names,
+        steps: encoded.steps,
+        numbers: layout.numbers,
+    })
+}

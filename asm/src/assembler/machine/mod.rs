@@ -1,0 +1,7 @@
+//! Machine code as source: a line for each program word and control word, with nothing checked.
+
+mod arguments;
+mod read;
+pub mod words;
+
+pub use read::{is_machine_code, read};

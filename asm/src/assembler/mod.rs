@@ -1,0 +1,15 @@
+//! From a source to a checked image. `passes.rs` is the place to start.
+
+pub mod analysis;
+pub mod arithmetic;
+pub mod control_word;
+mod expand;
+pub mod link;
+pub mod machine;
+mod passes;
+pub mod program;
+pub mod syntax;
+
+pub use passes::{
+    Assembly, Options, assemble, assemble_text, built_in_routines, hardwired_routines,
+};

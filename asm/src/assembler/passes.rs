@@ -1,0 +1,106 @@
+//! The assembler's passes, in order.
+
+use crate::assembler::analysis::graph::Graph;
+use crate::assembler::analysis::secrets::{self, Leak};
+use crate::assembler::analysis::unset;
+use crate::assembler::expand::{self, Defines, Expansion, expand};
+use crate::assembler::link::{self, Linked, link};
+use crate::assembler::machine;
+use crate::assembler::program::Program;
+use crate::assembler::syntax::diagnostic::Diagnostic;
+use crate::assembler::syntax::rejection;
+use crate::assembler::syntax::sources::{Origin, Sources};
+use crate::spec::core::Core;
+use crate::spec::isa::DIRECTORY_WORDS;
+use crate::support::failure::wrong_call;
+use anyhow::Result;
+
+pub struct Assembly {
+    pub sources: Sources,
+    pub linked: Linked,
+    pub leaks: Vec<Leak>,
+    /// Machine code has none, and is not checked.
+    pub program: Option<Program>,
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub defines: Defines,
+    pub allow_variable_time: bool,
+}
+
+pub fn assemble(origin: Origin, core: &Core, options: &Options) -> Result<Assembly> {
+    let mut sources = Sources::new();
+    let file = sources.add(origin, None)?;
+    assemble_file(sources, file, core, options)
+}
+
+pub fn assemble_text(name: &str, text: String, core: &Core, options: &Options) -> Result<Assembly> {
+    let mut sources = Sources::new();
+    let file = sources.add_text(Origin::Disk(name.into()), None, text)?;
+    assemble_file(sources, file, core, options)
+}
+
+fn refuse(mut errors: Vec<Diagnostic>, last: Diagnostic, sources: &Sources) -> anyhow::Error {
+    errors.push(last);
+    rejection::of(errors, sources)
+}
+
+fn refuse_defines<'a>(mut unused: impl Iterator<Item = &'a String>) -> Result<()> {
+    unused.next().map_or(Ok(()), |name| {
+        Err(wrong_call(format!("-D {name}: the program has no `.const {name}`")))
+    })
+}
+
+fn assemble_file(
+    mut sources: Sources,
+    file: usize,
+    core: &Core,
+    options: &Options,
+) -> Result<Assembly> {
+    let mut errors = Vec::new();
+    let statements = match sources.parse(file, &mut errors) {
+        Ok(statements) => statements,
+        Err(last) => return Err(refuse(errors, last, &sources)),
+    };
+    if machine::is_machine_code(&statements) {
+        refuse_defines(options.defines.keys())?;
+        let linked =
+            machine::read(&statements, errors).map_err(|errors| rejection::of(errors, &sources))?;
+        return Ok(Assembly { sources, linked, leaks: Vec::new(), program: None });
+    }
+
+    let Expansion { program, mut errors, unused_defines } =
+        expand(&mut sources, (file, &statements), errors, core, &options.defines)
+            .map_err(|error| rejection::of(vec![error], &sources))?;
+    let Some(program) = program else { return Err(rejection::of(errors, &sources)) };
+    if errors.is_empty() {
+        refuse_defines(unused_defines.iter())?;
+    }
+    if !core.is_constant_time() && !options.allow_variable_time {
+        errors.extend(secrets::refuse_all(&program).err());
+    }
+    let graph = match Graph::of(&program) {
+        Ok(graph) => graph,
+        Err(last) => return Err(refuse(errors, last, &sources)),
+    };
+    let secrets = secrets::check(&graph);
+    errors.extend(secrets.errors.into_iter().chain(unset::check(&graph)));
+    if !errors.is_empty() {
+        return Err(rejection::of(errors, &sources));
+    }
+    let linked = link(&graph, &secrets.readers, core)?;
+    Ok(Assembly { sources, linked, leaks: secrets.leaks, program: Some(program) })
+}
+
+/// Every built-in routine with its name, as the control store holds them where all are present.
+pub fn built_in_routines(core: &Core) -> Result<link::Routines> {
+    let mut sources = Sources::new();
+    let routines = expand::built_in_routines(&mut sources, core);
+    link::Routines::all(&routines.map_err(|error| rejection::of(vec![error], &sources))?)
+}
+
+/// The control words after the directory, in every image for a core that has them as logic.
+pub fn hardwired_routines(core: &Core) -> Result<Vec<u64>> {
+    Ok(built_in_routines(core)?.words.split_off(DIRECTORY_WORDS))
+}

@@ -1,0 +1,221 @@
+//! A program after expansion: named registers, and a list that holds both what the user wrote (steps,
+//! which the checks read) and what the machine runs (instructions, which the linker reads).
+
+use crate::assembler::syntax::diagnostic::{Site, Span};
+use crate::spec::image::{ErrorName, SizeRule};
+use num_bigint::{BigInt, BigUint};
+
+/// What the routine of a user's instruction has before its name.
+pub const OWN_PREFIX: &str = "own_";
+
+pub type RegisterId = usize;
+pub type LabelId = usize;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Small,
+    Integer,
+    Residue { modulus: RegisterId },
+    Table { modulus: RegisterId, entries: u32 },
+    Modulus,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Role {
+    Variable,
+    Input {
+        slot: u32,
+        secret: bool,
+    },
+    Output {
+        slot: u32,
+    },
+    Constant(BigUint),
+    /// An operand's size, which the hardware keeps in a fixed register.
+    Size {
+        slot: u32,
+    },
+    /// Working memory of the built-in instructions, which the checks do not see.
+    Scratch,
+}
+
+pub struct Register {
+    pub name: String,
+    pub span: Span,
+    pub kind: Kind,
+    pub role: Role,
+    /// The longest value, or for residues the longest modulus.
+    pub bits: u32,
+    /// Room for one value.
+    pub digits: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand {
+    None,
+    Value(u32),
+    Register(RegisterId),
+    /// A register of the current context, or the indexed register.
+    Window(u32),
+    /// The number of a register, as a value.
+    NumberOf(RegisterId),
+    Label(LabelId),
+    /// 1 if the instruction's step can read a secret, else 0.
+    Secrecy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Scalar(u32),
+    /// An index into `Program::routines`.
+    Routine(usize),
+}
+
+#[derive(Clone)]
+pub struct Instruction {
+    pub action: Action,
+    pub d: Operand,
+    pub a: Operand,
+    /// Also the wide field.
+    pub b: Operand,
+    pub site: Site,
+    /// The item that holds the step which this instruction carries out.
+    pub step: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Flow {
+    #[default]
+    Next,
+    Jump(LabelId),
+    Branch(LabelId),
+    Call(LabelId),
+    Return,
+    /// Ends the run, with the outputs or with an error.
+    Stop,
+}
+
+/// What one of the user's instructions does, as far as the checks care.
+#[derive(Clone, Default)]
+pub struct Step {
+    pub flow: Flow,
+    pub reads: Vec<RegisterId>,
+    /// Writing a table sets one entry, and leaves the others.
+    pub writes: Vec<RegisterId>,
+    /// Reads that decide how long the run takes.
+    pub timed: Vec<RegisterId>,
+    /// Memory that it needs only while it runs.
+    pub scratch: Vec<RegisterId>,
+    /// Registers that may trade places.
+    pub renames: Vec<RegisterId>,
+    /// The integer that becomes a modulus.
+    pub binds: Option<RegisterId>,
+    /// Why `reads` may become public.
+    pub reveals: Option<String>,
+    /// Registers that are first used after it get their addresses here.
+    pub repoints: bool,
+    /// It stands for a line with an error, which may have set any register to anything public.
+    pub unknown: bool,
+}
+
+pub enum Item {
+    Label(LabelId),
+    Step(Step, Site),
+    Instruction(Instruction),
+}
+
+#[derive(Clone)]
+pub struct Routine {
+    pub name: String,
+    pub words: Vec<u64>,
+    /// Where it is written, if it is neither known nor declared to take constant time.
+    pub variable_time: Option<Span>,
+}
+
+/// An expression of `.assert` or `.print`, on whole numbers.
+pub enum Term {
+    Number(BigInt),
+    Register(RegisterId),
+    Element(RegisterId, Box<Term>),
+    Apply(String, Vec<Term>),
+}
+
+pub enum Shown {
+    Text(String),
+    /// With its source.
+    Value(Term, String),
+}
+
+/// An `.assert` or a `.print`. It is no item, so that it cannot change the image.
+pub struct Probe {
+    /// The item that comes after it.
+    pub before: usize,
+    pub site: Site,
+    /// A `.print` has none.
+    pub test: Option<Term>,
+    pub shown: Vec<Shown>,
+}
+
+pub struct Entry {
+    pub name: String,
+    pub span: Span,
+    pub start: LabelId,
+    /// With the rule from `like=`.
+    pub inputs: Vec<(RegisterId, Option<SizeRule>)>,
+    pub outputs: Vec<RegisterId>,
+}
+
+#[derive(Default)]
+pub struct Program {
+    pub registers: Vec<Register>,
+    pub items: Vec<Item>,
+    pub labels: usize,
+    pub routines: Vec<Routine>,
+    pub entries: Vec<Entry>,
+    pub errors: Vec<ErrorName>,
+    pub probes: Vec<Probe>,
+}
+
+impl Register {
+    /// The modulus of a residue or table.
+    pub fn modulus(&self) -> Option<RegisterId> {
+        match self.kind {
+            Kind::Residue { modulus } | Kind::Table { modulus, .. } => Some(modulus),
+            _ => None,
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.kind, Kind::Table { .. })
+    }
+}
+
+impl Instruction {
+    pub fn operands(&self) -> [Operand; 3] {
+        [self.d, self.a, self.b]
+    }
+}
+
+impl Program {
+    pub fn step_at(&self, item: usize) -> (&Step, &Site) {
+        match &self.items[item] {
+            Item::Step(step, site) => (step, site),
+            _ => unreachable!("only a step's item is asked for"),
+        }
+    }
+
+    /// The item at which each label stands.
+    pub fn label_positions(&self) -> Vec<Option<usize>> {
+        let mut positions = vec![None; self.labels];
+        for (position, item) in self.items.iter().enumerate() {
+            if let Item::Label(label) = item {
+                positions[*label] = Some(position);
+            }
+        }
+        positions
+    }
+
+    pub fn residues_of(&self, modulus: RegisterId) -> impl Iterator<Item = RegisterId> {
+        (0..self.registers.len()).filter(move |&id| self.registers[id].modulus() == Some(modulus))
+    }
+}

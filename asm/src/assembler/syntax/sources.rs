@@ -1,0 +1,148 @@
+//! The files of one assembly, built in or the user's.
+
+use super::diagnostic::{Diagnostic, Result, Span};
+use super::{Statement, parser};
+use crate::support::text;
+use codespan_reporting::files::{Files, SimpleFiles};
+use include_dir::{Dir, include_dir};
+use std::path::{Path, PathBuf};
+
+static FIRMWARE: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware");
+
+/// Of the user's text in one assembly. A file counts each time that it is included.
+pub const MOST_BYTES: usize = 1 << 20;
+
+/// Where a file came from, which also tells two includes of one file apart.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// A path under `firmware/`.
+    BuiltIn(PathBuf),
+    Disk(PathBuf),
+}
+
+pub struct Sources {
+    files: SimpleFiles<String, String>,
+    /// With the line that included it.
+    origins: Vec<(Origin, Option<Span>)>,
+    bytes: usize,
+}
+
+pub fn built_in(path: impl AsRef<Path>) -> Option<&'static str> {
+    FIRMWARE.get_file(path)?.contents_utf8()
+}
+
+/// Names of the built-in sources in a folder of `firmware/`, in order.
+pub fn built_in_names(folder: &str) -> Vec<&'static str> {
+    let files = FIRMWARE.get_dir(folder).into_iter().flat_map(Dir::files);
+    let mut names: Vec<&str> = files.filter_map(|file| file.path().file_stem()?.to_str()).collect();
+    names.sort_unstable();
+    names
+}
+
+impl Sources {
+    pub fn new() -> Self {
+        Sources { files: SimpleFiles::new(), origins: Vec::new(), bytes: 0 }
+    }
+
+    pub fn add(&mut self, origin: Origin, from: Option<Span>) -> anyhow::Result<usize> {
+        let source = match &origin {
+            Origin::BuiltIn(path) => built_in(path).unwrap_or_default().into(),
+            Origin::Disk(path) => text::read(path, MOST_BYTES)?,
+        };
+        self.add_text(origin, from, source)
+    }
+
+    pub fn add_text(
+        &mut self,
+        origin: Origin,
+        from: Option<Span>,
+        source: String,
+    ) -> anyhow::Result<usize> {
+        let name = match &origin {
+            Origin::BuiltIn(path) => Path::new("firmware").join(path),
+            Origin::Disk(path) => path.clone(),
+        };
+        if from.is_some() || matches!(origin, Origin::Disk(_)) {
+            self.bytes += source.len();
+        }
+        let name = name.display().to_string();
+        anyhow::ensure!(
+            self.bytes <= MOST_BYTES,
+            "with {name}, the source is over the limit of 1 MiB"
+        );
+        self.origins.push((origin, from));
+        Ok(self.files.add(name, source))
+    }
+
+    /// The `.include` that brought in a span's file, and so on outwards.
+    pub fn includes(&self, span: Span) -> impl Iterator<Item = Span> {
+        std::iter::successors(self.origins[span.file].1, |from| self.origins[from.file].1)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.origins.iter().filter_map(|(origin, _)| match origin {
+            Origin::Disk(path) => Some(path.as_path()),
+            Origin::BuiltIn(_) => None,
+        })
+    }
+
+    pub fn files(&self) -> &SimpleFiles<String, String> {
+        &self.files
+    }
+
+    /// Looks beside the including file, then in the built-in library.
+    pub fn find_include(&self, name: &str, from: Span) -> Result<Origin> {
+        if let Origin::Disk(including) = &self.origins[from.file].0 {
+            let path = including.with_file_name("").join(name);
+            if path.is_file() {
+                return Ok(Origin::Disk(path));
+            }
+        }
+        let path = Path::new("lib").join(name);
+        match built_in(&path) {
+            Some(_) => Ok(Origin::BuiltIn(path)),
+            None => {
+                let library: Vec<String> =
+                    built_in_names("lib").iter().map(|stem| format!("{stem}.uasm")).collect();
+                let typed = format!("{}.uasm", name.trim_end_matches(".uasm"));
+                let error =
+                    from.error(format!("no file `{name}` beside this one or in the library"));
+                Err(error.suggest(&typed, library.iter().map(String::as_str)))
+            }
+        }
+    }
+
+    pub fn parse(&self, file: usize, errors: &mut Vec<Diagnostic>) -> Result<Vec<Statement>> {
+        parser::parse(file, self.source(file), errors)
+    }
+
+    fn source(&self, file: usize) -> &str {
+        self.files.source(file).expect("a file that was added")
+    }
+
+    /// `file:line`
+    pub fn line(&self, span: Span) -> String {
+        let line = self.files.line_index(span.file, span.start).expect("a span in its file");
+        format!("{}:{}", self.files.name(span.file).expect("a file that was added"), line + 1)
+    }
+
+    /// `file:line:column`
+    pub fn place(&self, span: Span) -> String {
+        let at = self.files.location(span.file, span.start).expect("a span in its file");
+        format!("{}:{}", self.line(span), at.column_number)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.source(span.file)[span.start..span.end]
+    }
+
+    /// The rest of the line from the span's start, without its comment.
+    pub fn statement_text(&self, span: Span) -> String {
+        let mut quoted = false;
+        let rest = self.source(span.file)[span.start..].split(|c| {
+            quoted ^= c == '"';
+            c == '\n' || (c == ';' && !quoted)
+        });
+        rest.take(1).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    }
+}

@@ -1,0 +1,266 @@
+//! The command line.
+
+use crate::cli::cases::number;
+use clap::{Args, CommandFactory, Parser, ValueEnum};
+use num_bigint::BigUint;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Assemble and run microprograms for Limber, a big-number coprocessor.
+#[derive(Parser)]
+#[command(name = "limber", version)]
+pub enum Command {
+    /// Assemble a program and its control store
+    Asm(Asm),
+    /// Check a program's kinds, secrets and fit, and list what it reveals
+    Check(ProgramArgs),
+    /// Print a program or an image as machine code, which assembles to the same image
+    Disasm(Disasm),
+    /// Run a program
+    Run(Run),
+    /// Write a core as self-contained Verilog, with its driver and register description
+    Verilog {
+        #[command(flatten)]
+        core: CoreArgs,
+        /// The bus that the host reaches it by
+        #[arg(long, default_value = "wishbone", ignore_case = true, value_parser = ["wishbone", "axi4-lite", "axi4"])]
+        bus: String,
+        /// The folder to write
+        #[arg(short, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// Boot the LiteX SoC in simulation, or build a board's bitstream
+    Boot(Boot),
+    /// Synthesize a core alone, for its area and its clock
+    Synth(Synth),
+    /// List the preset cores
+    Cores(List),
+    /// List the built-in programs
+    Programs(List),
+    /// Print a built-in program, library file or preset, the routines, or the editors' grammar
+    Show { name: String },
+    /// List the outside tools, their versions, and how to get those that are missing
+    Doctor {
+        /// First install what is missing, on Debian or Ubuntu
+        #[arg(long)]
+        install: bool,
+    },
+    /// Print what the hardware generator is given for a core, for the generator's own tests
+    #[command(hide = true)]
+    GeneratorSettings(CoreArgs),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    /// As clap parses, but `boot` keeps each flag that it does not know, with its values, for LiteX.
+    pub fn from_arguments(mut arguments: Vec<OsString>) -> Command {
+        let mut litex = Vec::new();
+        if arguments.get(1).is_some_and(|command| command == "boot") {
+            let mut commands = Command::command();
+            commands.build();
+            let boot = commands.find_subcommand("boot").expect("a command");
+            let mut foreign = false;
+            arguments.retain(|argument| {
+                let text = argument.to_string_lossy();
+                if let Some(flag) = text.strip_prefix("--") {
+                    let name = flag.split('=').next();
+                    foreign = boot.get_arguments().all(|known| known.get_long() != name);
+                }
+                litex.extend((foreign && text != "--").then(|| text.into_owned()));
+                !foreign
+            });
+        }
+        match Command::parse_from(arguments) {
+            Command::Boot(boot) => Command::Boot(Boot { litex, ..boot }),
+            command => command,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Print a line of JSON for each
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct CoreArgs {
+    /// A preset or a .toml file [default: fast, or on a board the preset that fills it]
+    #[arg(long)]
+    pub core: Option<String>,
+    /// Change one of the core's keys
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub changes: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(after_help = "Any other flag goes to LiteX, such as --cpu-variant, --uart-baudrate, \
+    --sys-clk-freq and --core-clk-freq.")]
+pub struct Boot {
+    /// sim, ulx3s, ecpix5, colorlight-i5 or icebreaker
+    #[arg(long, default_value = "sim")]
+    pub board: String,
+    /// The board's FPGA, such as 85F
+    #[arg(long)]
+    pub device: Option<String>,
+    /// Simulate the board's CPU, memories, core and firmware, in place of building its bitstream
+    #[arg(long)]
+    pub sim: bool,
+    /// Hand the bitstream to openFPGALoader
+    #[arg(long)]
+    pub load: bool,
+    /// Skip the demonstrations, and leave the simulated UART on standard input and output
+    #[arg(long)]
+    pub console: bool,
+    /// Your own C sources and headers, in place of the demonstrations and the monitor
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub firmware: Vec<PathBuf>,
+    /// Bytes that your firmware finds in its workspace
+    #[arg(long, value_name = "FILE", requires = "firmware")]
+    pub data: Option<PathBuf>,
+    #[arg(skip)]
+    pub litex: Vec<String>,
+    #[command(flatten)]
+    pub core: CoreArgs,
+    #[command(flatten)]
+    pub placing: Placing,
+}
+
+#[derive(Args)]
+pub struct Synth {
+    /// The FPGA; xc7 is any of Xilinx's 7 series
+    #[arg(long, ignore_case = true, value_parser = ["ecp5-25f", "ecp5-45f", "ecp5-85f", "ice40-up5k", "xc7"])]
+    pub device: String,
+    /// Place and route it too (ECP5 only)
+    #[arg(long)]
+    pub route: bool,
+    #[command(flatten)]
+    pub core: CoreArgs,
+    #[command(flatten)]
+    pub placing: Placing,
+}
+
+#[derive(Args)]
+pub struct Placing {
+    /// The placer's seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u32,
+    /// Print resources and clocks as a line of JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ProgramArgs {
+    /// A built-in name, a .uasm file or (to run) an image; PROGRAM:entry picks an entry
+    pub program: String,
+    #[command(flatten)]
+    pub core: CoreArgs,
+    /// Set one of the program's constants
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = named_number)]
+    pub defines: Vec<(String, BigUint)>,
+    /// Let secrets run on an engine whose time follows its operands, as csd's does
+    #[arg(long)]
+    pub allow_variable_time: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Image,
+    Hex,
+    C,
+    Listing,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Rom {
+    Program,
+    Control,
+}
+
+#[derive(Args)]
+pub struct Asm {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    #[arg(long, value_enum, default_value = "image", ignore_case = true)]
+    pub format: Format,
+    /// Which memory --format hex writes [default: program]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub rom: Option<Rom>,
+    /// The file to write [default: standard output]
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Disasm {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    /// The file to write [default: standard output]
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Target {
+    Model,
+    Rtl,
+    Soc,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    /// Inputs, in decimal, 0x hex or hex bytes with colons; NAME=@FILE reads one from a file
+    #[arg(value_name = "NAME=VALUE")]
+    pub values: Vec<String>,
+    /// Take n, e, p, q, dp, dq and qinv from an RSA key in PEM
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
+    /// Run each line of a JSON Lines file
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
+    /// Where to run: the model, the simulated Verilog, or the simulated SoC
+    #[arg(long, value_enum, default_value = "model", ignore_case = true)]
+    pub on: Target,
+    /// Run on a booted board, through this serial port
+    #[arg(long, value_name = "DEVICE", conflicts_with = "on")]
+    pub port: Option<PathBuf>,
+    /// The serial port's speed
+    #[arg(long, value_name = "N", default_value_t = 115_200, requires = "port")]
+    pub baud: u32,
+    /// Declare an input's public size
+    #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
+    pub sizes: Vec<(String, u32)>,
+    /// End a case with an error after this many cycles
+    #[arg(long, value_name = "N", default_value_t = 1 << 31)]
+    pub max_cycles: u64,
+    /// Print a line of JSON for each case
+    #[arg(long)]
+    pub json: bool,
+    /// Print each instruction with its cycle, line and values, secrets included
+    #[arg(long)]
+    pub trace: bool,
+    /// Print cycles and stalls by line and by routine, and how busy the multipliers were
+    #[arg(long)]
+    pub profile: bool,
+    /// Write how the rows and products overlap, as JSON for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub timeline: Option<PathBuf>,
+    /// With --on rtl, write every signal as FST
+    #[arg(long, value_name = "FILE")]
+    pub wave: Option<PathBuf>,
+}
+
+fn named_number(text: &str) -> Result<(String, BigUint), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().into(), number::parse(value).map_err(|fault| format!("the value {fault}"))?))
+}
+
+fn named_size(text: &str) -> Result<(String, u32), String> {
+    let (name, bits) = named_number(text)?;
+    Ok((name, bits.try_into().map_err(|_| "no size is that large")?))
+}

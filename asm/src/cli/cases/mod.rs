@@ -1,0 +1,134 @@
+//! Cases: from what the user typed or stored to a job for a runner, and from its outcome to a report.
+
+pub mod key;
+pub mod number;
+mod object;
+pub mod report;
+
+use crate::spec::image::EntryDescription;
+use crate::spec::job::{Job, Refusal, refusal};
+use crate::spec::sizes;
+use crate::support::suggest;
+use num_bigint::BigUint;
+use object::Object;
+use serde_json::value::RawValue;
+
+/// Values by name, as typed.
+pub type Assignments = [(String, String)];
+
+pub struct Case {
+    /// As it stands in the file.
+    pub id: Option<Box<RawValue>>,
+    /// For each output that the case names, its value; `None` expects an error.
+    pub expected: Vec<(String, Option<BigUint>)>,
+    pub job: Result<Job, Refusal>,
+    /// About an output that goes unchecked.
+    pub doubt: Option<String>,
+}
+
+/// What all cases of one run share.
+pub struct Setting<'a> {
+    pub entry: &'a EntryDescription,
+    pub entry_number: u32,
+    pub assignments: &'a Assignments,
+    pub declared_sizes: &'a [(String, u32)],
+    pub max_cycles: u64,
+}
+
+fn number(name: &str, text: &str) -> Result<BigUint, Refusal> {
+    number::parse(text).map_err(|fault| refusal("bad-value", format!("`{name}` {fault}")))
+}
+
+/// A JSON number is read from its text, so that no digit is lost to a double.
+fn json_number(name: &str, value: &RawValue) -> Result<BigUint, Refusal> {
+    match value.get() {
+        "true" => Ok(1u32.into()),
+        "false" => Ok(0u32.into()),
+        json => number(name, &serde_json::from_str::<String>(json).unwrap_or_else(|_| json.into())),
+    }
+}
+
+fn at_most_one<T>(name: &str, mut values: impl Iterator<Item = T>) -> Result<Option<T>, Refusal> {
+    let first = values.next();
+    values
+        .next()
+        .map_or(Ok(first), |_| Err(refusal("repeated-input", format!("`{name}` is given twice"))))
+}
+
+impl Setting<'_> {
+    fn value(&self, name: &str, object: &Object) -> Result<Option<Option<BigUint>>, Refusal> {
+        let typed = at_most_one(name, self.assignments.iter().filter(|(key, _)| key == name))?;
+        Ok(match (at_most_one(name, object.named(name))?, typed) {
+            (Some(stored), _) if stored.get() == "null" => Some(None),
+            (Some(stored), _) => Some(Some(json_number(name, stored)?)),
+            (None, Some((_, text))) => Some(Some(number(name, text)?)),
+            (None, None) => None,
+        })
+    }
+
+    /// Asks about a key of the case that looks like one of these names.
+    fn misspelling(&self, absent: &[&str], object: &Object) -> Option<String> {
+        let inputs = self.entry.inputs.iter().map(|input| input.name.as_str());
+        let known: Vec<&str> =
+            inputs.chain(self.entry.outputs.iter().map(|output| output.name.as_str())).collect();
+        let strays = || object.keys().filter(|key| !known.contains(key) && *key != "id");
+        let (name, key) =
+            absent.iter().find_map(|name| Some((name, suggest::closest(name, strays())?)))?;
+        Some(format!("is the key `{key}` meant to be `{name}`?"))
+    }
+
+    fn explain_missing(&self, missing: &[&str], object: &Object) -> String {
+        let guess =
+            self.misspelling(missing, object).map_or(String::new(), |guess| format!("; {guess}"));
+        match missing {
+            [name] => format!("the input `{name}` is missing{guess}"),
+            names => format!("the inputs `{}` are missing{guess}", names.join("`, `")),
+        }
+    }
+
+    fn job(&self, object: &Object) -> Result<Job, Refusal> {
+        let (mut values, mut missing) = (Vec::new(), Vec::new());
+        for name in self.entry.inputs.iter().map(|input| input.name.as_str()) {
+            match self.value(name, object)? {
+                Some(value) => values
+                    .push(value.ok_or_else(|| refusal("bad-value", format!("`{name}` is null")))?),
+                None => missing.push(name),
+            }
+        }
+        if !missing.is_empty() {
+            return Err(refusal("missing-input", self.explain_missing(&missing, object)));
+        }
+        Ok(Job {
+            entry: self.entry_number,
+            inputs: sizes::operands(&self.entry.inputs, values, self.declared_sizes)?,
+            output_slots: self.entry.outputs.iter().map(|output| output.slot).collect(),
+            max_cycles: self.max_cycles,
+        })
+    }
+
+    /// The case on one line of a JSON Lines file.
+    pub fn case(&self, line: &str, line_number: usize) -> Case {
+        let Ok(object) = serde_json::from_str::<Object>(line) else {
+            let job = Err(refusal("bad-case", format!("line {line_number} is not a JSON object")));
+            return Case { id: None, expected: Vec::new(), job, doubt: None };
+        };
+        let outputs = self.entry.outputs.iter().map(|output| output.name.as_str());
+        let unchecked: Vec<&str> =
+            outputs.filter(|name| object.named(name).next().is_none()).collect();
+        let mut case = Case {
+            doubt: self.misspelling(&unchecked, &object),
+            id: object.named("id").next().map(ToOwned::to_owned),
+            expected: Vec::new(),
+            job: self.job(&object),
+        };
+        for output in &self.entry.outputs {
+            match self.value(&output.name, &object) {
+                Ok(expected) => {
+                    case.expected.extend(expected.map(|value| (output.name.clone(), value)))
+                }
+                Err(refusal) => return Case { expected: Vec::new(), job: Err(refusal), ..case },
+            }
+        }
+        case
+    }
+}

@@ -1,0 +1,34 @@
+//! Numbers as people type and paste them.
+
+use crate::assembler::syntax::parse_number;
+use num_bigint::BigUint;
+
+/// As `openssl rsa -text` prints them: each line but the last ends in a colon.
+fn bytes_with_colons(text: &str) -> Option<BigUint> {
+    let bytes: Vec<&str> = text.split(':').map(str::trim).collect();
+    let is_byte =
+        |byte: &&str| byte.len() == 2 && byte.bytes().all(|digit| digit.is_ascii_hexdigit());
+    bytes.iter().all(is_byte).then(|| parse_number(&format!("0x{}", bytes.concat())))?
+}
+
+/// An error says what is wrong with the text, and shows none of it, as it may be a secret.
+pub fn parse(text: &str) -> Result<BigUint, &'static str> {
+    let text = text.trim();
+    let number = match text.get(..2) {
+        _ if text.contains(':') => bytes_with_colons(text),
+        // Standards print hex in groups and lines. Spaces in a decimal number could part two numbers.
+        Some("0x" | "0X") => parse_number(&text.split_whitespace().collect::<String>()),
+        _ => parse_number(text),
+    };
+    number.ok_or_else(|| match text {
+        "" => "is empty",
+        _ if text.starts_with('-') => "is negative",
+        _ if text.ends_with(':') => "ends in a colon, so it may have been cut short",
+        _ if text.contains(':') => "has colons, but not two hex digits between each",
+        _ if text.contains(char::is_whitespace) => "has a space or a line end inside it",
+        _ if text.chars().all(|c| c.is_ascii_hexdigit()) => {
+            "is not a whole number in decimal; hex starts with 0x"
+        }
+        _ => "is not a whole number in decimal or 0x hex",
+    })
+}

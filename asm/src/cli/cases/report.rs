@@ -1,0 +1,114 @@
+//! What is printed for a case.
+
+use super::Case;
+use crate::spec::job::{Refusal, Timing};
+use num_bigint::BigUint;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+pub const ASSERTION_FAILED: &str = "assertion-failed";
+
+#[derive(Serialize, Default)]
+pub struct Report {
+    id: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outputs: Option<Map<String, Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cycles: Option<u64>,
+    #[serde(flatten)]
+    split: Option<Split>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    mismatch: Vec<String>,
+    #[serde(skip)]
+    pub all_well: bool,
+}
+
+/// A run's cycles as papers count them: the products apart from all that comes before and after.
+#[derive(Serialize)]
+struct Split {
+    setup_cycles: u64,
+    products: u32,
+    cycles_per_product: Option<f64>,
+}
+
+impl Split {
+    /// None where the core's 32-bit counters may have wrapped around.
+    fn of(timing: Timing) -> Option<Split> {
+        let Timing { cycles, products, product_cycles } = timing;
+        let hundredths = (100.0 * f64::from(product_cycles) / f64::from(products)).round();
+        Some(Split {
+            setup_cycles: u32::try_from(cycles).ok()?.checked_sub(product_cycles)?.into(),
+            products,
+            cycles_per_product: (products > 0).then_some(hundredths / 100.0),
+        })
+    }
+}
+
+pub struct Finished {
+    pub outputs: Vec<(String, BigUint)>,
+    pub timing: Timing,
+}
+
+impl Report {
+    pub fn new(case: &Case, result: Result<Finished, Refusal>) -> Report {
+        let actual = |name: &str| {
+            result
+                .as_ref()
+                .ok()?
+                .outputs
+                .iter()
+                .find(|(key, _)| key == name)
+                .map(|(_, value)| value)
+        };
+        let differs =
+            case.expected.iter().filter(|(name, expected)| actual(name) != expected.as_ref());
+        let mismatch: Vec<String> = differs.map(|(name, _)| name.clone()).collect();
+        // An error is in order only where the case asks for one, and a failed `.assert` never is.
+        let in_order =
+            |refusal: &Refusal| !case.expected.is_empty() && refusal.code != ASSERTION_FAILED;
+        let all_well = mismatch.is_empty() && result.as_ref().err().is_none_or(in_order);
+        let report = Report { id: case.id.clone(), mismatch, all_well, ..Report::default() };
+        match result {
+            Ok(Finished { outputs, timing }) => {
+                let outputs =
+                    outputs.into_iter().map(|(name, value)| (name, format!("{value:#x}").into()));
+                Report {
+                    outputs: Some(outputs.collect()),
+                    cycles: Some(timing.cycles),
+                    split: Split::of(timing),
+                    ..report
+                }
+            }
+            Err(Refusal { code, message }) => {
+                Report { code: Some(code), error: Some(message), ..report }
+            }
+        }
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        self.code.is_some()
+    }
+
+    pub fn text(&self) -> Vec<String> {
+        let outputs = self.outputs.iter().flatten();
+        let mut lines: Vec<String> = outputs
+            .map(|(name, value)| format!("{name} = {}", value.as_str().unwrap_or_default()))
+            .collect();
+        lines.extend(self.cycles.map(|cycles| format!("cycles = {cycles}")));
+        lines.extend(
+            self.error
+                .iter()
+                .zip(&self.code)
+                .map(|(error, code)| format!("error: {error} [{code}]")),
+        );
+        if !self.mismatch.is_empty() {
+            lines.push(format!("not as expected: {}", self.mismatch.join(", ")));
+        }
+        lines
+    }
+}

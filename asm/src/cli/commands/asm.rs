@@ -1,0 +1,118 @@
+//! `limber asm`, `limber disasm` and `limber check`.
+
+use crate::cli::arguments::{Asm, Disasm, Format, ProgramArgs, Rom};
+use crate::emit::disassembly::disassemble;
+use crate::emit::{c_header, listing};
+use crate::spec::image::SizeRule;
+use crate::support::failure::wrong_call;
+use crate::support::output::{self, Output};
+use anyhow::Result;
+use std::io::{IsTerminal, Write, stdout};
+use std::path::Path;
+
+fn write<'a>(
+    bytes: &[u8],
+    to: Option<&Path>,
+    inputs: impl Iterator<Item = &'a Path>,
+) -> Result<()> {
+    let Some(path) = to else { return Ok(stdout().write_all(bytes)?) };
+    output::refuse_inputs(path, inputs)?;
+    Output::to(path)?.write(bytes)
+}
+
+pub fn disasm(args: &Disasm) -> Result<()> {
+    let (image, assembly) = args.program.load(&args.program.core.load()?)?;
+    let text = disassemble(&image, assembly.as_ref())?;
+    write(text.as_bytes(), args.output.as_deref(), args.program.files(assembly.as_ref()))
+}
+
+pub fn asm(args: &Asm) -> Result<()> {
+    if args.rom.is_some() && args.format != Format::Hex {
+        return Err(wrong_call("--rom goes with --format hex"));
+    }
+    let source = Path::new(args.program.parts().0);
+    let core = args.program.core.load()?;
+    let assembly = args.program.assemble(&core)?;
+    let image = &assembly.linked.image;
+    if args.program.core.is_given() {
+        args.program.check_suits(image, &core)?;
+    }
+    let bytes = match args.format {
+        Format::Image => image.to_bytes(),
+        Format::Hex if args.rom == Some(Rom::Control) => listing::control_hex(image).into(),
+        Format::Hex => listing::program_hex(image).into(),
+        Format::C => {
+            c_header::of_image(image, &source.file_stem().unwrap_or_default().to_string_lossy())?
+                .into()
+        }
+        Format::Listing => listing::listing(&assembly).into(),
+    };
+    if args.output.is_none() && args.format == Format::Image && stdout().is_terminal() {
+        return Err(wrong_call(
+            "an image is binary: give -o FILE, or see it with --format listing",
+        ));
+    }
+    write(&bytes, args.output.as_deref(), args.program.files(Some(&assembly)))
+}
+
+pub fn check(args: &ProgramArgs) -> Result<()> {
+    let core = args.core.load()?;
+    let assembly = args.assemble(&core)?;
+    let image = &assembly.linked.image;
+    args.check_suits(image, &core)?;
+    let mut out = stdout().lock();
+    writeln!(
+        out,
+        "{} fits {}: {} of {} program words, {} of {} digits, {} of {} modulus digits",
+        args.program,
+        args.core.name(),
+        image.program.len(),
+        core.program_words,
+        image.memory_digits,
+        core.memory_digits,
+        image.modulus_digits,
+        core.modulus_digits
+    )?;
+    for entry in &image.description.entries {
+        let secrets: Vec<&str> = entry
+            .inputs
+            .iter()
+            .filter(|input| input.secret)
+            .map(|input| input.name.as_str())
+            .collect();
+        let caveat = if assembly.leaks.is_empty() { "" } else { ", but for what is revealed" };
+        match secrets.is_empty() {
+            _ if assembly.program.is_none() => {
+                writeln!(out, "{}: is machine code, so only its fit is checked", entry.name)?
+            }
+            true => writeln!(out, "{}: has no secrets", entry.name)?,
+            false if !core.is_constant_time() => {
+                writeln!(out, "{}: not constant time on this engine", entry.name)?
+            }
+            false => {
+                writeln!(out, "{}: constant time in {}{caveat}", entry.name, secrets.join(", "))?
+            }
+        }
+        for input in entry.inputs.iter().filter(|input| input.secret) {
+            let size = match &input.size {
+                SizeRule::Own => "its own length, which shows".into(),
+                SizeRule::Like(other) => format!("the size of {other}, unless it is longer"),
+                SizeRule::Bits(bits) if *bits < input.bits => {
+                    format!("{bits} bits, unless it is longer")
+                }
+                SizeRule::Bits(bits) => format!("{bits} bits"),
+            };
+            writeln!(out, "  {} takes {size}", input.name)?;
+        }
+    }
+    for leak in &assembly.leaks {
+        writeln!(
+            out,
+            "{}: reveals `{}`: {}",
+            assembly.sources.place(leak.span),
+            leak.name,
+            leak.reason
+        )?;
+    }
+    Ok(())
+}

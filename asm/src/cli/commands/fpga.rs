@@ -1,0 +1,106 @@
+//! `limber boot` and `limber synth`.
+
+use super::program::{built_in_image, driver_programs};
+use crate::cli::arguments::{Boot, Placing, Synth};
+use crate::cli::boot::{self, Demo};
+use crate::emit::c_header;
+use crate::spec::core::Core;
+use crate::support::failure::wrong_call;
+use crate::support::text;
+use crate::toolchain::boards::Board;
+use crate::toolchain::firmware::Firmware;
+use crate::toolchain::fpga::{Netlist, Usage};
+use crate::toolchain::litex::Soc;
+use crate::toolchain::loader::Loader;
+use crate::toolchain::soc;
+use anyhow::{Context, Result};
+use std::io::{Write, stdout};
+
+fn demo(name: &str, core: &Core) -> Result<Demo> {
+    let image = built_in_image(name, core)?;
+    let entry = &image.description.entries[0];
+    let slot = |name: &str| {
+        entry.inputs.iter().find(|input| input.name == name).expect("an exponentiation").slot
+    };
+    Ok(Demo {
+        name: name.into(),
+        image: image.to_bytes(),
+        base_slot: slot("base"),
+        exponent_slot: slot("exponent"),
+        modulus_slot: slot("modulus"),
+        result_slot: entry.outputs[0].slot,
+    })
+}
+
+fn firmware(args: &Boot, board: &Board, core: &Core) -> Result<Firmware> {
+    if !args.firmware.is_empty() {
+        let data = args
+            .data
+            .as_deref()
+            .map_or(Ok(Vec::new()), |path| text::read_bytes(path, text::USUAL_LIMIT))?;
+        return Firmware::own(
+            &args.firmware,
+            c_header::of_programs(&driver_programs(core)?)?,
+            data,
+        );
+    }
+    if args.console {
+        return Ok(Firmware::monitor(Vec::new()));
+    }
+    let demos = ["ladder", "sliding-window", "csd"].iter().map(|name| demo(name, core));
+    let demos = demos.collect::<Result<Vec<_>>>()?;
+    Ok(Firmware::monitor(boot::demo_list(&demos, board.demo_bits.min(core.max_bits))))
+}
+
+fn print(report: &Usage, placing: &Placing) -> Result<()> {
+    match placing.json {
+        true => Ok(writeln!(stdout(), "{}", serde_json::to_string(report)?)?),
+        false => Ok(write!(stdout(), "{report}")?),
+    }
+}
+
+pub fn boot(args: &Boot) -> Result<()> {
+    let board = Board::find(&args.board, args.device.as_deref())?;
+    let mut core = args.core.load_or(board.core)?;
+    if board.is_real() {
+        core = core.with_ecp5_cells(board.is_ecp5());
+    }
+    let firmware = firmware(args, board, &core)?;
+
+    if args.sim || !board.is_real() {
+        if args.load || args.placing.json {
+            return Err(wrong_call("--load and --json go with a bitstream, not a simulation"));
+        }
+        let simulation = soc::simulation(&Soc::simulated(board, &args.litex)?, &core, &firmware)?;
+        let attended = args.console || !args.firmware.is_empty();
+        return if attended { boot::console(simulation) } else { boot::watch(simulation) };
+    }
+    if args.console {
+        return Err(wrong_call("--console goes with --sim"));
+    }
+
+    let loader = args.load.then(|| Loader::for_board(board)).transpose()?;
+    let soc = Soc::real(board, &args.litex)?;
+    let report = soc::bitstream(&soc, &core, &firmware, args.placing.seed)?;
+    print(&report, &args.placing)?;
+    let bitstream = report.bitstream.context(
+        "timing is not met, so there is no bitstream; try another --seed, or a lower \
+         --core-clk-freq or --sys-clk-freq",
+    )?;
+    loader.map_or(Ok(()), |loader| loader.load(&bitstream))
+}
+
+pub fn synth(args: &Synth) -> Result<()> {
+    let (core, device) = (args.core.load()?, args.device.to_lowercase());
+    let is_ecp5 = device.starts_with("ecp5");
+    if args.route && !is_ecp5 {
+        return Err(wrong_call("--route is for the ECP5"));
+    }
+    let netlist = Netlist::of(&device, &core.with_ecp5_cells(is_ecp5), Vec::new())?;
+    if !args.route {
+        return print(&netlist.report()?, &args.placing);
+    }
+    let (mut report, _) = netlist.route(args.placing.seed)?;
+    report.clocks.values_mut().for_each(|clock| clock.mhz = None);
+    print(&report, &args.placing)
+}

@@ -1,0 +1,99 @@
+//! The commands that print what is built in.
+
+use super::program::built_in_image;
+use crate::assembler::syntax::sources::{built_in, built_in_names};
+use crate::cli::arguments::Command;
+use crate::spec::core::{self, Core};
+use crate::support::failure::wrong_call;
+use crate::support::suggest;
+use anyhow::Result;
+use clap::CommandFactory;
+use serde_json::json;
+use std::io::{Write, stdout};
+
+const GRAMMAR: &str = include_str!("../../../../editors/uasm.tmLanguage.json");
+
+pub fn cores(as_json: bool) -> Result<()> {
+    for name in core::preset_names() {
+        let core = Core::load(name, &[])?;
+        let (multipliers, max_bits) = (core.multipliers(), core.max_bits);
+        if as_json {
+            let mut line = json!({ "name": name, "multipliers": multipliers });
+            line.as_object_mut()
+                .expect("an object")
+                .extend(serde_json::from_value::<serde_json::Map<_, _>>(json!(core))?);
+            writeln!(stdout(), "{line}")?;
+        } else {
+            writeln!(
+                stdout(),
+                "{name:14} {multipliers:3} multipliers, up to {max_bits} bits: {}",
+                core.engine_summary()
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn programs(as_json: bool) -> Result<()> {
+    let core = Core::load("fast", &[])?;
+    for name in built_in_names("programs") {
+        let image = built_in_image(name, &core)?;
+        let entry = &image.description.entries[0];
+        let inputs: Vec<&str> = entry.inputs.iter().map(|input| &*input.name).collect();
+        let secrets: Vec<&str> =
+            entry.inputs.iter().filter(|input| input.secret).map(|input| &*input.name).collect();
+        let outputs: Vec<&str> = entry.outputs.iter().map(|output| &*output.name).collect();
+        if as_json {
+            writeln!(
+                stdout(),
+                "{}",
+                json!({ "name": name, "inputs": inputs, "secrets": secrets, "outputs": outputs })
+            )?;
+        } else {
+            let secrets = if secrets.is_empty() {
+                String::new()
+            } else {
+                format!(" (secret: {})", secrets.join(", "))
+            };
+            writeln!(
+                stdout(),
+                "{name:18} {} -> {}{secrets}",
+                inputs.join(", "),
+                outputs.join(", ")
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub fn show(name: &str) -> Result<()> {
+    let lower = name.to_lowercase();
+    let stem = lower.trim_start_matches("firmware/").trim_end_matches(".uasm");
+    let source = ["programs/", "lib/", ""]
+        .iter()
+        .find_map(|folder| built_in(format!("{folder}{stem}.uasm")));
+    let source = source
+        .or((stem == "grammar").then_some(GRAMMAR))
+        .or_else(|| core::preset_source(name))
+        .ok_or_else(|| {
+            let names = [
+                built_in_names("programs"),
+                built_in_names("lib"),
+                vec!["routines", "grammar"],
+                core::preset_names(),
+            ];
+            wrong_call(format!(
+                "nothing built in is called `{name}`; there are {}{}",
+                names.concat().join(", "),
+                suggest::suffix(stem, names.concat())
+            ))
+        })?;
+    Ok(stdout().write_all(source.as_bytes())?)
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+    // Its own writing would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "limber", &mut script);
+    Ok(stdout().write_all(&script)?)
+}

@@ -1,0 +1,60 @@
+//! What each command does.
+
+mod asm;
+mod doctor;
+mod fpga;
+mod list;
+mod program;
+mod run;
+
+use crate::cli::arguments::{Command, CoreArgs};
+use crate::emit::c_header;
+use crate::spec::core::Core;
+use crate::toolchain;
+use anyhow::Result;
+
+const DEFAULT_CORE: &str = "fast";
+
+impl CoreArgs {
+    fn name(&self) -> &str {
+        self.core.as_deref().unwrap_or(DEFAULT_CORE)
+    }
+
+    fn is_given(&self) -> bool {
+        self.core.is_some() || !self.changes.is_empty()
+    }
+
+    fn load(&self) -> Result<Core> {
+        self.load_or(DEFAULT_CORE)
+    }
+
+    fn load_or(&self, default: &str) -> Result<Core> {
+        Core::load(self.core.as_deref().unwrap_or(default), &self.changes)
+    }
+}
+
+/// Says whether all was well.
+pub fn execute(command: Command) -> Result<bool> {
+    match command {
+        Command::Run(args) => return run::run(&args),
+        Command::Asm(args) => asm::asm(&args)?,
+        Command::Disasm(args) => asm::disasm(&args)?,
+        Command::Check(args) => asm::check(&args)?,
+        Command::Verilog { core, bus, output } => {
+            let core = core.load()?;
+            let programs = c_header::of_programs(&program::driver_programs(&core)?)?;
+            toolchain::write_verilog(&core, &bus.to_lowercase(), programs, &output)?
+        }
+        Command::GeneratorSettings(core) => {
+            print!("{}", toolchain::generator::settings(&core.load()?)?)
+        }
+        Command::Boot(args) => fpga::boot(&args)?,
+        Command::Synth(args) => fpga::synth(&args)?,
+        Command::Cores(args) => list::cores(args.json)?,
+        Command::Programs(args) => list::programs(args.json)?,
+        Command::Show { name } => list::show(&name)?,
+        Command::Doctor { install } => doctor::doctor(install)?,
+        Command::Completions { shell } => list::completions(shell)?,
+    }
+    Ok(true)
+}

@@ -1,0 +1,136 @@
+//! Finds what PROGRAM names.
+
+use crate::assembler::analysis::secrets;
+use crate::assembler::syntax::sources::{self, Origin};
+use crate::assembler::{Assembly, Options, assemble, hardwired_routines};
+use crate::cli::arguments::ProgramArgs;
+use crate::emit::c_header::DriverProgram;
+use crate::spec::core::{Core, preset_source};
+use crate::spec::image::Image;
+use crate::support::failure::wrong_call;
+use crate::support::{suggest, text};
+use anyhow::{Context, Result, bail};
+use std::path::Path;
+
+fn built_in(name: &str) -> Option<Origin> {
+    let path = format!("programs/{}.uasm", name.to_lowercase());
+    sources::built_in(&path).map(|_| Origin::BuiltIn(path.into()))
+}
+
+/// For listings and demonstrations, which have no real secrets.
+pub fn built_in_image(name: &str, core: &Core) -> Result<Image> {
+    let origin = built_in(name).with_context(|| format!("no built-in program `{name}`"))?;
+    let options = Options { allow_variable_time: true, ..Options::default() };
+    Ok(assemble(origin, core, &options)?.linked.image)
+}
+
+/// The programs behind the calls of `limber_crypto.h`.
+pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
+    let roomy = Core::load("fast", &[])?;
+    let program = |name| {
+        // Secrets get no leave to run on an engine whose time follows them.
+        let origin = built_in(name).expect("a built-in program");
+        let image =
+            assemble(origin, core, &Options::default()).ok().map(|assembly| assembly.linked.image);
+        let described = image.clone().map_or_else(|| built_in_image(name, &roomy), Ok)?;
+        Ok(DriverProgram { name, description: described.description, image })
+    };
+    let names = ["fixed-window", "rsa-crt", "rsa-public", "x25519", "p256", "ecdsa-p256-verify"];
+    names.into_iter().map(program).collect()
+}
+
+impl ProgramArgs {
+    /// The program, and the entry after its colon.
+    pub fn parts(&self) -> (&str, Option<&str>) {
+        match self.program.rsplit_once(':') {
+            Some((program, entry)) if !Path::new(&self.program).exists() => (program, Some(entry)),
+            _ => (&self.program, None),
+        }
+    }
+
+    /// The files that it is read from, which no output may replace.
+    pub fn files<'a>(&'a self, assembly: Option<&'a Assembly>) -> impl Iterator<Item = &'a Path> {
+        let named = [Some(self.parts().0), self.core.core.as_deref()].into_iter().flatten();
+        let named = named.filter(|name| built_in(name).is_none() && preset_source(name).is_none());
+        named
+            .map(Path::new)
+            .chain(assembly.into_iter().flat_map(|assembly| assembly.sources.paths()))
+    }
+
+    /// The file's bytes, if PROGRAM is neither built in nor a source.
+    fn image_bytes(&self) -> Result<Option<Vec<u8>>> {
+        let name = self.parts().0;
+        if built_in(name).is_some() || name.to_lowercase().ends_with(".uasm") {
+            return Ok(None);
+        }
+        if !Path::new(name).exists() {
+            let names = sources::built_in_names("programs");
+            let source = format!("{name}.uasm");
+            let guess = match Path::new(&source).is_file() {
+                true => format!("; did you mean `{source}`?"),
+                false => suggest::suffix(name, names.clone()),
+            };
+            let names = names.join(", ");
+            return Err(wrong_call(format!(
+                "no program `{name}`: give a .uasm file, an image, or one of {names}{guess}"
+            )));
+        }
+        text::read_bytes(Path::new(name), text::USUAL_LIMIT).map(Some)
+    }
+
+    pub fn assemble(&self, core: &Core) -> Result<Assembly> {
+        let name = self.parts().0;
+        if self.image_bytes()?.is_some() {
+            return Err(wrong_call(format!(
+                "{name} is not a source: a source's name ends in .uasm"
+            )));
+        }
+        let defines =
+            self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        let options = Options { defines, allow_variable_time: self.allow_variable_time };
+        let assembly =
+            assemble(built_in(name).unwrap_or_else(|| Origin::Disk(name.into())), core, &options)?;
+        if self.parts().1.is_some() {
+            self.entry(&assembly.linked.image)?;
+        }
+        Ok(assembly)
+    }
+
+    /// An image from a file, or else a source's, with its assembly.
+    pub fn load(&self, core: &Core) -> Result<(Image, Option<Assembly>)> {
+        let Some(bytes) = self.image_bytes()? else {
+            let assembly = self.assemble(core)?;
+            return Ok((assembly.linked.image.clone(), Some(assembly)));
+        };
+        if !self.defines.is_empty() {
+            return Err(wrong_call("-D cannot change an image; run its source"));
+        }
+        Ok((Image::from_bytes(&bytes).with_context(|| self.parts().0.to_string())?, None))
+    }
+
+    /// An image or machine code may have been made for any core.
+    pub fn check_suits(&self, image: &Image, core: &Core) -> Result<()> {
+        image
+            .check_suits(core, &hardwired_routines(core)?)
+            .with_context(|| self.parts().0.to_string())?;
+        let mut inputs = image.description.entries.iter().flat_map(|entry| &entry.inputs);
+        match inputs.find(|input| input.secret) {
+            Some(input) if !core.is_constant_time() && !self.allow_variable_time => {
+                bail!(secrets::variable_time_message(&input.name))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn entry(&self, image: &Image) -> Result<usize> {
+        let names: Vec<&str> =
+            image.description.entries.iter().map(|entry| entry.name.as_str()).collect();
+        let (program, wanted) = self.parts();
+        let chosen = wanted.map_or((names.len() == 1).then_some(0), |wanted| {
+            names.iter().position(|name| *name == wanted)
+        });
+        chosen.ok_or_else(|| {
+            wrong_call(format!("pick an entry with {program}:ENTRY, one of {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,228 @@
+//! `limber run`.
+
+use crate::assembler::Assembly;
+use crate::cli::arguments::{Run, Target};
+use crate::cli::cases::report::{ASSERTION_FAILED, Finished, Report};
+use crate::cli::cases::{Case, Setting, key};
+use crate::host::port;
+use crate::inspect::{Inspector, Wishes};
+use crate::model::Model;
+use crate::spec::core::Core;
+use crate::spec::image::{EntryDescription, Image};
+use crate::spec::job::{Outcome, Refusal, Runner, refusal};
+use crate::spec::{isa, sizes};
+use crate::support::failure::wrong_call;
+use crate::support::output::{self, Output};
+use crate::support::progress::Progress;
+use crate::support::{suggest, text};
+use crate::toolchain::runners;
+use anyhow::Result;
+use indicatif::HumanCount;
+use std::io::{BufWriter, Write, stderr, stdout};
+use std::path::Path;
+
+const MOST_CASE_BYTES: usize = 64 << 20;
+
+/// The NAME=VALUE operands, and the key's. Messages name no value, since any may be a secret.
+fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, String)>> {
+    let inputs: Vec<&str> = entry.inputs.iter().map(|input| &*input.name).collect();
+    let unknown = |name: &str| {
+        let guess = suggest::suffix(name, inputs.iter().copied());
+        wrong_call(format!(
+            "there is no input `{name}`; the inputs are {}{guess}",
+            inputs.join(", ")
+        ))
+    };
+    for (position, (name, _)) in args.sizes.iter().enumerate() {
+        if !inputs.contains(&&**name) {
+            return Err(unknown(name));
+        }
+        if args.sizes[..position].iter().any(|(earlier, _)| earlier == name) {
+            return Err(wrong_call(format!("--bits {name} is given twice")));
+        }
+    }
+    let assignment = |(position, text): (usize, &String)| {
+        let malformed =
+            || wrong_call(format!("value {} is not of the form NAME=VALUE", position + 1));
+        let (name, value) =
+            text.split_once('=').map(|(name, value)| (name.trim(), value)).ok_or_else(malformed)?;
+        match name {
+            _ if inputs.contains(&name)
+                || entry.outputs.iter().any(|output| output.name == name) =>
+            {
+                let file = value.trim_start().strip_prefix('@');
+                Ok((
+                    name.into(),
+                    file.map_or(Ok(value.into()), |path| {
+                        text::read(Path::new(path), text::USUAL_LIMIT)
+                    })?,
+                ))
+            }
+            _ if name.starts_with(|c: char| c.is_ascii_digit()) => Err(malformed()),
+            _ => Err(unknown(name)),
+        }
+    };
+    let mut assignments: Vec<_> =
+        args.values.iter().enumerate().map(assignment).collect::<Result<_>>()?;
+    if let Some(path) = &args.key {
+        let mut parts = key::read(path)?;
+        parts.retain(|(name, _)| inputs.contains(name));
+        if parts.is_empty() {
+            return Err(wrong_call("--key is for a program with inputs such as n and e"));
+        }
+        assignments
+            .extend(parts.into_iter().map(|(name, value)| (name.into(), format!("{value:#x}"))));
+    }
+    Ok(assignments)
+}
+
+fn attempt(
+    case: &Case,
+    entry: &EntryDescription,
+    image: &Image,
+    runner: &mut dyn Runner,
+    progress: &mut dyn FnMut(u64),
+) -> Result<Result<Finished, Refusal>> {
+    let job = match &case.job {
+        Ok(job) => job,
+        Err(refused) => return Ok(Err(refusal(&refused.code, &refused.message))),
+    };
+    Ok(match runner.run(job, progress)? {
+        Outcome::Done { outputs, timing } => {
+            let names = entry.outputs.iter().map(|output| output.name.clone());
+            Ok(Finished { outputs: names.zip(outputs).collect(), timing })
+        }
+        Outcome::Refuted { message } => Err(refusal(ASSERTION_FAILED, message)),
+        Outcome::Failed { code: number } => {
+            let (code, message) = image.description.error(number);
+            let named = sizes::explain_too_long(&entry.inputs, &job.inputs)
+                .filter(|_| number == isa::error::TOO_LONG);
+            Err(refusal(&code, named.unwrap_or(message)))
+        }
+    })
+}
+
+fn open<'a>(
+    args: &Run,
+    core: &'a Core,
+    image: &Image,
+    assembly: Option<&'a Assembly>,
+) -> Result<Box<dyn Runner + 'a>> {
+    let on_model = args.port.is_none() && args.on == Target::Model;
+    let source = assembly.and_then(|assembly| Some((assembly, assembly.program.as_ref()?)));
+    let inspects = args.trace || args.profile || args.timeline.is_some();
+    if inspects && !on_model {
+        return Err(wrong_call(
+            "--trace, --profile and --timeline are for the model, whose values and cycles are the same",
+        ));
+    }
+    if inspects && source.is_none() {
+        return Err(wrong_call(
+            "--trace, --profile and --timeline need a source, not an image or machine code",
+        ));
+    }
+    if args.wave.is_some() && args.on != Target::Rtl {
+        return Err(wrong_call("--wave goes with --on rtl"));
+    }
+    for path in args.timeline.iter().chain(&args.wave) {
+        let values = args
+            .values
+            .iter()
+            .filter_map(|value| value.split_once('@'))
+            .map(|(_, path)| Path::new(path));
+        let inputs =
+            args.program.files(assembly).chain(args.cases.as_deref()).chain(args.key.as_deref());
+        output::refuse_inputs(path, inputs.chain(values))?;
+    }
+
+    let bytes = image.to_bytes();
+    match (&args.port, args.on, &args.wave, source) {
+        (Some(port), ..) => port::open(port, args.baud, &bytes),
+        (_, Target::Rtl, Some(wave), _) => runners::rtl::open_recording(core, &bytes, wave),
+        (_, Target::Rtl, None, _) => runners::rtl::open(core, &bytes),
+        (_, Target::Soc, ..) => runners::soc::open(core, &bytes),
+        (_, Target::Model, _, None) => Ok(Box::new(Model::new(core, image)?)),
+        (_, Target::Model, _, Some((assembly, program))) => {
+            let timeline = args.timeline.as_deref().map(Output::to).transpose()?;
+            let wishes = Wishes { trace: args.trace, profile: args.profile, timeline };
+            let out: Box<dyn Write> =
+                if args.json { Box::new(stderr()) } else { Box::new(stdout()) };
+            Ok(Box::new(Inspector::new(
+                core,
+                assembly,
+                program,
+                wishes,
+                Box::new(BufWriter::new(out)),
+            )?))
+        }
+    }
+}
+
+fn print(report: &Report, case: &Case, line_number: usize, args: &Run) -> Result<()> {
+    if args.json {
+        writeln!(stdout(), "{}", serde_json::to_string(&report)?)?;
+    } else if args.cases.is_some() {
+        let name = case
+            .id
+            .as_ref()
+            .map_or(format!("line {line_number}"), |id| id.get().trim_matches('"').into());
+        writeln!(stdout(), "{name}: {}", report.text().join(", "))?;
+    } else if report.is_refusal() {
+        eprintln!("{}", report.text().join("\n"));
+    } else {
+        writeln!(stdout(), "{}", report.text().join("\n"))?;
+    }
+    Ok(())
+}
+
+pub fn run(args: &Run) -> Result<bool> {
+    let core = args.program.core.load()?;
+    let (image, assembly) = args.program.load(&core)?;
+    args.program.check_suits(&image, &core)?;
+    let entry_number = args.program.entry(&image)?;
+    let entry = &image.description.entries[entry_number];
+    let setting = Setting {
+        entry,
+        entry_number: entry_number as u32,
+        assignments: &assignments(args, entry)?,
+        declared_sizes: &args.sizes,
+        max_cycles: args.max_cycles,
+    };
+    let file =
+        args.cases.as_deref().map_or(Ok("{}".into()), |path| text::read(path, MOST_CASE_BYTES))?;
+    let lines: Vec<(usize, &str)> =
+        (1..).zip(file.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
+    anyhow::ensure!(!lines.is_empty(), "the file of cases is empty");
+    let mut runner = open(args, &core, &image, assembly.as_ref())?;
+
+    let mut probes =
+        assembly.iter().flat_map(|assembly| &assembly.program).flat_map(|program| &program.probes);
+    let prints =
+        args.trace || (args.on == Target::Model && probes.any(|probe| probe.test.is_none()));
+    let mut progress = Progress::new(!prints);
+    let (mut checked, mut failed, mut doubt) = (0, 0, None);
+    for (done, &(number, line)) in lines.iter().enumerate() {
+        let mut show = |cycles| {
+            progress.show(|| {
+                format!("case {} of {}, cycle {}", done + 1, lines.len(), HumanCount(cycles))
+            })
+        };
+        show(0);
+        let case = setting.case(line, number);
+        let report = Report::new(&case, attempt(&case, entry, &image, &mut *runner, &mut show)?);
+        doubt = doubt.or_else(|| Some(format!("line {number}: {}", case.doubt.as_ref()?)));
+        checked += case.expected.len();
+        failed += usize::from(!report.all_well);
+        progress.above(|| print(&report, &case, number, args))?;
+        if let Some(place) = runner.blame().filter(|_| args.cases.is_none() && !args.json) {
+            progress.above(|| eprintln!("  at {place}"));
+        }
+    }
+    drop(progress);
+    runner.finish()?;
+    doubt.iter().for_each(|doubt| eprintln!("warning: {doubt} It was not checked."));
+    if args.cases.is_some() || checked > 0 {
+        eprintln!("{} cases, {checked} outputs checked, {failed} refused or wrong", lines.len());
+    }
+    Ok(failed == 0)
+}

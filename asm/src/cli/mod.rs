@@ -1,0 +1,32 @@
+//! The `limber` command. Only this module knows exit statuses.
+
+mod arguments;
+mod boot;
+mod cases;
+mod commands;
+
+use crate::assembler::syntax::rejection::Rejection;
+use crate::support::failure::WrongCall;
+use arguments::Command;
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+const REFUSED: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+pub fn run_command_line() -> ExitCode {
+    match commands::execute(Command::from_arguments(std::env::args_os().collect())) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(REFUSED),
+        Err(error) => {
+            // A reader such as `head` that has seen enough needs no message.
+            let cause = error.downcast_ref::<io::Error>().filter(|_| error.chain().count() == 1);
+            if error.is::<Rejection>() {
+                eprintln!("{error}");
+            } else if cause.is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
+                eprintln!("error: {error:#}");
+            }
+            ExitCode::from(if error.is::<WrongCall>() { WRONG_CALL } else { REFUSED })
+        }
+    }
+}

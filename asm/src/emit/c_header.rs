@@ -1,0 +1,96 @@
+//! Images as C headers, with the numbers of their entries, operands and errors.
+
+use crate::emit::listing::lines;
+use crate::spec::image::{Description, Image};
+use crate::spec::isa::header;
+use anyhow::{Result, ensure};
+use std::collections::HashSet;
+
+fn identifier(text: &str) -> String {
+    text.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+fn prefix(name: &str) -> String {
+    format!("limber_{}", identifier(name).to_lowercase())
+}
+
+fn guarded(guard: &str, command: &str, body: Vec<String>) -> String {
+    let opening = format!(
+        "/* Written by limber {command}. */\n#ifndef {guard}\n#define {guard}\n\n#include <stdint.h>\n"
+    );
+    lines([vec![opening], body, vec!["\n#endif".into()]].concat())
+}
+
+fn defines(description: &Description, prefix: &str) -> Result<Vec<String>> {
+    let mut numbers = Vec::new();
+    for (number, entry) in description.entries.iter().enumerate() {
+        let scope =
+            if description.entries.len() > 1 { format!("{}_", entry.name) } else { String::new() };
+        numbers.push((format!("entry_{}", entry.name), number as u32));
+        numbers.extend(
+            entry.inputs.iter().map(|input| (format!("{scope}in_{}", input.name), input.slot)),
+        );
+        numbers.extend(
+            entry.outputs.iter().map(|output| (format!("{scope}out_{}", output.name), output.slot)),
+        );
+    }
+    numbers.extend(
+        description.errors.iter().map(|error| (format!("error_{}", error.code), error.number)),
+    );
+
+    let mut seen = HashSet::new();
+    let define = |(name, number)| {
+        let name = identifier(&format!("{prefix}_{name}")).to_uppercase();
+        ensure!(
+            seen.insert(name.clone()),
+            "two of the program's names are both {name} in C; rename one"
+        );
+        Ok(format!("#define {name} {number}u"))
+    };
+    numbers.into_iter().map(define).collect()
+}
+
+fn array(declaration: String, items: Vec<String>, per_line: usize) -> Vec<String> {
+    let rows = items.chunks(per_line).map(|row| format!("  {},", row.join(", ")));
+    [format!("\nstatic const {declaration}[] = {{")]
+        .into_iter()
+        .chain(rows)
+        .chain(["};".into()])
+        .collect()
+}
+
+/// One image, whole, as bytes for `limber_load`.
+pub fn of_image(image: &Image, name: &str) -> Result<String> {
+    let prefix = prefix(name);
+    let bytes = image.to_bytes().iter().map(|byte| format!("{byte:#04x}")).collect();
+    let body = [
+        defines(&image.description, &prefix)?,
+        array(format!("uint8_t {prefix}_image"), bytes, 16),
+    ];
+    Ok(guarded(&format!("{}_IMAGE_H", prefix.to_uppercase()), "asm", body.concat()))
+}
+
+/// A program that the driver has a call for. It has no image if it does not suit the core.
+pub struct DriverProgram {
+    pub name: &'static str,
+    pub description: Description,
+    pub image: Option<Image>,
+}
+
+/// `limber_programs.h`: words for `limber_load_compiled`, less what only tools read.
+pub fn of_programs(programs: &[DriverProgram]) -> Result<String> {
+    let mut body = Vec::new();
+    for DriverProgram { name, description, image } in programs {
+        let prefix = prefix(name);
+        body.extend(defines(description, &prefix)?);
+        let value = image.as_ref().map_or("0".into(), |_| format!("{prefix}_words"));
+        body.push(format!("#define {}_IMAGE {value}", prefix.to_uppercase()));
+        if let Some(mut words) = image.as_ref().map(Image::to_words) {
+            words.truncate(words.len() - 1 - words[header::DESCRIPTION_WORDS as usize] as usize);
+            let words = words.iter().map(|word| format!("{word:#010x}")).collect();
+            body.extend(array(format!("uint32_t {value}"), words, 8));
+        }
+        body.push(String::new());
+    }
+    Ok(guarded("LIMBER_PROGRAMS_H", "verilog", body))
+}

@@ -1,0 +1,133 @@
+//! Writes an image as machine code.
+
+use crate::assembler::machine::words;
+use crate::assembler::syntax::sources::MOST_BYTES;
+use crate::assembler::{Assembly, Options, assemble_text, built_in_routines, control_word};
+use crate::emit::listing::{lines, source_comments};
+use crate::spec::image::{Image, SizeRule};
+use crate::spec::isa::{
+    self, DIRECTORY_WORDS, constant, control_field, entry_field, operand_field,
+};
+use anyhow::{Context, Result};
+use std::collections::BTreeSet;
+
+const INDENT: &str = "        ";
+
+fn rows_at(control: &[u64], start: u32) -> Option<&[u64]> {
+    let rest = control.get(start as usize..)?;
+    Some(&rest[..=rest.iter().position(|&word| control_field::END.get(word) == 1)?])
+}
+
+/// Those that rows can describe. An image keeps no names, so each is known by its words.
+fn routines(image: &Image, assembly: Option<&Assembly>) -> Result<Vec<(u32, String)>> {
+    if let Some(assembly) = assembly.filter(|assembly| assembly.program.is_some()) {
+        return Ok(assembly.linked.routines.clone());
+    }
+    let built_in = built_in_routines(&image.description.core)?;
+    let mut found: Vec<(u32, String)> = Vec::new();
+    let mut start = DIRECTORY_WORDS as u32;
+    while let Some(rows) = rows_at(&image.control, start) {
+        let known = built_in.names.iter().find(|(at, name)| {
+            rows_at(&built_in.words, *at) == Some(rows)
+                && found.iter().all(|(_, taken)| taken != name)
+        });
+        if rows.iter().all(|&word| control_word::has_source(word)) {
+            found.push((start, known.map_or(format!("routine_{start}"), |(_, name)| name.clone())));
+        }
+        start = (start + rows.len() as u32).next_multiple_of(constant::ROUTINE_ALIGNMENT);
+    }
+    Ok(found)
+}
+
+fn heading(image: &Image) -> Result<Vec<String>> {
+    let keys = toml::to_string(&image.description.core)?.replace([' ', '"'], "");
+    let mut text = vec![
+        format!(".machine {}", keys.lines().collect::<Vec<_>>().join(", ")),
+        format!(".memory digits={}, modulus_digits={}", image.memory_digits, image.modulus_digits),
+        format!(".constants {:#x}, bits={}", image.constants, image.constant_bits),
+    ];
+    let errors = image.description.errors.iter();
+    text.extend(errors.map(|error| {
+        format!(".error {}, \"{}\", \"{}\"", error.number, error.code, error.message)
+    }));
+    Ok(text)
+}
+
+fn entry(image: &Image, number: usize, start: String) -> Vec<String> {
+    let entry = &image.description.entries[number];
+    let operand = |name: &str, slot: u32| {
+        let [at, bits] = [operand_field::POINTER, operand_field::CAPACITY]
+            .map(|field| field.get(image.control[slot as usize]));
+        format!("{name}, slot={slot}, at={at}, bits={bits}")
+    };
+    let mut text = vec![format!("\n.entry {}, at={start}", entry.name)];
+    for input in &entry.inputs {
+        let secret = if input.secret { ", secret=1" } else { "" };
+        let like = match &input.size {
+            SizeRule::Own => String::new(),
+            SizeRule::Like(other) => format!(", like={other}"),
+            SizeRule::Bits(bits) => format!(", like={bits}"),
+        };
+        text.push(format!("{INDENT}.input  {}{secret}{like}", operand(&input.name, input.slot)));
+    }
+    let outputs = entry.outputs.iter();
+    text.extend(
+        outputs.map(|output| format!("{INDENT}.output {}", operand(&output.name, output.slot))),
+    );
+    text.push(".end".into());
+    text
+}
+
+fn source(image: &Image, routines: &[(u32, String)], comments: &[String]) -> Result<String> {
+    let starts =
+        &image.control[constant::OPERAND_SLOTS as usize..][..image.description.entries.len()];
+    let starts: Vec<u32> = starts.iter().map(|&word| entry_field::ADDRESS.get(word)).collect();
+    let jumps = image.program.iter().filter_map(|&word| isa::jump_target(word));
+    let targets: BTreeSet<u32> = jumps
+        .chain(starts.iter().copied())
+        .filter(|&at| (at as usize) < image.program.len())
+        .collect();
+    let label = |at: u32| if targets.contains(&at) { format!("at_{at}") } else { at.to_string() };
+
+    let mut text = heading(image)?;
+    for (number, &start) in starts.iter().enumerate() {
+        text.extend(entry(image, number, label(start)));
+    }
+    for (start, name) in routines {
+        text.push(format!("\n.routine {name}, at={start}"));
+        for word in rows_at(&image.control, *start).expect("a whole routine") {
+            let fields = control_word::text(word & !control_field::END.put(1));
+            text.push(format!("{INDENT}row {fields}").trim_end().into());
+        }
+        text.push(".end".into());
+    }
+    text.push(String::new());
+    for (address, &word) in (0..).zip(&image.program) {
+        text.extend(targets.contains(&address).then(|| format!("{}:", label(address))));
+        let comment = comments.get(address as usize).map_or("", String::as_str);
+        let instruction = words::text(word, routines, label);
+        text.push(format!("{INDENT}{instruction:40}{comment}").trim_end().into());
+    }
+    Ok(lines(text))
+}
+
+/// Source that assembles to this very image. An assembly adds its routines' names and its lines.
+pub fn disassemble(image: &Image, assembly: Option<&Assembly>) -> Result<String> {
+    let routines = routines(image, assembly)?;
+    let mut text = source(image, &routines, &assembly.map(source_comments).unwrap_or_default())?;
+    if text.len() > MOST_BYTES {
+        text = source(image, &routines, &[])?;
+    }
+
+    // Only an image that `limber asm` did not write can need the rest.
+    let core = &image.description.core;
+    let rebuild = |text: &str| {
+        Some(assemble_text("", text.into(), core, &Options::default()).ok()?.linked.image)
+    };
+    let control = rebuild(&text).map(|rebuilt| rebuilt.control).unwrap_or_default();
+    let differing =
+        image.control.iter().enumerate().filter(|&(at, word)| control.get(at) != Some(word));
+    text += &lines(differing.map(|(at, word)| format!(".control {at}, {word:#x}")));
+    let same = rebuild(&text).as_ref() == Some(image);
+    same.then_some(text).context("no source describes this image: its names or sizes are irregular")
+}

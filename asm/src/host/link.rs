@@ -1,0 +1,16 @@
+//! Byte streams to a monitor, on which no read or write waits for ever.
+
+use anyhow::Result;
+use std::time::Duration;
+
+pub trait Link {
+    /// A working monitor replies, or sends a sign of life, well within this time.
+    const PATIENCE: Duration;
+    /// How often a request is sent before it is given up.
+    const ATTEMPTS: u32;
+
+    fn send(&mut self, bytes: Vec<u8>) -> Result<()>;
+
+    /// None if no byte comes in time.
+    fn receive(&mut self, wait: Duration) -> Result<Option<u8>>;
+}

@@ -1,0 +1,69 @@
+//! One run, and the runners that make it. Each gives the same outputs, errors and cycles.
+
+use num_bigint::BigUint;
+
+/// How often a runner tells of its progress. The monitor's signs of life come at this rate.
+pub const PROGRESS_CYCLES: u64 = 1 << 17;
+
+/// One input, as the core sees it.
+pub struct Operand {
+    pub slot: u32,
+    /// Its public size.
+    pub bits: u32,
+    pub value: BigUint,
+}
+
+/// One run of one entry of the loaded image.
+pub struct Job {
+    pub entry: u32,
+    pub inputs: Vec<Operand>,
+    pub output_slots: Vec<u32>,
+    /// A run of more cycles than this ends with `cycle-limit`, however else it would have ended.
+    pub max_cycles: u64,
+}
+
+/// The core's counters after a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    pub cycles: u64,
+    /// The `mul` instructions, and the cycles from the first to the last. Both wrap around.
+    pub products: u32,
+    pub product_cycles: u32,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Outputs are in the order of `Job::output_slots`.
+    Done { outputs: Vec<BigUint>, timing: Timing },
+    /// A code from `hw/isa.toml` or from the image.
+    Failed { code: u32 },
+    /// An `.assert` does not hold.
+    Refuted { message: String },
+}
+
+/// Why a run gave no outputs. The message never holds a value, which could be a secret.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub code: String,
+    pub message: String,
+}
+
+pub fn refusal(code: &str, message: impl Into<String>) -> Refusal {
+    Refusal { code: code.into(), message: message.into() }
+}
+
+pub trait Runner {
+    /// `Err` means that the runner itself broke; a refused job is an `Outcome`.
+    /// `progress` is told the cycles so far.
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> anyhow::Result<Outcome>;
+
+    /// The line that raised the last job's error, if that is known.
+    fn blame(&self) -> Option<String> {
+        None
+    }
+
+    /// After the last job: writes what was recorded.
+    fn finish(&mut self) -> anyhow::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,7 @@
+//! Plumbing that knows nothing of Limber.
+
+pub mod failure;
+pub mod output;
+pub mod progress;
+pub mod suggest;
+pub mod text;

@@ -1,0 +1,57 @@
+//! Writes users' files: whole, or not at all.
+
+use crate::support::failure::wrong_call;
+use anyhow::Result;
+use atomic_write_file::AtomicWriteFile;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+pub struct Output(PathBuf);
+
+impl Output {
+    /// Fails now, and not after a long run, if the file cannot be written.
+    pub fn to(path: &Path) -> Result<Output> {
+        let output = Output(path.canonicalize().unwrap_or_else(|_| path.into()));
+        if path.is_dir() {
+            return Err(output.failure(io::ErrorKind::IsADirectory.into()));
+        }
+        if !output.is_device() {
+            AtomicWriteFile::open(&output.0).map_err(|error| output.failure(error))?;
+        }
+        Ok(output)
+    }
+
+    /// A device or pipe cannot be replaced, and is written to.
+    fn is_device(&self) -> bool {
+        self.0.exists() && !self.0.is_file()
+    }
+
+    fn failure(&self, error: io::Error) -> anyhow::Error {
+        wrong_call(format!("cannot write {}: {error}", self.0.display()))
+    }
+
+    pub fn write(&self, mut contents: impl Read) -> Result<()> {
+        let written = match self.is_device() {
+            true => File::create(&self.0)
+                .and_then(|mut file| io::copy(&mut contents, &mut file).map(drop)),
+            false => AtomicWriteFile::open(&self.0).and_then(|mut file| {
+                io::copy(&mut contents, &mut file).and_then(|_| file.commit())
+            }),
+        };
+        written.map_err(|error| self.failure(error))
+    }
+}
+
+/// Refuses to write over a file that the command reads.
+pub fn refuse_inputs<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let written = output.canonicalize().ok().filter(|path| path.is_file());
+    match inputs.into_iter().find(|input| written.is_some() && input.canonicalize().ok() == written)
+    {
+        Some(input) => Err(wrong_call(format!(
+            "the output would replace {}, which this command reads",
+            input.display()
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,26 @@
+//! Reads users' files.
+
+use crate::support::failure::wrong_call;
+use anyhow::{Result, ensure};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// More than any image, key, value, core file or firmware source needs.
+pub const USUAL_LIMIT: usize = 4 << 20;
+
+/// It stops reading at the limit, so that a huge or endless file is refused at once.
+pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| wrong_call(format!("cannot read {}: {error}", path.display())))?;
+    ensure!(bytes.len() <= limit, "{} is over the limit of {} MiB", path.display(), limit >> 20);
+    Ok(bytes)
+}
+
+/// The file's text, with every kind of line end as `\n`.
+pub fn read(path: &Path, limit: usize) -> Result<String> {
+    let bytes = read_bytes(path, limit)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+}

@@ -1,0 +1,7 @@
+//! Runners that simulate the hardware.
+
+pub mod rtl;
+mod simulator;
+pub mod soc;
+
+pub use simulator::Simulator;

@@ -1,0 +1,58 @@
+//! Runs on the Verilated core, through the C driver and real Wishbone cycles.
+
+use super::Simulator;
+use crate::host::monitor::Monitor;
+use crate::spec::core::Core;
+use crate::spec::job::{Job, Outcome, Runner};
+use crate::support::output::Output;
+use crate::toolchain::verilator;
+use anyhow::{Result, ensure};
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::Command;
+use tempfile::TempDir;
+
+const WAVE: &str = "wave.fst";
+
+fn boot(command: &mut Command) -> Result<Monitor<Simulator>> {
+    Monitor::await_boot(Simulator::start(command)?, &mut io::sink())
+}
+
+/// A core with no image yet.
+pub fn start(core: &Core) -> Result<Monitor<Simulator>> {
+    boot(&mut Command::new(verilator::core_simulator(core, None)?))
+}
+
+pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+    let mut monitor = start(core)?;
+    monitor.load(image)?;
+    Ok(Box::new(monitor))
+}
+
+/// The simulator writes its wave into a folder of its own, and the user's file gets it once it is whole.
+struct Recording {
+    monitor: Monitor<Simulator>,
+    dir: TempDir,
+    output: Output,
+}
+
+pub fn open_recording(core: &Core, image: &[u8], wave: &Path) -> Result<Box<dyn Runner>> {
+    let (output, dir) = (Output::to(wave)?, tempfile::tempdir()?);
+    let mut command = Command::new(verilator::core_simulator(core, Some(WAVE))?);
+    let mut monitor = boot(command.current_dir(&dir))?;
+    monitor.load(image)?;
+    Ok(Box::new(Recording { monitor, dir, output }))
+}
+
+impl Runner for Recording {
+    fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
+        self.monitor.run(job, progress)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.monitor.exit()?;
+        ensure!(self.monitor.link.wait()?.success(), "the simulator could not end its wave");
+        self.output.write(File::open(self.dir.path().join(WAVE))?)
+    }
+}

@@ -1,0 +1,22 @@
+//! Runs on the simulated SoC, through its UART.
+
+use super::Simulator;
+use crate::host::monitor::Monitor;
+use crate::spec::core::Core;
+use crate::spec::job::Runner;
+use crate::toolchain::firmware::Firmware;
+use crate::toolchain::litex::Soc;
+use crate::toolchain::{boards, soc};
+use anyhow::{Context, Result};
+
+pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+    let soc = Soc::simulated(&boards::SIM, &[])?;
+    let mut simulation = soc::simulation(&soc, core, &Firmware::monitor(Vec::new()))?;
+    let simulator = Simulator::start(&mut simulation.command)?;
+    let mut console = Vec::new();
+    let mut monitor = Monitor::await_boot(simulator, &mut console).with_context(|| {
+        format!("the SoC did not boot. It printed:\n{}", String::from_utf8_lossy(&console))
+    })?;
+    monitor.load(image)?;
+    Ok(Box::new(monitor))
+}

@@ -1,0 +1,189 @@
+//! A random program with its inputs, and what it must give.
+
+use super::statements::{self, INPUTS, RESIDUES, SMALLS, State, Statement, VARIABLES, statement};
+use super::{Expected, numbers};
+use fastrand::Rng;
+use limber_asm::internals::Core;
+use num_bigint::BigUint;
+use num_traits::Zero;
+use std::fmt::Write;
+
+/// Besides those that set the registers up and read them out.
+pub const LEAST_STATEMENTS: usize = 20;
+
+pub struct Trial {
+    pub source: String,
+    pub inputs: Vec<BigUint>,
+    pub expected: Expected,
+}
+
+struct Writer {
+    rng: Rng,
+    moduli: usize,
+    procedures: Vec<String>,
+}
+
+fn sequence(statements: Vec<Statement>) -> Statement {
+    let text = statements.iter().map(|each| each.text.as_str()).collect::<Vec<_>>().join("\n");
+    statement(text, move |state| statements.iter().for_each(|each| (each.run)(state)))
+}
+
+impl Writer {
+    fn body(&mut self, depth: u8) -> Statement {
+        sequence((0..self.rng.usize(1..=3)).map(|_| self.any(depth + 1)).collect())
+    }
+
+    fn block(&mut self, depth: u8) -> Statement {
+        let Statement { text, run } = self.body(depth);
+        let (s, times) = (self.rng.usize(..SMALLS), self.rng.u16(..4));
+        match self.rng.u8(..4) {
+            0 => statement(format!(".for i in 0..{times}\n{text}\n.end"), move |state| {
+                (0..times).for_each(|_| run(state))
+            }),
+            1 => {
+                let head = format!(".for bit in {times} + 4\nmov s{s}, s{s} + bit");
+                statement(format!("{head}\n{text}\n.end"), move |state| {
+                    for position in 0..3 {
+                        state.smalls[s] = state.smalls[s].wrapping_add((times + 4) >> position & 1);
+                        run(state);
+                    }
+                })
+            }
+            2 => {
+                let name = format!("p{}", self.procedures.len());
+                self.procedures.push(format!(".proc {name}\n{text}\n.end\n"));
+                statement(format!("call {name}\ncall {name}"), move |state| {
+                    (0..2).for_each(|_| run(state))
+                })
+            }
+            _ => {
+                let ((test, holds), other) =
+                    (statements::formula(&mut self.rng, 1), self.body(depth));
+                statement(
+                    format!(".when {test}\n{text}\n.else\n{}\n.end", other.text),
+                    move |state| {
+                        if holds(state) != 0 { run(state) } else { (other.run)(state) }
+                    },
+                )
+            }
+        }
+    }
+
+    fn any(&mut self, depth: u8) -> Statement {
+        let modulus = self.rng.usize(..self.moduli);
+        match self.rng.u8(..20) {
+            0 if depth < 2 => self.block(depth),
+            0..=10 => statements::on_residues(&mut self.rng, modulus),
+            11..=15 => statements::on_integers(&mut self.rng),
+            _ => statements::on_smalls(&mut self.rng),
+        }
+    }
+
+    /// Most random statements would overflow, so one that fails is seldom kept.
+    fn next(&mut self, state: &mut State) -> String {
+        loop {
+            let (statement, mut after) = (self.any(0), state.clone());
+            (statement.run)(&mut after);
+            if after.error == state.error || self.rng.u8(..40) == 0 {
+                *state = after;
+                return statement.text;
+            }
+        }
+    }
+}
+
+/// Declares every register, and gives each a value.
+fn opening(rng: &mut Rng, core: &Core, state: &mut State) -> Result<String, std::fmt::Error> {
+    let mut text = String::new();
+    let random = |rng: &mut Rng| {
+        let bits = numbers::length(rng, core.digit_bits, core.max_bits);
+        numbers::number(rng, bits)
+    };
+    for i in 0..VARIABLES {
+        let bits = if i == 0 {
+            numbers::length(rng, core.digit_bits, core.max_bits)
+        } else {
+            core.max_bits
+        };
+        writeln!(text, ".integer u{i}, bits={bits}\nmov u{i}, {i}")?;
+        state.rooms.push((core.digits(bits) * core.digit_bits).into());
+        state.integers.push(i.into());
+    }
+    for i in VARIABLES..VARIABLES + INPUTS {
+        writeln!(text, ".input u{i}")?;
+        state.integers.push(if rng.u8(..12) == 0 { BigUint::ZERO } else { random(rng) });
+    }
+    for (i, small) in state.smalls.iter_mut().enumerate() {
+        *small = numbers::small(rng);
+        writeln!(text, ".small s{i}\nmov s{i}, {small}")?;
+    }
+    for m in 0..1 + usize::from(rng.u8(..4) == 0) {
+        let modulus = random(rng) | BigUint::from(1u8);
+        writeln!(
+            text,
+            ".input n{m}\n.modulus m{m}\n.residue x{m}_0, x{m}_1, x{m}_2, t{m}[3], mod=m{m}"
+        )?;
+        writeln!(
+            text,
+            "setmod m{m}, n{m}\nenter x{m}_0, u{VARIABLES}\nenter x{m}_1, u{}",
+            VARIABLES + 1
+        )?;
+        writeln!(text, "sub x{m}_2, x{m}_0, x{m}_1")?;
+        (0..RESIDUES).try_for_each(|i| writeln!(text, "mov t{m}[{i}], x{m}_{i}"))?;
+        let [a, b] = [0, 1].map(|i| &state.integers[VARIABLES + i] % &modulus);
+        let values = [a.clone(), b.clone(), (a + &modulus - b) % &modulus];
+        state.residues.push(std::array::from_fn(|i| values[i % RESIDUES].clone()));
+        state.moduli.push(modulus);
+    }
+    Ok(text)
+}
+
+/// Makes every register count towards an output. Each modulus's residues are mixed into one.
+fn closing(state: &State) -> (String, Vec<BigUint>) {
+    let mut outputs: Vec<(String, BigUint)> = Vec::new();
+    outputs.extend((0..VARIABLES).map(|i| (format!("mov @, u{i}"), state.integers[i].clone())));
+    outputs.extend((0..SMALLS).map(|i| (format!("mov @, s{i}"), state.smalls[i].into())));
+    for (m, residues) in state.residues.iter().enumerate() {
+        let others = (1..RESIDUES)
+            .map(|i| format!("x{m}_{i}"))
+            .chain((0..RESIDUES).map(|i| format!("t{m}[{i}]")));
+        let steps: Vec<String> = others
+            .map(|other| format!("half x{m}_0, x{m}_0\nadd x{m}_0, x{m}_0, {other}"))
+            .collect();
+        let (modulus, half) = (&state.moduli[m], (&state.moduli[m] + 1u32) >> 1);
+        let mixed = residues[1..]
+            .iter()
+            .fold(residues[0].clone(), |sum, next| (sum * &half + next) % modulus);
+        outputs.push((format!("{}\nleave @, x{m}_0", steps.join("\n")), mixed));
+    }
+    let lines = outputs
+        .iter()
+        .enumerate()
+        .map(|(i, (text, _))| format!(".output r{i}\n{}\n", text.replace('@', &format!("r{i}"))));
+    (lines.collect(), outputs.into_iter().map(|(_, value)| value).collect())
+}
+
+pub fn random(core: &Core, seed: u64) -> Trial {
+    let (mut rng, mut state) = (Rng::with_seed(seed), State::default());
+    let mut source = opening(&mut rng, core, &mut state).unwrap();
+    let mut inputs = [&state.integers[VARIABLES..], &state.moduli[..]].concat();
+    if rng.u8(..100) == 0 {
+        inputs[INPUTS] -= 1u32;
+        state.error = Some(if inputs[INPUTS].is_zero() { "zero-modulus" } else { "even-modulus" });
+    }
+
+    let mut writer = Writer { rng, moduli: state.moduli.len(), procedures: Vec::new() };
+    for _ in 0..writer.rng.usize(LEAST_STATEMENTS..LEAST_STATEMENTS + 10) {
+        source += &(writer.next(&mut state) + "\n");
+    }
+    let (closing, outputs) = closing(&state);
+    let main_ends = source.len();
+    source += &(closing + &writer.procedures.concat());
+    if seed.is_multiple_of(4) {
+        // It changes no value, wherever it stands before the procedures.
+        let starts: Vec<usize> =
+            source[..main_ends].match_indices('\n').map(|(at, _)| at + 1).collect();
+        source.insert_str(starts[writer.rng.usize(..starts.len())], "repoint\n");
+    }
+    Trial { source, inputs, expected: state.error.map_or(Ok(outputs), |code| Err(code.into())) }
+}

@@ -1,0 +1,40 @@
+//! Cores with random widths, of every kind.
+
+use fastrand::Rng;
+use limber_asm::internals::Core;
+
+/// The quick run takes the first three.
+const KINDS: [&str; 12] = [
+    "quotient=pipelined delay=1 stages=?",
+    "quotient=direct stages=? vault=false",
+    "quotient=pipelined delay=0 read_ports=1",
+    "quotient=pipelined delay=1 stages=? primitives=ecp5",
+    "quotient=pipelined delay=0 stages=?",
+    "quotient=direct read_ports=1 control=hardwired",
+    "quotient=pipelined delay=0 multiplier=karatsuba stages=?",
+    "engine=systolic",
+    "engine=systolic share=?",
+    "engine=csd longest_shift=?",
+    "quotient=direct stages=?",
+    "quotient=pipelined delay=1 stages=? vault=false",
+];
+
+pub fn core(keys: &str) -> Option<Core> {
+    let core = keys.split(' ').fold(Core::default(), |core, key| core.with(key).unwrap());
+    core.check().is_ok().then_some(core)
+}
+
+/// With the `--set` keys that make it.
+pub fn random(number: usize) -> (Core, String) {
+    let mut rng = Rng::with_seed(number as u64);
+    loop {
+        let digit_bits = if rng.u8(..3) == 0 { rng.u32(19..=64) } else { rng.u32(6..=18) };
+        let kind = KINDS[number].replace('?', &rng.u32(2..=7).to_string());
+        let keys = format!(
+            "{kind} digit_bits={digit_bits} max_bits=256 memory_digits=2048 modulus_digits=512"
+        );
+        if let Some(core) = core(&keys) {
+            return (core, keys);
+        }
+    }
+}
