@@ -3,7 +3,8 @@
 import argparse
 
 from tests.support import reference
-from tests.support.running import PRESETS, run_seeded
+from tests.support.built_in import GENERAL_PRESETS, PROGRAMS
+from tests.support.running import run_seeded
 
 
 def cycles(program: str, bits: int, core: str, on: str) -> int | None:
@@ -11,11 +12,11 @@ def cycles(program: str, bits: int, core: str, on: str) -> int | None:
 
 
 def rows(on: str) -> list[str]:
-    table = ["| Program | Bits | " + " | ".join(f"`{core}`" for core in PRESETS) + " |"]
-    table.append("|---|" + "--:|" * (1 + len(PRESETS)))
-    for program in reference.PROGRAMS:
+    table = ["| Program | Bits | " + " | ".join(f"`{core}`" for core in GENERAL_PRESETS) + " |"]
+    table.append("|---|" + "--:|" * (1 + len(GENERAL_PRESETS)))
+    for program in PROGRAMS:
         for bits in [256] if program in reference.CURVES else [1024, 2048]:
-            counts = " | ".join(f"{cycles(program, bits, core, on):,}" for core in PRESETS)
+            counts = " | ".join(f"{cycles(program, bits, core, on):,}" for core in GENERAL_PRESETS)
             table.append(f"| `{program}` | {bits} | {counts} |")
     return table
 

@@ -25,7 +25,8 @@ from bench.targets import (
     run_of,
 )
 from tests.support import manual
-from tests.support.running import ECP5_CELLS, cores, report, run_seeded
+from tests.support.built_in import PRESETS
+from tests.support.running import ECP5_CELLS, report, run_seeded
 
 DEVICES = {"fast": "25F", "max": "85F"}
 SEEDS = [1, 2, 3]
@@ -63,7 +64,7 @@ def measure(core: str, socs: list[Figures]) -> Figures:
     device = DEVICES[core]
     return {
         "device": f"ECP5-{device}",
-        "multipliers": cores()[core]["multipliers"],
+        "multipliers": PRESETS[core]["multipliers"],
         "mhz": socs[0]["clocks"]["core"]["mhz"],
         "routed_mhz": {str(soc["seed"]): soc["clocks"]["core"]["routed_mhz"] for soc in socs},
         "meets_timing": socs[0]["bitstream"] is not None,

@@ -6,6 +6,7 @@ import tempfile
 import time
 
 from tests.support import manual, reference
+from tests.support.built_in import PROGRAMS
 from tests.support.paths import BINARY
 
 
@@ -23,8 +24,7 @@ def measure() -> dict[str, dict[str, float]]:
     ladder = [f"{name}={value}" for name, value in reference.seeded_case("ladder", 2048, 0).items()]
     with tempfile.NamedTemporaryFile() as image:
         assembling = {
-            program: best_seconds("asm", program, "-o", image.name)
-            for program in reference.PROGRAMS
+            program: best_seconds("asm", program, "-o", image.name) for program in PROGRAMS
         }
     slowest = max(assembling, key=assembling.__getitem__)
     rows = {

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.paths import BINARY, ROOT
 
+pytest.register_assert_rewrite("tests.support.running")
+
 
 def pytest_configure():
     if "LIMBER" not in os.environ:

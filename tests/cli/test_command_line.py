@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from tests.support.reference import PROGRAMS
+from tests.support.paths import ROOT
 from tests.support.running import run_cases
 
 SEVEN = ["base=3", "exponent=5", "modulus=7"]
@@ -135,8 +135,10 @@ def test_lists(limber, tmp_path):
         "multiplexed": 36,
         "multiplierless": 0,
     }
+    assert multipliers.keys() == {path.stem for path in (ROOT / "hw/cores").glob("*.toml")}
     programs = map(json.loads, limber("programs", "--json").stdout.splitlines())
-    assert [program["name"] for program in programs] == sorted(PROGRAMS)
+    sources = (ROOT / "firmware/programs").glob("*.uasm")
+    assert [program["name"] for program in programs] == sorted(path.stem for path in sources)
     (tmp_path / "mine.toml").write_text(limber("show", "tiny").stdout.upper())
     from_file = limber("run", "ladder", *SEVEN, "--core", tmp_path / "mine.toml")
     assert from_file.stdout == limber("run", "ladder", *SEVEN, "--core=tiny").stdout

@@ -14,8 +14,9 @@ import pytest
 import pywellen
 
 from tests.support import reference
+from tests.support.built_in import PRESETS, PROGRAMS
 from tests.support.paths import BINARY
-from tests.support.running import PAPER_PRESETS, PRESETS, run_cases
+from tests.support.running import run_cases
 
 POWER = """.input modulus, base, exponent
 .output result
@@ -59,7 +60,7 @@ def values(case):
     return [f"{name}={value}" for name, value in case.items()]
 
 
-@pytest.mark.parametrize("core", PRESETS + PAPER_PRESETS)
+@pytest.mark.parametrize("core", PRESETS)
 def test_probes_see_true_values_on_every_engine(limber, source, core):
     case = {"modulus": 2**127 - 1, "base": 3**90, "exponent": 0b100110}
     printed = limber("run", source(POWER), *values(case), "--core", core).stdout
@@ -124,7 +125,7 @@ def test_a_trace_has_lines_cycles_and_the_numbers_that_residues_stand_for(limber
     assert cycles == sorted(cycles) and cycles[-1] < json.loads(done.stdout)["cycles"]
 
 
-@pytest.mark.parametrize("program", reference.PROGRAMS)
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_a_trace_ends_with_the_outputs_and_a_profile_adds_up(limber, program):
     case = reference.seeded_case(program, 128, 0)
     done = limber("run", program, *values(case), "--trace", "--profile", "--json")
@@ -208,7 +209,7 @@ def round_trip(limber, tmp_path, *program):
 
 
 @pytest.mark.parametrize("core", [["--core=fast"], ["--core=tiny", "--set=control=hardwired"]])
-@pytest.mark.parametrize("program", reference.PROGRAMS)
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_machine_code_assembles_to_the_same_image(limber, tmp_path, program, core):
     image = tmp_path / "first.img"
     limber("asm", program, *core, "-o", image)

@@ -6,15 +6,12 @@ import re
 import shutil
 import struct
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
 
+from tests.support.built_in import PRESETS
 from tests.support.images import ISA
-from tests.support.paths import ROOT
-
-PRESETS = sorted(path.stem for path in (ROOT / "hw" / "cores").glob("*.toml"))
 
 
 class Host:
@@ -120,5 +117,5 @@ def test_a_preset_stands_alone_and_multiplies_only_digits(limber, tmp_path, pres
     modules = dict(re.findall(r"^module (\w+)(.*?)^endmodule", verilog, re.MULTILINE | re.DOTALL))
     assert [name for name in modules if not name.startswith("Limber_")] == ["Limber"]
     widths = {width for module in modules.values() for width in multiplied_widths(module)}
-    whole_digits = {tomllib.loads(limber("show", preset).stdout)["digit_bits"]}
+    whole_digits = {PRESETS[preset]["digit_bits"]}
     assert widths == {"karatsuba": {16, 17, 18}, "multiplierless": set()}.get(preset, whole_digits)

@@ -7,11 +7,12 @@ import pytest
 
 from bench import paper_rows, papers
 from tests.support import manual, reference
+from tests.support.built_in import PAPER_PRESETS, PRESETS, PROGRAMS
 from tests.support.paths import DOCS
-from tests.support.running import PAPER_PRESETS, PRESETS, cores, run_cases, run_seeded
+from tests.support.running import run_cases, run_checked, run_seeded
 
 HARDWIRED = ["--core=compact", "--set=control=hardwired"]
-CORES = {name: ["--core", name] for name in PRESETS + PAPER_PRESETS} | {
+CORES = {name: ["--core", name] for name in PRESETS} | {
     "compact-hardwired": HARDWIRED,
     "compact-32": ["--core=compact", "--set=digit_bits=32"],
     "karatsuba-32": ["--core=karatsuba", "--set=digit_bits=32"],
@@ -19,16 +20,10 @@ CORES = {name: ["--core", name] for name in PRESETS + PAPER_PRESETS} | {
 SEVEN = ["base=3", "exponent=5", "modulus=7"]
 
 
-def on_both(program, cases, options):
-    model = run_cases(program, cases, *options, "--allow-variable-time")
-    assert run_cases(program, cases, *options, "--allow-variable-time", "--on=rtl") == model
-    assert [r.outputs for r in model] == [reference.expected(program, case) for case in cases]
-
-
 @pytest.mark.parametrize("core", CORES)
 def test_products_around_the_edges_of_digits_and_of_the_core(core):
     rng = random.Random(core)
-    most = min(1024, cores()[core.split("-")[0]]["max_bits"])
+    most = min(1024, PRESETS[core.split("-")[0]]["max_bits"])
     cases = []
     for bits in [1, 2, 14, 15, 16, 17, 30, 31, 32, 62, 63, 64, 65, 127, most - 2, most - 1, most]:
         for modulus in (2**bits - 1, 2 ** (bits - 1) | 1, reference.full(rng, bits) | 1):
@@ -38,25 +33,27 @@ def test_products_around_the_edges_of_digits_and_of_the_core(core):
                 {"a": a, "b": b, "modulus": modulus} for a, b in operands[: 1 + 2 * (bits < 99)]
             ]
     rng.shuffle(cases)
-    on_both("modmul", [*cases, {"a": 1, "b": 1, "modulus": 6}, cases[0]], CORES[core])
+    cases += [{"a": 1, "b": 1, "modulus": 6}, cases[0]]
+    run_checked("modmul", cases, *CORES[core])
 
 
 @pytest.mark.parametrize("core", CORES)
 @pytest.mark.parametrize("program", ["ladder", "sliding-window", "csd", "binary-rtl"])
 def test_chains_of_products(program, core):
     cases = [reference.seeded_case(program, bits) for bits in (3, 33, 100)]
-    on_both(program, cases, CORES[core])
+    run_checked(program, cases, *CORES[core], "--allow-variable-time")
 
 
 @pytest.mark.parametrize("core", CORES)
 def test_products_of_two_lengths_in_turn(core):
     rng = random.Random(1)
     keys = [reference.rsa_key(rng, *bits) for bits in [(200, 24), (24, 200)]]
-    on_both("rsa-crt", [key | {"input": 3**130} for key in keys], CORES[core])
+    cases = [key | {"input": 3**130} for key in keys]
+    run_checked("rsa-crt", cases, *CORES[core], "--allow-variable-time")
 
 
 @pytest.mark.parametrize("core", PAPER_PRESETS)
-@pytest.mark.parametrize("program", reference.PROGRAMS)
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_every_program_runs_on_the_papers_presets(program, core):
     run_seeded(program, 256 if program in reference.CURVES else 1024, "--core", core)
 
@@ -73,7 +70,7 @@ def test_the_presets_reach_their_papers():
     def per_product(core, program):
         return run_seeded(program, 1024, "--core", core).cycles_per_product
 
-    multipliers = {name: core["multipliers"] for name, core in cores().items()}
+    multipliers = {name: core["multipliers"] for name, core in PRESETS.items()}
     assert 2 * per_product("compact", "ladder") <= 4400
     assert per_product("systolic", "binary-ltr") <= 400
     assert per_product("multiplexed", "binary-ltr") <= 530 and multipliers["multiplexed"] <= 40

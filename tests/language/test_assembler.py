@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.reference import PROGRAMS
-from tests.support.running import PRESETS, run_cases
+from tests.support.built_in import GENERAL_PRESETS, PROGRAMS
+from tests.support.running import run_cases
 
 REJECTED = sorted((Path(__file__).parent / "rejected").glob("*.uasm"))
 
@@ -51,7 +51,7 @@ def test_check_lists_what_is_revealed(limber, tmp_path):
     assert run_cases(source, [{"key": 255}])[0].outputs == {"zeros": 24}
 
 
-@pytest.mark.parametrize("core", PRESETS)
+@pytest.mark.parametrize("core", GENERAL_PRESETS)
 def test_every_built_in_program_fits_and_reveals_nothing(limber, core):
     for program in PROGRAMS:
         assert "reveal" not in limber("check", program, "--core", core).stdout

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.support.reference import full
-from tests.support.running import run_cases
+from tests.support.running import run_on_both
 
 SMALL = ["--set=max_bits=256", "--set=memory_digits=2048"]
 SHAPES = {
@@ -92,14 +92,12 @@ RESIDUES = """
 
 @pytest.fixture
 def run(tmp_path):
-    def on_both(text, cases, *options, entry=""):
+    def run_text(text, cases, *options, entry=""):
         source = tmp_path / "test.uasm"
         source.write_text(text)
-        model = run_cases(f"{source}{entry}", cases, *options)
-        assert run_cases(f"{source}{entry}", cases, "--on=rtl", *options) == model
-        return model
+        return run_on_both(f"{source}{entry}", cases, *options)
 
-    return on_both
+    return run_text
 
 
 def number(rng):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support.running import run_cases
+from tests.support.running import run_on_both
 
 REDUCED = "e=shape, repeat=e, d=d, write"
 OWN = f"""
@@ -75,9 +75,8 @@ def test_own_instructions_give_the_same_on_model_and_rtl(source, core):
 
     cases = [{"a": number(), "b": number(), "modulus": number() | 1} for _ in range(30)]
     path = source('.include "own.inc"' + PROGRAM)
-    on_model = run_cases(path, cases, "--core", core)
-    assert run_cases(path, cases, "--core", core, "--on=rtl") == on_model
-    for case, result in zip(cases, on_model, strict=True):
+    results = run_on_both(path, cases, "--core", core)
+    for case, result in zip(cases, results, strict=True):
         a, b, modulus = case.values()
         assert result.outputs == {
             "halved": (a + b) // 2,

@@ -11,14 +11,15 @@ import sys
 from pathlib import Path
 
 from tests.support import reference
+from tests.support.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, longest_input
 from tests.support.reference import Numbers
-from tests.support.running import PRESETS, longest_input, run_cases
+from tests.support.running import run_cases
 
 Vector = tuple[Numbers, Numbers | None]
 
 LONGEST_SEEDED_CYCLES = 50_000_000
 FILES = {
-    **{name: ["modexp", "modexp-edges", "dh"] for name in reference.EXPONENTIATIONS},
+    **{name: ["modexp", "modexp-edges", "dh"] for name in EXPONENTIATIONS},
     "rsa-crt": ["rsa"],
     "rsa-public": ["rsa"],
     "miller-rabin": ["primes"],
@@ -76,8 +77,8 @@ def sweep(program: str, core: str, published: list[Vector], args: argparse.Names
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--cores", nargs="+", default=PRESETS)
-    parser.add_argument("--programs", nargs="+", default=reference.PROGRAMS)
+    parser.add_argument("--cores", nargs="+", default=GENERAL_PRESETS)
+    parser.add_argument("--programs", nargs="+", default=list(PROGRAMS))
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--all", action="store_true")
     args = parser.parse_args()

@@ -2,20 +2,25 @@
 
 import pytest
 
-from tests.support.constant_time import PROGRAMS, distinct_cycles
+from tests.support.built_in import PRESETS, PROGRAMS_WITH_SECRETS
+from tests.support.constant_time import distinct_cycles
 from tests.support.reference import CURVES, seeded_case
 from tests.support.running import run_cases
 
+OTHER_ENGINES = [
+    name
+    for name, core in PRESETS.items()
+    if name not in ("fast", "max") and core["engine"] != "csd"
+]
+
 
 @pytest.mark.parametrize("core", ["fast", "max"])
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", PROGRAMS_WITH_SECRETS)
 def test_cycles_do_not_follow_secrets(program, core):
     assert len(distinct_cycles(program, core, 6 if program in CURVES else 200)) == 1
 
 
-@pytest.mark.parametrize(
-    "core", ["tiny", "compact", "karatsuba", "orup", "systolic", "multiplexed"]
-)
+@pytest.mark.parametrize("core", OTHER_ENGINES)
 def test_the_ladder_is_constant_time_on_the_other_engines(core):
     assert len(distinct_cycles("ladder", core, 40)) == 1
 

@@ -5,16 +5,10 @@ import random
 import pytest
 
 from tests.support.paths import ROOT
-from tests.support.running import run_cases
+from tests.support.running import run_cases, run_on_both
 
 EXAMPLES = ROOT / "examples/programs"
 P = 2**256 - 2**32 - 977
-
-
-def on_both(program, cases):
-    results = run_cases(program, cases)
-    assert run_cases(program, cases, "--on=rtl") == results
-    return results
 
 
 def test_paillier_encrypts_what_its_key_decrypts():
@@ -23,7 +17,7 @@ def test_paillier_encrypts_what_its_key_decrypts():
     messages = [0, 1, n - 1, numbers.randrange(n)]
     cases = [{"n": n, "message": m, "nonce": numbers.randrange(1, n)} for m in messages]
     refused = [cases[0] | change for change in ({"message": n}, {"nonce": n}, {"nonce": 0})]
-    results = on_both(EXAMPLES / "paillier.uasm", cases + refused)
+    results = run_on_both(EXAMPLES / "paillier.uasm", cases + refused)
     for case, result in zip(cases, results, strict=False):
         ciphertext = result.outputs["ciphertext"]
         assert (
@@ -39,7 +33,7 @@ def test_secp256k1_doubles_points_of_the_curve():
     ys = {x: pow(x**3 + 7, (P + 1) // 4, P) for x in [*range(1, 7), *range(P - 6, P)]}
     points = [{"x": x, "y": y} for x, y in ys.items() if (y * y - x**3 - 7) % P == 0]
     refused = [points[0] | {"y": 5}, points[0] | {"x": points[0]["x"] + P}]
-    *results, off, outside = on_both(EXAMPLES / "secp256k1-double.uasm", points + refused)
+    *results, off, outside = run_on_both(EXAMPLES / "secp256k1-double.uasm", points + refused)
     for point, result in zip(points, results, strict=True):
         x, y = point.values()
         slope = 3 * x * x * pow(2 * y, -1, P)

@@ -7,6 +7,7 @@ import pytest
 from bench import performance
 from bench.targets import cycle_targets, floor
 from tests.support import manual, reference
+from tests.support.built_in import PROGRAMS
 from tests.support.paths import DOCS
 from tests.support.running import run_cases, run_seeded
 
@@ -31,7 +32,7 @@ def test_the_floor():
     assert [round(floor(bits) / 1e5) for bits in (1024, 2048)] == [83, 641]
 
 
-@pytest.mark.parametrize("program", [p for p in reference.PROGRAMS if p not in reference.CURVES])
+@pytest.mark.parametrize("program", [p for p in PROGRAMS if p not in reference.CURVES])
 def test_max_is_never_slower_than_fast_from_1024_bits(program):
     # Around the sizes at which `max` needs another pass, and those at which a window changes.
     for bits in (

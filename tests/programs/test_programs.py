@@ -1,22 +1,22 @@
 """The built-in programs against Python's integers, on the model and on the RTL."""
 
 import random
+import re
 
 import pytest
 
 from bench.cycles import rows
 from tests.support import reference
+from tests.support.built_in import (
+    EXPONENTIATIONS,
+    GENERAL_PRESETS,
+    PRESETS,
+    PROGRAMS,
+    longest_input,
+)
 from tests.support.paths import DOCS
 from tests.support.reference import ORDER, P25519, G, P, expected, full, rsa_key, seeded_case
-from tests.support.running import PRESETS, cores, longest_input, run_cases
-
-
-def agree(program, cases, core="fast", *options):
-    """The model is right, and the RTL has its outputs, errors and cycles."""
-    model = run_cases(program, cases, "--core", core, *options)
-    assert [result.outputs for result in model] == [expected(program, case) for case in cases]
-    assert run_cases(program, cases, "--core", core, "--on", "rtl", *options) == model
-    return model
+from tests.support.running import run_cases, run_checked
 
 
 def edge_cases():
@@ -30,13 +30,13 @@ def edge_cases():
     return [dict(zip(["base", "exponent", "modulus"], case, strict=True)) for case in cases]
 
 
-@pytest.mark.parametrize("core", PRESETS)
-@pytest.mark.parametrize("program", reference.EXPONENTIATIONS)
+@pytest.mark.parametrize("core", GENERAL_PRESETS)
+@pytest.mark.parametrize("program", EXPONENTIATIONS)
 def test_exponentiation_edges(program, core):
-    agree(program, edge_cases(), core)
+    run_checked(program, edge_cases(), "--core", core)
 
 
-@pytest.mark.parametrize("core", PRESETS)
+@pytest.mark.parametrize("core", GENERAL_PRESETS)
 @pytest.mark.parametrize("program", ["ladder", "sliding-window", "csd", "fixed-window"])
 def test_every_input_may_be_as_long_as_the_core_allows(program, core):
     ones = 2 ** longest_input(program, core) - 1
@@ -60,18 +60,18 @@ def test_bad_moduli_are_refused_by_name_and_the_next_case_runs(on):
     assert results[-1].outputs == {"result": 2}
 
 
-@pytest.mark.parametrize("core", PRESETS)
+@pytest.mark.parametrize("core", GENERAL_PRESETS)
 def test_set_up_is_right_and_takes_one_time_however_empty_the_declared_size(core):
     moduli = [1, 3, 2**32 + 1, 2**255 + 95, 2**256 + 1, 2**289 - 1]
     cases = [{"a": 2**200 - 1, "b": 3**100, "modulus": modulus} for modulus in moduli]
-    results = agree("modmul", cases, core, "--bits", "modulus=289")
+    results = run_checked("modmul", cases, "--core", core, "--bits", "modulus=289")
     assert len({result.cycles for result in results}) == 1
 
 
 @pytest.mark.parametrize("core", ["compact", "fast"])
 def test_modinv(core):
     pairs = [(0, 1), (5, 1), (0, 7), (6, 9), (1, 3), (2**64, 2**61 - 1), (3**90, 2**127 - 1)]
-    results = agree("modinv", [{"value": v, "modulus": m} for v, m in pairs], core)
+    results = run_checked("modinv", [{"value": v, "modulus": m} for v, m in pairs], "--core", core)
     assert [result.code for result in results[2:4]] == ["no-inverse"] * 2
 
 
@@ -82,10 +82,10 @@ def test_miller_rabin():
         for n in candidates
         for witness in (0, 1, 2, 11, max(n - 1, 0), n, 2**100 + 7)
     ]
-    agree("miller-rabin", cases)
+    run_checked("miller-rabin", cases)
 
 
-@pytest.mark.parametrize("core", PRESETS)
+@pytest.mark.parametrize("core", GENERAL_PRESETS)
 def test_rsa_crt_takes_any_shape_of_key(core):
     rng = random.Random(2)
     cases = []
@@ -94,16 +94,16 @@ def test_rsa_crt_takes_any_shape_of_key(core):
         blinded = {"dp": key["dp"] + full(rng, 90) * (key["p"] - 1)}
         inputs = [0, 1, key["p"], key["q"], key["n"] - 1, rng.randrange(key["n"]), key["n"]]
         cases += [key | {"input": value} for value in inputs] + [key | blinded | {"input": 5}]
-    results = agree("rsa-crt", cases, core)
+    results = run_checked("rsa-crt", cases, "--core", core)
     assert {result.code for result in results} == {None, "input-out-of-range"}
 
 
 def test_rsa_crt_at_1025_bits_and_with_a_prime_far_over_half_the_key():
     rng = random.Random(3)
-    agree("rsa-crt", [rsa_key(rng, 513, 512) | {"input": 2**1000}])
+    run_checked("rsa-crt", [rsa_key(rng, 513, 512) | {"input": 2**1000}])
     p, q = 2**2203 - 1, 2**61 - 1
     key = {"n": p * q, "e": 65537, "p": p, "q": q, "qinv": pow(q, -1, p), "input": 3**900}
-    agree("rsa-crt", [key | {"dp": pow(65537, -1, p - 1), "dq": pow(65537, -1, q - 1)}])
+    run_checked("rsa-crt", [key | {"dp": pow(65537, -1, p - 1), "dq": pow(65537, -1, q - 1)}])
 
 
 @pytest.mark.parametrize("part", ["dp", "dq", "qinv", "p", "e"])
@@ -114,9 +114,9 @@ def test_rsa_crt_withholds_a_wrong_result(part):
 
 
 def test_tiny_runs_rsa_at_full_size():
-    agree("rsa-crt", [seeded_case("rsa-crt", 2048)], "tiny")
+    run_checked("rsa-crt", [seeded_case("rsa-crt", 2048)], "--core=tiny")
     case = seeded_case("rsa-public", 3072)
-    agree("rsa-public", [case, case | {"input": case["n"]}], "tiny")
+    run_checked("rsa-public", [case, case | {"input": case["n"]}], "--core=tiny")
 
 
 @pytest.mark.parametrize("core", ["fast", "max"])
@@ -124,7 +124,7 @@ def test_x25519_on_low_order_and_unreduced_points(core):
     order_eight = 0xB8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0
     low_order = [0, 1, P25519 - 1, P25519, P25519 + 1, order_eight]
     cases = [{"scalar": 3**150, "u": u} for u in [*low_order, 2**256 - 1, 2**255 + 9]]
-    results = agree("x25519", cases, core)
+    results = run_checked("x25519", cases, "--core", core)
     assert [result.outputs["result"] for result in results[:6]] == [0] * 6
 
 
@@ -141,7 +141,8 @@ def test_x25519_result_just_under_the_prime():
             scalar = next((k for k in lifts if k % 8 == 0 and k >> 254 == 1), None)
             u = reference.x25519(back, target)
             if scalar and reference.x25519(scalar, u) == target:
-                assert agree("x25519", [{"scalar": scalar, "u": u}])[0].outputs["result"] == target
+                [result] = run_checked("x25519", [{"scalar": scalar, "u": u}])
+                assert result.outputs == {"result": target}
                 return
     pytest.fail("no such point was found")
 
@@ -157,7 +158,9 @@ def test_p256_edges(core):
     fifth = reference.times(pow(5, -1, ORDER), high)
     cases = [(k, *G) for k in (0, ORDER, 1, ORDER - 1, ORDER + 2, 2**256 - 1)]
     cases += [(5, *fifth), (3, *low), (3, G[0], G[1] + 1), (3, 0, 0), (3, low[0] + P, low[1])]
-    results = agree("p256", [{"scalar": k, "x": x, "y": y} for k, x, y in cases], core)
+    results = run_checked(
+        "p256", [{"scalar": k, "x": x, "y": y} for k, x, y in cases], "--core", core
+    )
     assert [result.code for result in results] == (
         ["point-at-infinity"] * 2 + [None] * 6 + ["not-on-curve"] * 3
     )
@@ -190,8 +193,17 @@ def test_ecdsa_edges(core):
     equal_addends = [signature_with_sum(reference.times(18, G), 9, u2) for u2 in (5, 9)]
     key_is_minus_g = signature_with_sum(reference.times(4, G), 7, 3)
     valid = [good, above_order, key_is_minus_g, *equal_addends]
-    results = agree("ecdsa-p256-verify", invalid + valid, core)
+    results = run_checked("ecdsa-p256-verify", invalid + valid, "--core", core)
     assert [r.outputs["valid"] for r in results] == [0] * len(invalid) + [1] * len(valid)
+
+
+def test_the_manual_has_each_program_s_inputs_and_secrets():
+    """The tests of constant time go by what a program calls secret, so this holds it to that."""
+    table = re.findall(r"^\| `(\S+)` \| ([a-z*][^|]*) \|", (DOCS / "programs.md").read_text(), re.M)
+    assert {name: set(inputs.split(", ")) for name, inputs in table} == {
+        name: {f"**{each}**" if each in program["secrets"] else each for each in program["inputs"]}
+        for name, program in PROGRAMS.items()
+    }
 
 
 def test_the_manual_has_the_exact_cycle_counts():
@@ -200,10 +212,10 @@ def test_the_manual_has_the_exact_cycle_counts():
 
 
 def test_ladder_on_compact_keeps_the_papers_pace():
-    [result] = agree("ladder", [seeded_case("ladder", 1024)], "compact")
+    [result] = run_checked("ladder", [seeded_case("ladder", 1024)], "--core=compact")
     assert result.cycles <= 4_600_000
 
 
 def test_sliding_window_on_fast_beats_the_papers():
-    [result] = agree("sliding-window", [seeded_case("sliding-window", 2048)])
-    assert result.cycles * cores()["fast"]["multipliers"] <= 78_000_000
+    [result] = run_checked("sliding-window", [seeded_case("sliding-window", 2048)])
+    assert result.cycles * PRESETS["fast"]["multipliers"] <= 78_000_000

@@ -5,10 +5,10 @@ import random
 import sys
 
 from tests.support import reference
+from tests.support.built_in import PROGRAMS_WITH_SECRETS
 from tests.support.reference import Numbers
 from tests.support.running import run_cases
 
-PROGRAMS = ["ladder", "fixed-window", "rsa-crt", "x25519", "p256"]
 BITS = 96
 
 
@@ -62,7 +62,7 @@ def main() -> int:
     parser.add_argument("--secrets", type=int, default=200)
     count = parser.parse_args().secrets
     varies = False
-    for program in PROGRAMS:
+    for program in PROGRAMS_WITH_SECRETS:
         for core in ("fast", "max"):
             counts = distinct_cycles(program, core, count)
             print(f"{program:13} {core:5} {count} secrets, cycles {sorted(counts)}", flush=True)

@@ -3,12 +3,12 @@
 import math
 import random
 
+from tests.support.built_in import EXPONENTIATIONS
+
 Numbers = dict[str, int]
 Point = tuple[int, int] | None
 
-EXPONENTIATIONS = ["ladder", "sliding-window", "csd", "fixed-window", "binary-ltr", "binary-rtl"]
 CURVES = ["x25519", "p256", "ecdsa-p256-verify"]
-PROGRAMS = [*EXPONENTIATIONS, "modmul", "modinv", "rsa-crt", "rsa-public", "miller-rabin", *CURVES]
 
 P25519 = 2**255 - 19
 P = 2**256 - 2**224 + 2**192 + 2**96 - 1

@@ -10,8 +10,6 @@ from tests.support import reference
 from tests.support.paths import BINARY
 from tests.support.reference import Numbers
 
-PRESETS = ["tiny", "compact", "fast", "max"]
-PAPER_PRESETS = ["karatsuba", "orup", "systolic", "multiplexed", "multiplierless"]
 BOARDS = {
     "--board ulx3s --device 85F": "max",
     "--board ulx3s --device 25F": "fast",
@@ -44,6 +42,20 @@ def run_cases(program: str | Path, cases: list[Numbers], *options: str) -> list[
     return results
 
 
+def run_on_both(program: str | Path, cases: list[Numbers], *options: str) -> list[Result]:
+    """The model's results. The RTL must give the same outputs, errors and cycles."""
+    on_model = run_cases(program, cases, *options)
+    assert run_cases(program, cases, *options, "--on=rtl") == on_model
+    return on_model
+
+
+def run_checked(program: str, cases: list[Numbers], *options: str) -> list[Result]:
+    """`run_on_both`, for a built-in program, whose outputs must also be the reference's."""
+    results = run_on_both(program, cases, *options)
+    assert [r.outputs for r in results] == [reference.expected(program, case) for case in cases]
+    return results
+
+
 def run_seeded(program: str, bits: int, *options: str, seed: int = 0) -> Result:
     """A typical case, whose result must be right."""
     case = reference.seeded_case(program, bits, seed)
@@ -62,12 +74,3 @@ def report(*arguments: str) -> dict[str, Any]:
     done = subprocess.run([BINARY, *arguments, "--json"], stdout=subprocess.PIPE)
     assert done.stdout, f"limber {' '.join(arguments)} failed"
     return json.loads(done.stdout)
-
-
-def cores() -> dict[str, dict[str, int]]:
-    listed = subprocess.run([BINARY, "cores", "--json"], capture_output=True, check=True)
-    return {core["name"]: core for core in map(json.loads, listed.stdout.splitlines())}
-
-
-def longest_input(program: str, core: str) -> int:
-    return 2048 if (program, core) == ("rsa-crt", "tiny") else cores()[core]["max_bits"]

@@ -1,0 +1,26 @@
+"""The built-in programs and cores, as the `limber` command lists them."""
+
+import json
+import subprocess
+from typing import Any
+
+from tests.support.paths import BINARY
+
+
+def listed(command: str) -> dict[str, dict[str, Any]]:
+    lines = subprocess.check_output([BINARY, command, "--json"]).splitlines()
+    return {entry["name"]: entry for entry in map(json.loads, lines)}
+
+
+PROGRAMS = listed("programs")
+EXPONENTIATIONS = [name for name, program in PROGRAMS.items() if "exponent" in program["inputs"]]
+PROGRAMS_WITH_SECRETS = [name for name, program in PROGRAMS.items() if program["secrets"]]
+
+PRESETS = listed("cores")
+GENERAL_PRESETS = ["tiny", "compact", "fast", "max"]
+"""Those for general use, which the manual gives every program's cycles on."""
+PAPER_PRESETS = [name for name in PRESETS if name not in GENERAL_PRESETS]
+
+
+def longest_input(program: str, core: str) -> int:
+    return 2048 if (program, core) == ("rsa-crt", "tiny") else PRESETS[core]["max_bits"]
