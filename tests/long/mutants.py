@@ -1,14 +1,18 @@
 """Plants one-line faults in a copy of the repository. The named tests must fail for each.
 
+They must first pass on the unchanged copy.
 Arguments choose faults by number. The builds share `build/mutants`, and the usual cache.
 """
 
+import argparse
 import os
 import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from tests.support.paths import ROOT
 
@@ -24,6 +28,11 @@ class Fault:
     right: str
     wrong: str
     tests: str = RANDOM
+
+    def planted_in(self, source: str) -> str:
+        if (count := source.count(self.right)) != 1:
+            raise ValueError(f"{self.path} has `{self.right}` {count} times, and not once")
+        return source.replace(self.right, self.wrong)
 
 
 FAULTS = [
@@ -171,6 +180,16 @@ FAULTS = [
 ]
 
 
+class Outcome(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    BROKEN = auto()
+    """The code does not build, or no test ran. That catches no fault."""
+
+
+VERDICTS = {Outcome.PASSED: "MISSED", Outcome.FAILED: "caught", Outcome.BROKEN: "DOES NOT RUN"}
+
+
 def copy_repository() -> None:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
     for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
@@ -180,39 +199,62 @@ def copy_repository() -> None:
             shutil.copy(source, copy)
 
 
-def verdict(fault: Fault) -> str:
-    """A fault that does not even build has not been caught."""
+def outcome(tests: str) -> tuple[Outcome, str]:
+    """How the tests end on the copy as it stands, and what they print."""
     target = ROOT / "target"
     environment = os.environ | {"CARGO_TARGET_DIR": str(target), "LIMBER": str(COPY / "limber")}
 
     def run(command: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(
-            command.split(), cwd=COPY, env=environment, capture_output=True, text=True
-        )
+        merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(command.split(), cwd=COPY, env=environment, text=True, **merged)
 
-    if fault.tests.startswith("pytest"):
-        if run("cargo build --locked").returncode != 0:
-            return "DOES NOT BUILD"
+    if tests.startswith("pytest"):
+        build = run("cargo build --locked")
+        if build.returncode != 0:
+            return Outcome.BROKEN, build.stdout
         shutil.copy(target / "debug/limber", COPY / "limber")
-    done = run(fault.tests + " -x" * fault.tests.startswith("pytest"))
-    printed = done.stdout + done.stderr
-    if "could not compile" in printed or "failed. The end of" in printed:
-        return "DOES NOT BUILD"
-    return "caught" if done.returncode != 0 and "FAILED" in printed else "MISSED"
+        tests += " -x"
+    done = run(tests)
+    if done.returncode == 0:
+        return Outcome.PASSED, done.stdout
+    built = "could not compile" not in done.stdout and "failed. The end of" not in done.stdout
+    return Outcome.FAILED if built and "FAILED" in done.stdout else Outcome.BROKEN, done.stdout
+
+
+def require_unchanged_code_to_pass(faults: Iterable[Fault]) -> None:
+    """Tests that fail anyway would seem to catch every fault."""
+    copy_repository()
+    for tests in dict.fromkeys(fault.tests for fault in faults):
+        found, printed = outcome(tests)
+        if found != Outcome.PASSED:
+            sys.exit(f"{printed}\nThe unchanged code does not pass: {tests}")
+        print(f"The unchanged code passes: {tests}", flush=True)
+
+
+def plant(fault: Fault) -> None:
+    copy_repository()
+    (COPY / fault.path).write_text(fault.planted_in((COPY / fault.path).read_text()))
 
 
 def main() -> None:
-    chosen = [int(number) for number in sys.argv[1:]] or range(1, len(FAULTS) + 1)
+    numbered = dict(enumerate(FAULTS, start=1))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("numbers", nargs="*", type=int, default=list(numbered))
+    numbers = parser.parse_args().numbers
+    if not set(numbers) <= numbered.keys():
+        parser.error(f"the faults are numbered from 1 to {len(FAULTS)}")
+    chosen = {number: numbered[number] for number in numbers}
+
+    require_unchanged_code_to_pass(chosen.values())
     caught = 0
-    for number in chosen:
-        fault, start = FAULTS[number - 1], time.monotonic()
-        copy_repository()
-        text = (COPY / fault.path).read_text()
-        (COPY / fault.path).write_text(text.replace(fault.right, fault.wrong))
-        found = verdict(fault)
-        caught += found == "caught"
+    for number, fault in chosen.items():
+        start = time.monotonic()
+        plant(fault)
+        found, _ = outcome(fault.tests)
+        caught += found == Outcome.FAILED
+        seconds = time.monotonic() - start
         print(
-            f"{number:2} {found}: {fault.what} ({fault.tests}, {time.monotonic() - start:.0f} s)",
+            f"{number:2} {VERDICTS[found]}: {fault.what} ({fault.tests}, {seconds:.0f} s)",
             flush=True,
         )
     print(f"{caught} of {len(chosen)} caught")
