@@ -10,7 +10,7 @@ object hw extends ScalaModule with ScalafmtModule {
     mvn"org.checkerframework:checker-qual:3.21.2" // tomlj's annotations, which scalac must see
   )
   def scalacPluginIvyDeps = Agg(mvn"com.github.spinalhdl::spinalhdl-idsl-plugin:$spinal")
-  def mainClass = Some("limber.Generate")
+  def mainClass = Some("limber.bus.Generate")
 
   def definition = Task.Source(moduleDir / "isa.toml")
   def resources = Task {

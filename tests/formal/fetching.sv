@@ -1,11 +1,11 @@
 // Digits are fetched only for an output, after a run without an error. At any other time, a read of an
 // operand's data or size gives 0. `watched` is any one slot.
 module fetching (input clk, asks, write, ending, input [9:0] address, input [31:0] data,
-  input [15:0] error, size, digit, input [29:0] place, input [1:0] other_kind);
+  input [15:0] error, size, digit, input [29:0] extent, input [1:0] other_kind);
   (* anyconst *) reg [4:0] watched;
   (* anyconst *) reg [1:0] watched_kind;
   reg [1:0] kind, kind_next;
-  wire [31:0] directory = {kind, place};
+  wire [31:0] directory = {kind, extent};
   `include "port.svh"
 
   wire fetches;

@@ -19,9 +19,6 @@ case class Field(at: Int, width: Int, values: Seq[String]) {
   }
 }
 
-/** One way of finding Montgomery's quotient digit. */
-case class Quotient(code: Int, stageCycles: Int, extraDigits: Int, exitCycles: Int)
-
 /** The numbers in `isa.toml`. */
 object Isa {
   private val toml: TomlTable = Toml.parse(getClass.getResourceAsStream("/isa.toml"))
@@ -34,11 +31,6 @@ object Isa {
   def register(name: String): Int = int(s"registers.$name.at")
   def error(name: String): Int = int(s"errors.$name.code")
   val opcodes: Seq[String] = toml.getTable("opcodes").keySet.asScala.toSeq.sortBy(opcode)
-
-  def quotient(name: String): Quotient = {
-    def key(field: String): Int = int(s"quotients.$name.$field")
-    Quotient(key("code"), key("stage_cycles"), key("extra_digits"), key("exit_cycles"))
-  }
 
   def field(layout: String, name: String): Field = {
     val key = s"layouts.$layout.$name"
@@ -56,8 +48,4 @@ object Isa {
   val smallBits: Int = constant("small_bits")
   val controlBits: Int =
     toml.getTable("layouts.control").keySet.asScala.map(control).map(f => f.at + f.width).max
-
-  val Direct: Quotient = quotient("direct")
-  val Delay0: Quotient = quotient("delay0")
-  val Delay1: Quotient = quotient("delay1")
 }

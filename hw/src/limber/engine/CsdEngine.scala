@@ -24,7 +24,7 @@ class CsdEngine(p: CoreParam) extends Engine(p) {
   private def gathered(fed: UInt): Bits = {
     val bus = RegNext(fed.asBits)
     Cat(loading.asBools.map { load =>
-      val digit = p.forgotten(RegNextWhen(bus, load))
+      val digit = p.clearedByWipe(RegNextWhen(bus, load))
       when(feed.start)(digit := 0)
       digit
     })
@@ -65,7 +65,7 @@ class CsdEngine(p: CoreParam) extends Engine(p) {
   }
 
   // Between products the sum leaves a digit each cycle, through the same shifter.
-  val total: Redundant = p.forgotten(Reg(Redundant()))
+  val total: Redundant = p.clearedByWipe(Reg(Redundant()))
   val q: UInt = Reg(UInt(longest bits))
   val stepping: Bool = RegNext(steps.valid, False)
   val plus: Bool = RegNext(steps.valid && steps.plus)

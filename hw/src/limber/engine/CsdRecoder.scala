@@ -14,7 +14,7 @@ case class CsdStep(p: CoreParam) extends Bundle {
 
 /** Recodes X into canonical signed digits as it is fed, and then gives a step for each that is not zero.
   *
-  * The signed digits are the bits of 3X less those of X. They stand one place too high, so the first step has
+  * The signed digits are the bits of 3X less those of X. They stand one bit too high, so the first step has
   * a zero sum to shift, like any other. A run of zeros longer than `longestShift` takes further steps.
   */
 class CsdRecoder(p: CoreParam) extends Component {
@@ -30,7 +30,7 @@ class CsdRecoder(p: CoreParam) extends Component {
   case class Recoded() extends Bundle {
     val plus, minus = Bits(k bits)
 
-    /** The digit above X, whose bit 1 is the product's last place. */
+    /** The digit above X, whose bit 1 is the product's last bit. */
     val top: Bool = Bool()
   }
 
@@ -55,12 +55,12 @@ class CsdRecoder(p: CoreParam) extends Component {
 
   val current, following = Reg(Recoded())
   val readAt: UInt = Reg(ram.addressType)
-  val place: UInt = Reg(UInt(log2Up(k) bits))
+  val bitIndex: UInt = Reg(UInt(log2Up(k) bits))
   val priming: Bool = RegNext(fed, False)
   val scanning: Bool = RegInit(False) setWhen (priming)
 
   private def ahead(bits: Recoded => Bits): Bits =
-    ((bits(following) ## bits(current)).dropLow(1) >> place).resize(p.longestShift)
+    ((bits(following) ## bits(current)).dropLow(1) >> bitIndex).resize(p.longestShift)
   val plus: Bits = ahead(_.plus)
   val minus: Bits = ahead(_.minus)
   val end: Bits = ahead(digit => (digit.top ## False).resize(k))
@@ -72,9 +72,12 @@ class CsdRecoder(p: CoreParam) extends Component {
   step.last := (end & step.shift).orR
 
   private val shifts = 1 to p.longestShift
-  val crosses: Bool = (Cat(shifts.map(place >= k - _)) & step.shift).orR
+  val crosses: Bool = (Cat(shifts.map(bitIndex >= k - _)) & step.shift).orR
   when(scanning) {
-    place := MuxOH.or(step.shift, shifts.map(by => Mux(place >= k - by, place - (k - by), place + by % k)))
+    bitIndex := MuxOH.or(
+      step.shift,
+      shifts.map(by => Mux(bitIndex >= k - by, bitIndex - (k - by), bitIndex + by % k))
+    )
     when(step.last)(scanning := False)
   }
   when(fed || priming || (scanning && crosses)) {
@@ -84,7 +87,7 @@ class CsdRecoder(p: CoreParam) extends Component {
   }
   when(io.start) {
     readAt := 0
-    place := 0
+    bitIndex := 0
   }
 
   io.steps.valid := RegNext(scanning, False)

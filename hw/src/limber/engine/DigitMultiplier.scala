@@ -1,6 +1,6 @@
 package limber.engine
 
-import limber.ecp5.Ecp5Multiplier
+import limber.family.Ecp5Multiplier
 import limber.{CoreParam, Isa}
 import spinal.core._
 
@@ -8,7 +8,7 @@ import spinal.core._
 class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Component {
   val io = new Bundle {
 
-    /** `held` is taken only with `load`, and then serves the whole row. */
+    /** `held` is taken only with `load`, and then serves the whole iteration. */
     val load: Bool = in(Bool())
     val held, streamed = in(UInt(inputBits bits))
     val product: UInt = out(UInt(productBits bits))

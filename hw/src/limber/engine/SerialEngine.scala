@@ -1,15 +1,16 @@
 package limber.engine
 
-import limber.{BlockRam, CoreParam, Isa}
+import limber.family.BlockRam
+import limber.{CoreParam, Isa, Quotient}
 import spinal.core._
 import spinal.lib._
 
-/** A ring of stages, each one row behind the one before. Between passes the sum waits in a RAM. */
+/** A ring of stages, each one iteration behind the one before. Between passes the sum waits in a RAM. */
 class SerialEngine(p: CoreParam) extends Engine(p) {
-  private val delayed = p.quotient == Isa.Delay1
+  private val delayed = p.quotient == Quotient.Delay1
 
   /** The cycle of a pass in which a stage takes the sum's first digit. */
-  private val sumAt = if (p.quotient == Isa.Delay0) 0 else 2
+  private val sumAt = if (p.quotient == Quotient.Delay0) 0 else 2
   require(Isa.timing("ring_turn") == 4, "the way back is a write, a read of two cycles, and a mask")
 
   val stages: Seq[Stage] = Seq.fill(p.stages)(if (p.direct) new DirectStage(p) else new PipelinedStage(p))
@@ -34,7 +35,7 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
     val finishing: Bool =
       Delay(
         stages.last.from.finishing,
-        p.stageCycles + p.quotient.exitCycles - Isa.timing("result_notice") - 1,
+        p.stageCycles + p.exitCycles - Isa.timing("result_notice") - 1,
         init = False
       )
     val flushed: Bool = if (p.direct) True else Timeout(p.stages * p.stageCycles).state

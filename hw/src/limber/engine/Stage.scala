@@ -1,6 +1,6 @@
 package limber.engine
 
-import limber.{CoreParam, Isa}
+import limber.{CoreParam, Quotient}
 import spinal.core._
 import spinal.lib._
 
@@ -19,7 +19,7 @@ case class Link(p: CoreParam) extends Bundle {
   val q: UInt = p.digit
 }
 
-/** Streams one row of a product, for the digit of X that it sees at `start`. */
+/** Streams one iteration of a product, for the digit of X that it sees at `start`. */
 abstract class Stage(p: CoreParam) extends Component {
   val from: Link = in(Link(p))
   val to: Link = out(Link(p))
@@ -34,7 +34,7 @@ abstract class Stage(p: CoreParam) extends Component {
   to.finishing := Delay(from.finishing, cycles, init = cleared)
   to.y := Delay(from.y, cycles)
 
-  // X gains a cycle on the row at each stage, so that the next stage finds the next digit at its start.
+  // X gains a cycle on the iteration at each stage, so that the next stage finds the next digit at its start.
   to.x := Delay(from.x, cycles - 1)
 
   /** Adds a stream of products to a stream of digits, and gives the digits of the sum a cycle later. */
@@ -45,9 +45,9 @@ abstract class Stage(p: CoreParam) extends Component {
   }
 }
 
-/** Orup's row: S ← S / 2^k + x·Y + q·M, where q is the low digit of this row's S or the last one's. */
+/** Orup's iteration: S ← S / 2^k + x·Y + q·M, where q is the low digit of this iteration's S or the last one's. */
 class PipelinedStage(p: CoreParam) extends Stage(p) {
-  private val delayed = p.quotient == Isa.Delay1
+  private val delayed = p.quotient == Quotient.Delay1
   val q: UInt = if (delayed) from.q else from.s
   val s: UInt = if (delayed) from.s else Delay(from.s, DigitMultiplier.cycles(p))
 
@@ -58,7 +58,7 @@ class PipelinedStage(p: CoreParam) extends Stage(p) {
   to.m := Delay(from.m, p.stageCycles)
 }
 
-/** The textbook row: S ← (S + x·Y + q·M) / 2^k. It asks for q at cycle 3, and has it at cycle 5. */
+/** The textbook iteration: S ← (S + x·Y + q·M) / 2^k. It asks for q at cycle 3, and has it at cycle 5. */
 class DirectStage(p: CoreParam) extends Stage(p) {
   val lowDigit: UInt = out(p.digit)
   val q: UInt = in(p.digit)

@@ -4,11 +4,11 @@ import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
-/** What travels up the array with a row. Cycles are counted from `row`, when x meets the block's first digit. */
+/** What travels up the array with an iteration. Cycles are counted from `start`, when x meets the block's first digit. */
 case class Wave(p: CoreParam) extends Bundle {
-  val row: Bool = Bool()
+  val start: Bool = Bool()
 
-  /** With `row`: the product's first, and its last as long as the digits so far are part of it. */
+  /** With `start`: the product's first, and its last as long as the digits so far are part of it. */
   val first, finishing = Bool()
 
   /** A pulse for when the block's first digits of Y and M are on the bus. */
@@ -31,17 +31,17 @@ class SystolicBlock(p: CoreParam) extends Component {
   val to: Wave = out(Wave(p))
   val bus: Column = in(Column(p))
 
-  /** Each element's digit of the sum, from cycle 4. It belongs to the element below in the next row. */
+  /** Each element's digit of the sum, from cycle 4. It belongs to the element below in the next iteration. */
   val digit: UInt = out(p.digit)
   val digitAbove: UInt = in(p.digit)
 
-  /** `digit` in the last row, and otherwise zero. */
+  /** `digit` in the last iteration, and otherwise zero. */
   val result: UInt = out(p.digit)
 
-  private val at = History(from.row, p.share + 5, init = False).toSeq
+  private val at = History(from.start, p.share + 5, init = False).toSeq
   private val loading = History(from.loading, p.share + 1, init = False).toSeq
-  val columns: Seq[Column] = loading.init.map(load => p.forgotten(RegNextWhen(bus, load)))
-  val first: Bool = RegNextWhen(from.first, from.row)
+  val columns: Seq[Column] = loading.init.map(load => p.clearedByWipe(RegNextWhen(bus, load)))
+  val first: Bool = RegNextWhen(from.first, from.start)
 
   private def times(factor: UInt, column: Column => UInt, cycle: Int): UInt =
     if (p.share == 1) DigitMultiplier(p, True, factor, column(columns.head))
@@ -53,7 +53,7 @@ class SystolicBlock(p: CoreParam) extends Component {
         MuxOH.or(Cat(at.slice(cycle, cycle + p.share)), columns.map(column))
       )
 
-  // The digit from above is there at cycle 5, and is due at cycle 2 of the next row.
+  // The digit from above is there at cycle 5, and is due at cycle 2 of the next iteration.
   val above: UInt = if (p.share == 1) digitAbove else Mux(at(p.share + 4), digitAbove, digit)
   val s: UInt = RegNext(Delay(above, Isa.timing("systolic_row") - 4).andMask(!first))
   val partial: UInt = RegNext(times(from.x, _.y, 0) + s)
@@ -67,7 +67,7 @@ class SystolicBlock(p: CoreParam) extends Component {
     columns.scanLeft(from.finishing)((before, column) => RegNext(before && column.used, False)).tail
   result := digit.andMask(Delay(finishing.orR, 3, init = False))
 
-  to.row := at(p.share)
+  to.start := at(p.share)
   to.first := first
   to.finishing := finishing.last
   to.loading := loading.last

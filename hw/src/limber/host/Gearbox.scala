@@ -1,6 +1,7 @@
 package limber.host
 
-import limber.{CoreParam, DigitAccess, DigitMemory, Isa}
+import limber.datapath.{DigitAccess, DigitMemory}
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 

@@ -1,6 +1,8 @@
 package limber.host
 
-import limber._
+import limber.control.{MicrocodeWrite, RunControl, SizeAccess}
+import limber.datapath.{DigitAccess, ProductEvents}
+import limber.{CoreParam, Field, Isa}
 import spinal.core._
 import spinal.lib._
 
@@ -206,25 +208,19 @@ class HostPort(p: CoreParam) extends Component {
   meter.io.clear := RegNext(io.run.start.valid, True)
   meter.io.events := io.products
 
-  private def packed(layout: String, fields: (String, Int)*): Bits =
-    B(fields.map { case (name, value) => Isa.field(layout, name).put(value) }.sum, 32 bits)
-
   private def laidOut(layout: String, fields: (String, Data)*): Bits =
     fields.map { case (name, value) => (value.asBits << Isa.field(layout, name).at).resize(32) }.reduce(_ | _)
 
   private val readable: Seq[(String, Bits)] = Seq(
     "magic" -> B(Isa.constant("core_magic")),
     "version" -> B(Isa.constant("isa_version")),
-    "shape" -> packed(
-      "shape",
-      "digit_bits" -> p.digitBits,
-      "stages" -> p.stages,
-      "quotient" -> p.quotient.code,
-      "read_ports" -> p.readPorts,
-      "engine" -> Isa.field("shape", "engine").code(p.engine)
-    ),
+    "shape" -> B(p.shape, 32 bits),
     "max_bits" -> B(p.maxBits),
-    "memory" -> packed("memory", "digits" -> p.memoryDigits, "modulus_digits" -> p.modulusDigits),
+    "memory" -> B(
+      Isa.field("memory", "digits").put(p.memoryDigits) +
+        Isa.field("memory", "modulus_digits").put(p.modulusDigits),
+      32 bits
+    ),
     "program_words" -> B(p.programWords),
     "routines" -> B(p.hardwired.fold(BigInt(0))(_.checksum), 32 bits),
     "status" -> laidOut(

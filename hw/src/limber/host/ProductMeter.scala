@@ -1,6 +1,6 @@
 package limber.host
 
-import limber.ProductEvents
+import limber.datapath.ProductEvents
 import spinal.core._
 import spinal.lib._
 

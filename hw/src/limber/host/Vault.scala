@@ -47,8 +47,8 @@ class Vault(port: HostPort) extends Area {
     operand.close()
     port.outputsStand := False
     io.digits.write := wiper.io.digit
-    io.sizes.slot := wiper.io.slot
-    io.sizes.write.valid := wiper.io.clearSlot
+    io.sizes.slot := wiper.io.register
+    io.sizes.write.valid := wiper.io.clearRegister
     io.sizes.write.payload := 0
   }
 }

@@ -1,6 +1,7 @@
 package limber.host
 
-import limber.{CoreParam, DigitWrite, Isa}
+import limber.datapath.DigitWrite
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
@@ -22,8 +23,8 @@ class Wiper(p: CoreParam) extends Component {
     val digit: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
 
     /** A register, counted from the last as operands' sizes are. Its write follows a cycle later. */
-    val slot: UInt = out(UInt(log2Up(registers) bits))
-    val clearSlot: Bool = out(Bool())
+    val register: UInt = out(UInt(log2Up(registers) bits))
+    val clearRegister: Bool = out(Bool())
   }
 
   // The last phase lets the last write land.
@@ -63,7 +64,7 @@ class Wiper(p: CoreParam) extends Component {
 
   // A key's size is part of the key. No program needs that of the constants.
   val keySlots: Bits = io.validSlots.resize(Isa.constant("constants_slot")).resize(io.validSlots.getWidth)
-  val isKeySize: Bool = io.slot < io.validSlots.getWidth && keySlots(io.slot.resized)
-  io.slot := left.resized
-  io.clearSlot := RegNext(inRegisters && !isKeySize, False)
+  val isKeySize: Bool = io.register < io.validSlots.getWidth && keySlots(io.register.resized)
+  io.register := left.resized
+  io.clearRegister := RegNext(inRegisters && !isKeySize, False)
 }

@@ -1,5 +1,6 @@
 package limber
 
+import limber.Simulation.core
 import limber.engine.{Engine, EngineFeed}
 import org.scalatest.funsuite.AnyFunSuite
 import spinal.core.sim._
@@ -12,7 +13,7 @@ class EngineTest extends AnyFunSuite {
   private class Bench(p: CoreParam, engine: Engine) {
     private val k = p.digitBits
     private val feed = engine.feed
-    private val scaling = p.quotient.extraDigits * k
+    private val scaling = p.extraDigits * k
     private val trace = ArrayBuffer[(Boolean, BigInt)]()
 
     private def power(bits: Int): BigInt = BigInt(1) << bits
@@ -35,12 +36,12 @@ class EngineTest extends AnyFunSuite {
     }
 
     def check(x: BigInt, y: BigInt, modulus: BigInt): Unit = {
-      val count = p.digits(modulus.bitLength + 2) + p.quotient.extraDigits
+      val count = Simulation.digits(p, modulus.bitLength + 2) + p.extraDigits
       val m = if (p.direct) modulus else (scaled(modulus) + 1) >> scaling
-      val rows = count + p.quotient.extraDigits
-      val rowsInPass = if (p.ring) p.stages else rows
-      val passes = (rows + rowsInPass - 1) / rowsInPass
-      val padding = passes * rowsInPass - rows
+      val iterations = count + p.extraDigits
+      val inPass = if (p.ring) p.stages else iterations
+      val passes = (iterations + inPass - 1) / inPass
+      val padding = passes * inPass - iterations
       val passCycles = (count + 1) max p.ringCycles
       val feedCycles = passes * passCycles
       def isActive(time: Int): Boolean = time >= 0 && time < feedCycles && time % passCycles <= count
@@ -56,7 +57,7 @@ class EngineTest extends AnyFunSuite {
         feed.active #= isActive(time)
         feed.firstPass #= pass == 0
         feed.lastPass #= pass == passes - 1
-        feed.x #= (if (time >= 0 && cycle < rowsInPass) digit(x, pass * rowsInPass + cycle - padding)
+        feed.x #= (if (time >= 0 && cycle < inPass) digit(x, pass * inPass + cycle - padding)
                    else BigInt(0))
         feed.y #= digit(y, cycle)
         feed.m #= digit(m, cycle)
@@ -75,13 +76,13 @@ class EngineTest extends AnyFunSuite {
   }
 
   private val shapes = Map(
-    "a direct ring" -> CoreParam(16, 2, Isa.Direct, maxBits = 512),
-    "a ring with no delay" -> CoreParam(7, 3, Isa.Delay0, maxBits = 512),
-    "a ring with a delay" -> CoreParam(18, 5, Isa.Delay1, maxBits = 512),
-    "a Karatsuba ring" -> CoreParam(37, 2, Isa.Delay0, maxBits = 512, karatsuba = true),
-    "a systolic array" -> CoreParam(16, 1, Isa.Direct, maxBits = 200, engine = "systolic"),
-    "a multiplexed array" -> CoreParam(9, 1, Isa.Direct, maxBits = 106, engine = "systolic", share = 4),
-    "signed digits" -> CoreParam(7, 1, Isa.Direct, maxBits = 100, engine = "csd", longestShift = 4)
+    "a direct ring" -> core("compact", "digit_bits=16", "stages=2", "max_bits=512"),
+    "a ring with no delay" -> core("fast", "digit_bits=7", "stages=3", "delay=0", "max_bits=512"),
+    "a ring with a delay" -> core("fast", "digit_bits=18", "stages=5", "delay=1", "max_bits=512"),
+    "a Karatsuba ring" -> core("karatsuba", "digit_bits=37", "stages=2", "max_bits=512"),
+    "a systolic array" -> core("systolic", "digit_bits=16", "max_bits=200"),
+    "a multiplexed array" -> core("multiplexed", "digit_bits=9", "share=4", "max_bits=106"),
+    "signed digits" -> core("multiplierless", "digit_bits=7", "longest_shift=4", "max_bits=100")
   )
 
   for ((name, p) <- shapes)

@@ -1,5 +1,6 @@
 package limber
 
+import limber.bus.Limber
 import org.scalatest.funsuite.AnyFunSuite
 import spinal.core.sim._
 
@@ -7,7 +8,8 @@ import scala.util.Random
 
 /** The register map over Wishbone, with a small image whose output lies on top of its input. */
 class HostPortTest extends AnyFunSuite {
-  private val p = CoreParam(18, 1, Isa.Delay1, maxBits = 256, memoryDigits = 64, programWords = 64)
+  private val p =
+    Simulation.core("fast", "stages=1", "max_bits=256", "memory_digits=64", "program_words=64", "vault=false")
   private lazy val compiled = Simulation(new Limber(p))
 
   private val (input, output, neighbour, neighbourOutput, unusedSlot) = (0, 1, 2, 3, 4)
@@ -37,7 +39,8 @@ class HostPortTest extends AnyFunSuite {
     instruction("jmp", "wide" -> 3)
   )
   private val operands =
-    for (at <- Seq(3, 3 + p.digits(capacity)); kind <- Seq("input", "output")) yield operand(kind, at)
+    for (at <- Seq(3, 3 + Simulation.digits(p, capacity)); kind <- Seq("input", "output"))
+      yield operand(kind, at)
   private val entries = Seq(0, 3).map(address => packed("entry", "used" -> 1, "address" -> address))
   private val directory = operands.padTo(Isa.constant("operand_slots"), BigInt(0)) ++
     entries.padTo(Isa.constant("entry_slots"), BigInt(0))

@@ -1,5 +1,6 @@
 package limber
 
+import limber.bus.Limber
 import spinal.core.sim._
 
 /** A Wishbone master that knows the core's registers by name. */

@@ -1,6 +1,7 @@
-package limber
+package limber.bus
 
-import limber.host.AxiBridge
+import limber.CoreParam
+import limber.host.Core
 import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4SpecRenamer}

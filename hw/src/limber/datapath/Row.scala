@@ -1,5 +1,6 @@
-package limber
+package limber.datapath
 
+import limber.{CoreParam, Isa}
 import spinal.core._
 
 /** What a sequencer register holds: a small number, or a big number's pointer and length in digits. */
@@ -8,28 +9,13 @@ case class Register(p: CoreParam) extends Bundle {
   val length: UInt = p.length
 }
 
-/** Whether an operand names a register of the current context, or the indexed one, and not itself. */
-case class Place() extends Bundle {
-  val inContext, indexed = Bool()
-}
-
-object Place {
-  def of(operand: UInt): Place = {
-    val place = Place()
-    // A comparison would become a carry chain, which is slower.
-    place.inContext := !operand(7 downto 3).orR
-    place.indexed := operand === Isa.constant("indexed_register")
-    place
-  }
-}
-
 /** Digits that a port streams; it gives zeros past `length`. */
 case class Span(p: CoreParam) extends Bundle {
   val pointer: UInt = p.address
   val length: UInt = p.length
 }
 
-/** A place in the digit memory or the modulus memory. */
+/** An address in the digit memory or the modulus memory. */
 case class Destination(p: CoreParam) extends Bundle {
   val address: UInt = p.address
   val modulusBank: Bool = Bool()
@@ -52,14 +38,14 @@ case class Row(p: CoreParam) extends Bundle {
   def is(field: String, value: String): Bool = Isa.control(field).is(word, value)
 }
 
-/** One cycle of a row, which has a slot for each digit and one more for its carry. */
-case class Slot() extends Bundle {
+/** One cycle of a row, which has a tick for each digit and one more for its carry. */
+case class Tick() extends Bundle {
   val valid: Bool = Bool()
   val first: Bool = Bool()
   val extra: Bool = Bool()
 }
 
-/** The three ports' digits for one slot. */
+/** The three ports' digits for one tick. */
 case class Digits(p: CoreParam) extends Bundle {
   val a, b, m = p.digit
 }

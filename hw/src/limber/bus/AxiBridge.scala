@@ -1,6 +1,7 @@
-package limber.host
+package limber.bus
 
 import limber.Isa
+import limber.host.Access
 import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4Config}

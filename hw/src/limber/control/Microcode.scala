@@ -1,5 +1,7 @@
-package limber
+package limber.control
 
+import limber.family.BlockRam
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
@@ -10,13 +12,28 @@ case class MicrocodeWrite(p: CoreParam) extends Bundle {
   val word: Bits = Bits(Isa.controlBits bits)
 }
 
+/** Whether an operand names a register of the current context, or the indexed one, and not itself. */
+case class Addressing() extends Bundle {
+  val inContext, indexed = Bool()
+}
+
+object Addressing {
+  def of(operand: UInt): Addressing = {
+    val addressing = Addressing()
+    // A comparison would become a carry chain, which is slower.
+    addressing.inContext := !operand(7 downto 3).orR
+    addressing.indexed := operand === Isa.constant("indexed_register")
+    addressing
+  }
+}
+
 /** An instruction, and what the sequencer must know of it in its first cycle. */
 case class Fetched() extends Bundle {
   val word: Bits = Bits(32 bits)
 
-  /** Jumps and checks have an address or code in place of a, and read d first. */
+  /** Jumps and checks have an address or code in addressing of a, and read d first. */
   val testsD: Bool = Bool()
-  val firstPlace: Place = Place()
+  val firstAddressing: Addressing = Addressing()
 }
 
 object Fetched {
@@ -25,7 +42,7 @@ object Fetched {
     val fetched = Fetched()
     fetched.word := word
     fetched.testsD := Seq("jz", "jnz", "ret", "require", "insist").map(field("opcode") === Isa.opcode(_)).orR
-    fetched.firstPlace := Place.of(Mux(fetched.testsD, field("d"), field("a")))
+    fetched.firstAddressing := Addressing.of(Mux(fetched.testsD, field("d"), field("a")))
     fetched
   }
 }

@@ -1,6 +1,7 @@
-package limber
+package limber.datapath
 
 import limber.engine.EngineResult
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 

@@ -1,4 +1,4 @@
-package limber.ecp5
+package limber.family
 
 import spinal.core._
 

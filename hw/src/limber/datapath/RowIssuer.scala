@@ -1,5 +1,6 @@
-package limber
+package limber.datapath
 
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
@@ -19,7 +20,7 @@ class RowIssuer(p: CoreParam) extends Component {
 
     /** The running row, which holds for at least `shortest_row` cycles. */
     val row: Row = out(Row(p))
-    val slot: Slot = out(Slot())
+    val tick: Tick = out(Tick())
     val firstPass, lastPass = out(Bool())
     val a, b, m = out(DigitRead(p))
     val turnOfB: Bool = out(Bool())
@@ -87,7 +88,7 @@ class RowIssuer(p: CoreParam) extends Component {
     when(endsNext)(held := False)
     when(after(p.stages))(feedingX := False)
     when(again)(rowsLeft := rowsLeft - p.stages)
-    when(free)(rowsLeft := io.next.count + p.quotient.extraDigits - io.next.e.value.resize(p.lengthBits))
+    when(free)(rowsLeft := io.next.count + p.extraDigits - io.next.e.value.resize(p.lengthBits))
     when(free || again) {
       age := ahead
       held := False
@@ -154,9 +155,9 @@ class RowIssuer(p: CoreParam) extends Component {
 
   io.turnOfB := slots.turnOfB && slots.running
   io.row := row
-  io.slot.valid := slots.valid
-  io.slot.first := slots.valid && slots.first
-  io.slot.extra := slots.valid && slots.extra
+  io.tick.valid := slots.valid
+  io.tick.first := slots.valid && slots.first
+  io.tick.extra := slots.valid && slots.extra
   io.firstPass := passes.first
   io.lastPass := passes.last
   io.linearQuiet := drain.quiet

@@ -1,6 +1,7 @@
-package limber
+package limber.datapath
 
 import limber.engine.{Engine, EngineFeed}
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
@@ -53,7 +54,7 @@ class Datapath(p: CoreParam) extends Component {
   memory.io.write.payload := MuxOH.or(writes.map(_.valid).asBits, writes.map(_.payload))
 
   linear.io.row := row
-  linear.io.slot := issuer.io.slot
+  linear.io.tick := issuer.io.tick
   linear.io.digits := digits
   io.summary := linear.io.summary
 
@@ -64,10 +65,10 @@ class Datapath(p: CoreParam) extends Component {
       Delay(pulse && row.is("unit", unit), DigitMemory.readCycles, init = False)
     private def ahead(pulse: Bool): Bool = RegNext(pulse && row.is("unit", "engine"), False)
 
-    val active: Bool = withDigits("engine", issuer.io.slot.valid)
-    val starting: Bool = withDigits("engine", issuer.io.slot.first)
-    engine.feed.startAhead := ahead(issuer.io.slot.first)
-    engine.feed.resumingAhead := ahead(issuer.io.slot.valid && !issuer.io.firstPass)
+    val active: Bool = withDigits("engine", issuer.io.tick.valid)
+    val starting: Bool = withDigits("engine", issuer.io.tick.first)
+    engine.feed.startAhead := ahead(issuer.io.tick.first)
+    engine.feed.resumingAhead := ahead(issuer.io.tick.valid && !issuer.io.firstPass)
     engine.feed.start := RegNext(starting, False)
     engine.feed.active := RegNext(active, False)
     engine.feed.firstPass := RegNextWhen(issuer.io.firstPass, starting)
@@ -75,8 +76,8 @@ class Datapath(p: CoreParam) extends Component {
     engine.feed.x := RegNext(digits.b)
     engine.feed.y := RegNext(digits.a.andMask(active))
     engine.feed.m := RegNext(digits.m.andMask(active))
-    engine.quotientConstant := p.forgotten(
-      RegNextWhen(digits.m, withDigits("quotient", issuer.io.slot.first))
+    engine.quotientConstant := p.clearedByWipe(
+      RegNextWhen(digits.m, withDigits("quotient", issuer.io.tick.first))
     )
   }
 

@@ -1,17 +1,18 @@
-package limber
+package limber.datapath
 
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
 /** Computes (A ± B ± M) >> shift, a digit each cycle, and summarises the result for `take`.
   *
-  * Stages are numbered by cycles since their slot was issued. Each copies what it needs from `row` as the
-  * first slot arrives, because the next row may be issued before this one has drained.
+  * Stages are numbered by cycles since their tick was issued. Each copies what it needs from `row` as the
+  * first tick arrives, because the next row may be issued before this one has drained.
   */
 class LinearUnit(p: CoreParam) extends Component {
   val io = new Bundle {
     val row: Row = in(Row(p))
-    val slot: Slot = in(Slot())
+    val tick: Tick = in(Tick())
     val digits: Digits = in(Digits(p))
     val literal: UInt = out(p.digit)
     val write: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
@@ -25,10 +26,10 @@ class LinearUnit(p: CoreParam) extends Component {
   private val resultAt = shiftAt + 2
   require(resultAt + 2 == Isa.timing("shortest_row"), "a row must last until its first digit is written")
 
-  private val idle = Slot().getZero
-  val issued: Slot = Mux(io.row.is("unit", "linear"), io.slot, idle)
-  val slot: Vec[Slot] = History(issued, resultAt + 1, init = idle)
-  private def entering(stage: Int): Bool = slot(stage - 1).first
+  private val idle = Tick().getZero
+  val issued: Tick = Mux(io.row.is("unit", "linear"), io.tick, idle)
+  val tick: Vec[Tick] = History(issued, resultAt + 1, init = idle)
+  private def entering(stage: Int): Bool = tick(stage - 1).first
   private def heldFor[T <: Data](stage: Int, value: T): T = RegNextWhen(value, entering(stage))
 
   /** Whether the last row carried or borrowed. */
@@ -36,8 +37,8 @@ class LinearUnit(p: CoreParam) extends Component {
 
   val literal = new Area {
     val rest: UInt = Reg(UInt(Isa.smallBits bits)) init 0
-    when(slot(sumAt - 1).valid)(rest := rest |>> (k min Isa.smallBits))
-    when(slot(sumAt - 1).extra)(rest := 0)
+    when(tick(sumAt - 1).valid)(rest := rest |>> (k min Isa.smallBits))
+    when(tick(sumAt - 1).extra)(rest := 0)
     when(entering(sumAt - 1))(rest := io.row.e.value.andMask(io.row.is("a", "literal")))
     io.literal := rest.resized
   }
@@ -48,7 +49,7 @@ class LinearUnit(p: CoreParam) extends Component {
     val total: UInt = (left +^ Mux(minus, ~right, right)) + carryIn.asUInt
     val digit: UInt = RegNext(total.resize(k))
     val overflows: Bool = total.msb ^ minus
-    when(slot(stage).valid)(carry := total.msb)
+    when(tick(stage).valid)(carry := total.msb)
     when(entering(stage))(carry := io.row.is(sign, "minus"))
   }
 
@@ -65,17 +66,17 @@ class LinearUnit(p: CoreParam) extends Component {
   private val reduce =
     new Adder(reduceAt, sum.digit, RegNext(io.digits.m).andMask(useM), "m_sign", reduceCarry)
   reduceCarry := reduce.carry
-  when(slot(reduceAt).valid && !slot(reduceAt).extra)(flag := RegNext(sum.overflows) ^ reduce.overflows)
-  when(slot(reduceAt).first && slot(reduceAt).extra)(flag := False)
+  when(tick(reduceAt).valid && !tick(reduceAt).extra)(flag := RegNext(sum.overflows) ^ reduce.overflows)
+  when(tick(reduceAt).first && tick(reduceAt).extra)(flag := False)
 
-  /** A result digit needs the next slot's digit too, so it leaves with that slot. */
+  /** A result digit needs the next tick's digit too, so it leaves with that tick. */
   val shifter = new Area {
     val asked: UInt = Mux(io.row.is("shift", "e"), io.row.e.length, io.row.is("shift", "one").asUInt.resized)
     val amount: UInt = heldFor(shiftAt, asked.resize(log2Up(k)))
-    val previous: UInt = RegNextWhen(reduce.digit, slot(shiftAt).valid)
+    val previous: UInt = RegNextWhen(reduce.digit, tick(shiftAt).valid)
     val coarse: UInt = RegNext(((reduce.digit @@ previous) >> (amount & ~U(3, log2Up(k) bits))).resize(k + 3))
     val digit: UInt = RegNext((coarse >> RegNext(amount.resize(2))).resize(k))
-    val valid: Bool = slot(resultAt).valid && !slot(resultAt).first
+    val valid: Bool = tick(resultAt).valid && !tick(resultAt).first
   }
 
   val to: Destination = heldFor(resultAt, io.row.d)
@@ -85,9 +86,9 @@ class LinearUnit(p: CoreParam) extends Component {
   io.write.digit := shifter.digit
 
   val summary = new Area {
-    val low: UInt = p.forgotten(Reg(UInt(p.smallDigits * k bits)))
-    val position, topPosition = p.forgotten(Reg(UInt(Isa.smallBits bits)))
-    val top: UInt = p.forgotten(Reg(p.digit))
+    val low: UInt = p.clearedByWipe(Reg(UInt(p.smallDigits * k bits)))
+    val position, topPosition = p.clearedByWipe(Reg(UInt(Isa.smallBits bits)))
+    val top: UInt = p.clearedByWipe(Reg(p.digit))
     val lowDigits: Bits = Reg(Bits(p.smallDigits bits))
 
     when(shifter.valid) {
@@ -99,7 +100,7 @@ class LinearUnit(p: CoreParam) extends Component {
         topPosition := position
       }
     }
-    when(slot(resultAt).first) {
+    when(tick(resultAt).first) {
       Seq(low, position, topPosition, top).foreach(_ := 0)
       lowDigits := 1
     }

@@ -1,6 +1,6 @@
-package limber.ecp5
+package limber.family
 
-import limber.ecp5.Ecp5Cell.drive
+import limber.family.Ecp5Cell.drive
 import spinal.core._
 
 /** The ECP5's DSP multiplier, unsigned, with its input and output registers on. Only A's has an enable. */

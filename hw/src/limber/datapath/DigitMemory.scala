@@ -1,5 +1,7 @@
-package limber
+package limber.datapath
 
+import limber.CoreParam
+import limber.family.BlockRam
 import spinal.core._
 import spinal.lib._
 

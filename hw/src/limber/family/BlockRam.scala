@@ -1,6 +1,6 @@
-package limber
+package limber.family
 
-import limber.ecp5.Ecp5Ram
+import limber.CoreParam
 import spinal.core._
 import spinal.lib._
 

@@ -1,11 +1,12 @@
-package limber
+package limber.bus
 
+import limber.CoreParam
 import org.tomlj.Toml
 import spinal.core._
 
 import java.nio.file.Paths
 
-/** Writes `OUT_DIR/Limber.v` for a core file that has every key spelt out. */
+/** Writes `OUT_DIR/Limber.v` for what `limber generator-settings` prints. */
 object Generate {
   def config(directory: String): SpinalConfig = SpinalConfig(
     targetDirectory = directory,
@@ -18,8 +19,8 @@ object Generate {
   )
 
   def main(args: Array[String]): Unit = {
-    require(args.length == 3, "usage: CORE.toml OUT_DIR wishbone|axi4-lite|axi4")
-    val param = CoreParam.fromToml(Toml.parse(Paths.get(args(0))))
+    require(args.length == 3, "usage: SETTINGS.toml OUT_DIR wishbone|axi4-lite|axi4")
+    val param = new CoreParam(Toml.parse(Paths.get(args(0))))
     config(args(1))
       .copy(netlistFileName = "Limber.v")
       .generateVerilog(args(2) match {

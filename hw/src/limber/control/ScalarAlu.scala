@@ -1,5 +1,7 @@
-package limber
+package limber.control
 
+import limber.datapath.Register
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 

@@ -1,5 +1,8 @@
-package limber
+package limber.control
 
+import limber.datapath.{Register, Row, RowSummary}
+import limber.family.BlockRam
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
@@ -73,11 +76,11 @@ class Sequencer(p: CoreParam) extends Component {
 
   val file = new Area {
     val context: UInt = Reg(UInt(5 bits))
-    val index: UInt = p.forgotten(Reg(UInt(8 bits)))
+    val index: UInt = p.clearedByWipe(Reg(UInt(8 bits)))
 
-    private def locate(operand: UInt, place: Place): UInt =
-      Mux(place.indexed, index, operand | (context << 3).andMask(place.inContext))
-    private def locate(operand: UInt): UInt = locate(operand, Place.of(operand))
+    private def locate(operand: UInt, addressing: Addressing): UInt =
+      Mux(addressing.indexed, index, operand | (context << 3).andMask(addressing.inContext))
+    private def locate(operand: UInt): UInt = locate(operand, Addressing.of(operand))
 
     val sizeRegister: UInt = ~io.sizes.slot.resize(8)
     val d: UInt = RegNext(Mux(running, locate(field("d")), sizeRegister))
@@ -85,7 +88,8 @@ class Sequencer(p: CoreParam) extends Component {
     val b: UInt = RegNext(locate(field("b")))
 
     // Only the first read must be located in its own cycle; the later ones have a cycle to spare.
-    val first: UInt = locate(Mux(io.instruction.testsD, early("d"), early("a")), io.instruction.firstPlace)
+    val first: UInt =
+      locate(Mux(io.instruction.testsD, early("d"), early("a")), io.instruction.firstAddressing)
     val later: UInt = RegNext(Mux(readA, locate(early("b")), Mux(running, stager.io.operand, sizeRegister)))
 
     val size: Register = Register(p)
