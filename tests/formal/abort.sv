@@ -5,7 +5,7 @@ module abort (input clk, asks, write, ending, input [9:0] address, input [31:0] 
   `include "port.svh"
   wire wiping, wipe_starts;
   Limber_HostPort port (`PORT_INPUTS, `PORT_OUTPUTS, .io_sizes_size(size), .io_digits_digit(digit),
-                        .io_resetting(resetting), .wiper_io_busy(wiping), .wiper_io_start_valid(wipe_starts));
+                        .io_resetting(resetting), .vault_io_wipe_busy(wiping), .\vault.wiper_io_start_valid (wipe_starts));
 
   // A later write may give it new work.
   reg aborted = 0, stopped = 1, wiped = 0;

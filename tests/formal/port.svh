@@ -18,7 +18,7 @@ end
 `define PORT_INPUTS \
   .clk, .reset(!started), .io_access_valid(access), .io_access_payload_write(write), \
   .io_access_payload_address(address), .io_access_payload_data(data), .io_run_running(running), \
-  .io_run_ending(ending && running), .io_run_errorCode(error), .io_run_errorAddress(error), \
+  .io_run_ending(ending && running), .io_run_error_code(error), .io_run_error_address(error), \
   .io_directoryWord(directory), .io_products_issued(1'b0), .io_products_begun(1'b0)
 
 `define PORT_OUTPUTS \

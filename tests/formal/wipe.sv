@@ -4,7 +4,7 @@ module wipe (input clk, by_reset, all, kept, input [15:0] address, input [31:0] 
   reg [9:0] clock = 0;
   wire busy;
   Limber_Wiper wiper (.clk, .reset(clock == 0 && by_reset), .io_start_valid(clock == 0), .io_start_payload(all),
-                      .io_kept_valid(kept), .io_kept_payload(address), .io_validSlots(valid), .io_busy(busy));
+                      .io_kept_valid(kept), .io_kept_payload(address), .io_validSlots(valid), .io_wipe_busy(busy));
 
   always @(posedge clk) begin
     clock <= clock + 1;

@@ -76,7 +76,7 @@ FAULTS = [
     Fault(
         "an error wipes nothing",
         VAULT,
-        "(aborted || io.run.errorCode =/= 0)",
+        "(aborted || port.error.code =/= 0)",
         "aborted",
         "pytest tests/driver/test_vault.py",
     ),

@@ -54,7 +54,7 @@ ANY_COUNTS = [
     "cutpoint t:Limber_CycleCounter t:Limber_ProductMeter",
     "cutpoint Limber_Gearbox/w:bitsLeft Limber_Gearbox/w:word",
 ]
-WIPER_SHOWN = ["expose Limber_HostPort/w:wiper_io_busy Limber_HostPort/w:wiper_io_start_valid"]
+WIPER_SHOWN = ["flatten Limber_HostPort/vault", "expose */w:vault_io_wipe_busy */w:vault.wiper_io_start_valid"]
 OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])
 LOCK_BIT, PRESENT_BIT = (
     {"LOCK_BIT": ISA["layouts"]["vault"][name]["at"]} for name in ["lock", "present"]

@@ -6,19 +6,24 @@ import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
+/** A run's first error, or 0, and the instruction that raised it. */
+case class RunError(p: CoreParam) extends Bundle {
+  val code: UInt = UInt(Isa.field("error", "code").width bits)
+  val address: UInt = UInt(p.pcBits bits)
+}
+
 /** How the host starts and watches a run. */
 case class RunControl(p: CoreParam) extends Bundle with IMasterSlave {
   val start: Flow[UInt] = Flow(UInt(p.pcBits bits))
   val abort: Bool = Bool()
   val validSlots: Bits = Bits(Isa.constant("operand_slots") bits)
   val running, ending = Bool()
-  val errorCode: UInt = UInt(Isa.field("error", "code").width bits)
-  val errorAddress: UInt = UInt(p.pcBits bits)
+  val error: RunError = RunError(p)
 
   override def asMaster(): Unit = {
     master(start)
     out(abort, validSlots)
-    in(running, ending, errorCode, errorAddress)
+    in(running, ending, error)
   }
 }
 
@@ -102,7 +107,7 @@ class Sequencer(p: CoreParam) extends Component {
   }
 
   val error = new Area {
-    val code: UInt = Reg(cloneOf(io.run.errorCode)) init 0
+    val code: UInt = Reg(cloneOf(io.run.error.code)) init 0
     val address: UInt = Reg(UInt(p.pcBits bits)) init 0
     val failed: Bool = RegInit(False)
     def raise(raised: UInt): Unit = when(!failed) {
@@ -199,6 +204,6 @@ class Sequencer(p: CoreParam) extends Component {
 
   io.pc := Mux(jumping, target, pc)
   io.run.running := running
-  io.run.errorCode := error.code
-  io.run.errorAddress := error.address
+  io.run.error.code := error.code
+  io.run.error.address := error.address
 }

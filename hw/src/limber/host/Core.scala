@@ -30,6 +30,7 @@ class Core(p: CoreParam) extends Component {
   port.io.sizes <> sequencer.io.sizes
   port.io.digits <> datapath.io.host
   port.io.directoryWord := microcode.io.directoryWord
+  if (p.hardwired.nonEmpty) port.io.controlWord := microcode.io.controlWord
   port.io.products := datapath.io.products
 
   microcode.io.write << port.io.load

@@ -27,16 +27,17 @@ class HostPort(p: CoreParam) extends Component {
     /** The first control words describe the image's operands and entries. */
     val directoryAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
     val directoryWord: Bits = in(Bits(32 bits))
+    val controlWord: Bits = p.hardwired.nonEmpty generate in(Bits(Isa.controlBits bits))
     val products: ProductEvents = in(ProductEvents())
     val resetting: Bool = p.vault generate out(Bool())
   }
 
   private val slots = Isa.constant("operand_slots")
-  val ended: Bool = RegNext(io.run.ending, False)
+  val vault: Option[Vault] = Option.when(p.vault)(new Vault(p))
+  val ended: Bool = vault.fold(RegNext(io.run.ending, False))(_.io.ended)
   val running: Bool = RegInit(False) setWhen (io.run.start.valid) clearWhen (ended)
-  val wiper: Wiper = p.vault generate new Wiper(p)
-  private def unlessWiping(signal: Bool): Bool = if (p.vault) signal && !wiper.io.busy else signal
-  private[host] val access = RegNextWhen(io.access.payload, io.access.valid)
+  private def unlessWiping(signal: Bool): Bool = vault.fold(signal)(signal && !_.io.wipe.busy)
+  private val access = RegNextWhen(io.access.payload, io.access.valid)
   private val data = access.data
 
   // An access is decoded, and acts a cycle later. One that looks in the directory finishes at `lookedUp`.
@@ -45,24 +46,23 @@ class HostPort(p: CoreParam) extends Component {
   private def addressed(name: String): Bool = RegNext(access.address === Isa.register(name))
   val slow: Bool = access.write && Seq("start", "select", "size").map(addressed).orR
   val lookedUp: Bool = Delay(acting && slow, 6, init = False)
-  private[host] def writes(name: String): Bool = access.write && addressed(name)
+  private def writes(name: String): Bool = access.write && addressed(name)
   private def reads(name: String): Bool = !access.write && addressed(name)
   private def below(limit: Int): Bool = RegNext(data.asUInt < limit)
 
   val refused: UInt = Reg(UInt(4 bits)) init 0
   val refusal: UInt = U(0, 4 bits)
-  private[host] def refuse(error: String): Unit = refusal := Isa.error(error)
+  private def refuse(error: String): Unit = refusal := Isa.error(error)
   when(refused === 0)(refused := RegNext(refusal) init 0)
   when(acting && writes("refused"))(refused := 0)
 
   /** Whether the core was at rest when the access came; only then may it change or read the memories. */
   val atRest: Bool = RegNextWhen(unlessWiping(!running), taken)
 
-  /** Whether the access would change what the lock has frozen. */
-  val frozen: Bool = p.vault generate Reg(Bool())
-  val allowed: Bool = if (p.vault) acting && atRest && !frozen else acting && atRest
+  val allowed: Bool = vault.fold(acting && atRest)(acting && atRest && !_.io.frozen)
   private val guarded =
-    Seq("start", "select", "size", "data", "load_address", "load_data") ++ Option.when(p.vault)("vault")
+    Seq("start", "select", "size", "data", "load_address", "load_data") ++ vault.map(_ => "vault") ++
+      p.hardwired.map(_ => "routine_address")
   when(acting && !atRest && (guarded.map(writes) :+ reads("data")).orR)(refuse("busy"))
 
   val directoryAddress: UInt = Reg(cloneOf(io.directoryAddress))
@@ -184,7 +184,7 @@ class HostPort(p: CoreParam) extends Component {
     }
     when(ended) {
       done := True
-      outputsStand := io.run.errorCode === 0
+      outputsStand := io.run.error.code === 0
       validSlots(0, Isa.constant("kept_slots_from") bits) := 0
     }
     io.interrupt := unlessWiping(done) && interruptEnabled
@@ -198,7 +198,47 @@ class HostPort(p: CoreParam) extends Component {
     }
   }
 
-  val vault: Vault = p.vault generate new Vault(this)
+  /** Reads hardwired routines back. Between runs the control store gives the word at `directoryAddress`. */
+  val readback: Option[Bits] = p.hardwired.map { _ =>
+    val highHalf = RegInit(False)
+    val inside = below(2 * Isa.constant("control_words"))
+    when(allowed && writes("routine_address")) {
+      directoryAddress := data.dropLow(1).asUInt.resize(directoryAddress.getWidth).andMask(inside)
+      highHalf := data.lsb
+      operand.close()
+    }
+    Mux(highHalf, io.controlWord.dropLow(32).resize(32), io.controlWord.resize(32)).andMask(atRest)
+  }
+
+  for (vault <- vault) {
+    val port = vault.io.port
+    port.access := access
+    port.acting := acting
+    port.atRest := atRest
+    port.slot := operand.slot
+    port.opening := operand.opening
+    port.writing << gearbox.io.memory.write.map(_.to.address)
+    port.validSlots := validSlots
+    port.running := running
+    port.ending := io.run.ending
+    port.abort := io.run.abort
+    port.error := io.run.error
+
+    when(acting && atRest && vault.io.frozen)(refuse("locked"))
+    when(vault.io.locking)(operand.close())
+    when(vault.io.wipingAll)(validSlots := 0)
+
+    val wipe = vault.io.wipe
+    io.resetting := wipe.resetting
+    when(wipe.busy) {
+      operand.close()
+      outputsStand := False
+      io.digits.write := wipe.digit
+      io.sizes.slot := wipe.register
+      io.sizes.write.valid := wipe.clearRegister
+      io.sizes.write.payload := 0
+    }
+  }
 
   val counter = new CycleCounter
   counter.io.clear := io.run.start.valid
@@ -211,6 +251,7 @@ class HostPort(p: CoreParam) extends Component {
   private def laidOut(layout: String, fields: (String, Data)*): Bits =
     fields.map { case (name, value) => (value.asBits << Isa.field(layout, name).at).resize(32) }.reduce(_ | _)
 
+  private val error = vault.fold(io.run.error)(_.io.error)
   private val readable: Seq[(String, Bits)] = Seq(
     "magic" -> B(Isa.constant("core_magic")),
     "version" -> B(Isa.constant("isa_version")),
@@ -225,15 +266,10 @@ class HostPort(p: CoreParam) extends Component {
     "routines" -> B(p.hardwired.fold(BigInt(0))(_.checksum), 32 bits),
     "status" -> laidOut(
       "status",
-      "busy" -> (if (p.vault) running || wiper.io.busy else running),
+      "busy" -> vault.fold(running)(running || _.io.wipe.busy),
       "done" -> unlessWiping(runs.done)
     ),
-    "error" -> laidOut(
-      "error",
-      "code" -> (if (p.vault) vault.errorCode else io.run.errorCode),
-      "address" -> (if (p.vault) vault.errorAddress else io.run.errorAddress)
-    )
-      .andMask(!running),
+    "error" -> laidOut("error", "code" -> error.code, "address" -> error.address).andMask(!running),
     "refused" -> refused.asBits,
     "cycles_low" -> counter.io.cycles(0, 32 bits).asBits,
     "cycles_high" -> counter.io.cycles(32, 32 bits).asBits,
@@ -243,7 +279,11 @@ class HostPort(p: CoreParam) extends Component {
     "valid" -> validSlots,
     "products" -> meter.io.products.asBits,
     "product_cycles" -> meter.io.cycles.asBits
-  ) ++ Option.when(p.vault)("vault" -> laidOut("vault", "present" -> True, "lock" -> vault.locked))
+  ) ++
+    vault.map(vault => "vault" -> laidOut("vault", "present" -> True, "lock" -> vault.io.locked)) ++
+    readback.map("routine_data" -> _) ++
+    // An address that is not listed reads as 0.
+    Option.when(p.features != 0)("features" -> B(p.features, 32 bits))
 
   val reply = new Area {
     val pending: Bool = RegInit(False)

@@ -1,54 +1,83 @@
 package limber.host
 
-import limber.Isa
+import limber.control.RunError
+import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
-/** What a vault adds to the host's port: the lock, the abort that cannot be ignored, and when to wipe. */
-class Vault(port: HostPort) extends Area {
-  import port.{access, allowed, ended, gearbox, io, operand, wiper, writes}
+/** What a vault sees of the host's port. */
+case class PortState(p: CoreParam) extends Bundle {
 
-  private def is(register: String): Bool = access.address === Isa.register(register)
-  private def commands(name: String): Bool = Isa.field("vault", name).set(access.data)
-  private val isKept = operand.slot >= Isa.constant("kept_slots_from")
+  /** The last access. It is `acting` for one cycle, and `atRest` if it found the core idle. */
+  val access: Access = Access()
+  val acting, atRest = Bool()
 
-  val locked: Bool = RegInit(False)
-  port.frozen := locked && access.write &&
-    (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && commands("wipe")))
-  when(port.acting && port.atRest && port.frozen)(port.refuse("locked"))
-  when(allowed && writes("vault") && commands("lock")) {
-    locked := True
-    operand.close()
+  /** The selected operand, a pulse when it is opened as an input, and where its digits are written. */
+  val slot: UInt = UInt(log2Up(Isa.constant("operand_slots")) bits)
+  val opening: Bool = Bool()
+  val writing: Flow[UInt] = Flow(p.address)
+  val validSlots: Bits = Bits(Isa.constant("operand_slots") bits)
+
+  /** The run, as the sequencer reports it, and the host's request to stop it. */
+  val running, ending, abort = Bool()
+  val error: RunError = RunError(p)
+}
+
+/** The lock, the abort that cannot be ignored, and when to wipe. */
+class Vault(p: CoreParam) extends Component {
+  val io = new Bundle {
+    val port: PortState = in(PortState(p))
+
+    /** The access would change what the lock protects, so the port must refuse it. */
+    val frozen: Bool = out(Bool())
+
+    /** `locking` is a pulse, and `locked` follows until reset. */
+    val locking, locked = out(Bool())
+
+    /** A pulse when a run has ended, by itself or by an abort. A wipe resets the sequencer, so `error` keeps how. */
+    val ended: Bool = out(Bool())
+    val error: RunError = out(RunError(p))
+
+    /** A pulse when a wipe begins that takes the key and the constants too. */
+    val wipingAll: Bool = out(Bool())
+    val wipe: Wipe = out(Wipe(p))
   }
 
-  // The wipe resets the sequencer, so how the run ended is kept here.
-  val aborting: Bool = RegNext(io.run.abort, False)
+  private val port = io.port
+  private def is(register: String): Bool = port.access.address === Isa.register(register)
+  private def writes(register: String): Bool = port.access.write && RegNext(is(register))
+  private def commands(name: String): Bool = Isa.field("vault", name).set(port.access.data)
+  val isKept: Bool = port.slot >= Isa.constant("kept_slots_from")
+
+  val locked: Bool = RegInit(False) setWhen (io.locking)
+  val frozen: Bool = RegNext(
+    locked && port.access.write &&
+      (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && commands("wipe")))
+  )
+  val allowed: Bool = port.acting && port.atRest && !frozen
+  io.locking := allowed && writes("vault") && commands("lock")
+  io.locked := locked
+  io.frozen := frozen
+
+  val aborting: Bool = RegNext(port.abort, False)
   val aborted: Bool = RegNext(aborting, False)
-  ended.removeAssignments() := (io.run.ending || aborting) && port.running && !ended
-  val errorCode: UInt = RegNextWhen(Mux(aborted, U(Isa.error("aborted")), io.run.errorCode), ended, U(0))
-  val errorAddress: UInt = RegNextWhen(io.run.errorAddress.andMask(!aborted), ended, U(0))
+  val ended: Bool = Reg(Bool())
+  ended := (port.ending || aborting) && port.running && !ended
+  io.ended := ended
+  io.error.code := RegNextWhen(Mux(aborted, U(Isa.error("aborted")), port.error.code), ended, U(0))
+  io.error.address := RegNextWhen(port.error.address.andMask(!aborted), ended, U(0))
 
   // No new microcode may find what the old has worked on.
-  val dirty: Bool = RegInit(False) setWhen (operand.opening)
+  val dirty: Bool = RegInit(False) setWhen (port.opening)
   val loading: Bool = dirty && (writes("load_address") || writes("load_data"))
   val wipingAll: Bool = RegNext(allowed && (loading || (writes("vault") && commands("wipe"))), False)
-  when(wipingAll) {
-    dirty := False
-    port.validSlots := 0
-  }
+  when(wipingAll)(dirty := False)
+  io.wipingAll := wipingAll
 
-  wiper.io.start.valid := wipingAll || (ended && (aborted || io.run.errorCode =/= 0))
+  val wiper = new Wiper(p)
+  wiper.io.start.valid := wipingAll || (ended && (aborted || port.error.code =/= 0))
   wiper.io.start.payload := wipingAll
   wiper.io.validSlots := port.validSlots
-  wiper.io.kept.valid := gearbox.io.memory.write.valid && isKept
-  wiper.io.kept.payload := gearbox.io.memory.write.to.address
-  io.resetting := wiper.io.resetting
-  when(wiper.io.busy) {
-    operand.close()
-    port.outputsStand := False
-    io.digits.write := wiper.io.digit
-    io.sizes.slot := wiper.io.register
-    io.sizes.write.valid := wiper.io.clearRegister
-    io.sizes.write.payload := 0
-  }
+  wiper.io.kept << port.writing.takeWhen(isKept)
+  io.wipe := wiper.io.wipe
 }

@@ -5,6 +5,19 @@ import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
+/** A wipe's writes, which take the place of the host's while it is `busy`. */
+case class Wipe(p: CoreParam) extends Bundle {
+  val busy: Bool = Bool()
+
+  /** Holds the sequencer and the datapath in reset. */
+  val resetting: Bool = Bool()
+  val digit: Flow[DigitWrite] = Flow(DigitWrite(p))
+
+  /** A register, counted from the last as operands' sizes are. Its write follows a cycle later. */
+  val register: UInt = UInt(log2Up(Isa.constant("registers")) bits)
+  val clearRegister: Bool = Bool()
+}
+
 /** Stops the sequencer and the datapath, and writes zeros over the registers and both digit memories.
   *
   * A reset starts a wipe of everything.
@@ -19,12 +32,7 @@ class Wiper(p: CoreParam) extends Component {
     /** Where the host writes a digit of the constants or the key, which lie below all else. */
     val kept: Flow[UInt] = slave(Flow(p.address))
     val validSlots: Bits = in(Bits(Isa.constant("operand_slots") bits))
-    val busy, resetting = out(Bool())
-    val digit: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
-
-    /** A register, counted from the last as operands' sizes are. Its write follows a cycle later. */
-    val register: UInt = out(UInt(log2Up(registers) bits))
-    val clearRegister: Bool = out(Bool())
+    val wipe: Wipe = out(Wipe(p))
   }
 
   // The last phase lets the last write land.
@@ -55,16 +63,16 @@ class Wiper(p: CoreParam) extends Component {
     when(io.start.payload)(keptEnd := 0)
   }
 
-  io.busy := busy
-  io.resetting := stopping
-  io.digit.valid := RegNext(inModulus || (inDigits && left >= keptEnd), False)
-  io.digit.to.address := RegNext(left.resize(p.addressBits))
-  io.digit.to.modulusBank := RegNext(inModulus)
-  io.digit.digit := 0
+  io.wipe.busy := busy
+  io.wipe.resetting := stopping
+  io.wipe.digit.valid := RegNext(inModulus || (inDigits && left >= keptEnd), False)
+  io.wipe.digit.to.address := RegNext(left.resize(p.addressBits))
+  io.wipe.digit.to.modulusBank := RegNext(inModulus)
+  io.wipe.digit.digit := 0
 
   // A key's size is part of the key. No program needs that of the constants.
   val keySlots: Bits = io.validSlots.resize(Isa.constant("constants_slot")).resize(io.validSlots.getWidth)
-  val isKeySize: Bool = io.register < io.validSlots.getWidth && keySlots(io.register.resized)
-  io.register := left.resized
-  io.clearRegister := RegNext(inRegisters && !isKeySize, False)
+  val isKeySize: Bool = io.wipe.register < io.validSlots.getWidth && keySlots(io.wipe.register.resized)
+  io.wipe.register := left.resized
+  io.wipe.clearRegister := RegNext(inRegisters && !isKeySize, False)
 }
