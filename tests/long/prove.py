@@ -54,7 +54,10 @@ ANY_COUNTS = [
     "cutpoint t:Limber_CycleCounter t:Limber_ProductMeter",
     "cutpoint Limber_Gearbox/w:bitsLeft Limber_Gearbox/w:word",
 ]
-WIPER_SHOWN = ["flatten Limber_HostPort/vault", "expose */w:vault_io_wipe_busy */w:vault.wiper_io_start_valid"]
+WIPER_SHOWN = [
+    "flatten Limber_HostPort/vault",
+    "expose */w:vault_io_wipe_busy */w:vault.wiper_io_start_valid",
+]
 OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])
 LOCK_BIT, PRESENT_BIT = (
     {"LOCK_BIT": ISA["layouts"]["vault"][name]["at"]} for name in ["lock", "present"]
@@ -76,6 +79,9 @@ PROPERTIES = {
     "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT, ANY_WIPE),
     "fetching": Property("fetching", "vault=false", OUTPUTS, INPUTS, ANY_COUNTS),
     "fetching-vault": Property("fetching", "vault=true", OUTPUTS, INPUTS, ANY_COUNTS + ANY_WIPE),
+    "fetching-hardwired": Property(
+        "fetching", "vault=false control=hardwired", OUTPUTS, INPUTS, ANY_COUNTS
+    ),
     "secrets": Property(
         "secrets", "vault=false", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
     ),
