@@ -22,13 +22,14 @@ fn value_names(isa: &Table, field: &Value) -> Vec<String> {
 }
 
 /// Each group of plain numbers: its table, the key that holds the number, and its name in code.
-const NUMBERS: [(&str, Option<&str>, &str); 6] = [
+const NUMBERS: [(&str, Option<&str>, &str); 7] = [
     ("constants", None, "constant"),
     ("timing", None, "timing"),
     ("opcodes", Some("code"), "op"),
     ("registers", Some("at"), "reg"),
     ("errors", Some("code"), "error"),
     ("header", Some("at"), "header"),
+    ("monitor", None, "monitor"),
 ];
 
 fn numbers<'a>(isa: &'a Table, group: &str, key: Option<&'a str>) -> Vec<(String, &'a Value)> {
@@ -37,24 +38,38 @@ fn numbers<'a>(isa: &'a Table, group: &str, key: Option<&'a str>) -> Vec<(String
         .collect()
 }
 
+/// What a core must have to run an opcode or a field, as a Rust expression.
+fn needs(isa: &Table, row: &Value) -> String {
+    let version = row.get("since").map_or("1".into(), Value::to_string);
+    let bit = |name: &str| format!("1 << {}", isa["layouts"]["features"][name]["at"]);
+    let features = row.get("feature").and_then(Value::as_str).map_or("0".into(), bit);
+    format!("Needs {{ version: {version}, features: {features} }}")
+}
+
 fn rust(isa: &Table) -> Result<String, std::fmt::Error> {
     let mut out = String::new();
     for (group, key, module) in NUMBERS {
         let kind = if group == "timing" { "u64" } else { "u32" };
         writeln!(out, "pub mod {module} {{")?;
         for (name, value) in numbers(isa, group, key) {
-            writeln!(out, "pub const {name}: {kind} = {value};")?;
+            match value.as_str() {
+                Some(text) => writeln!(out, "pub const {name}: &str = {text:?};")?,
+                None => writeln!(out, "pub const {name}: {kind} = {value};")?,
+            }
         }
         writeln!(out, "}}")?;
     }
-    for (group, kind, detail) in [("opcodes", "OPCODES", "form"), ("errors", "ERRORS", "doc")] {
-        writeln!(out, "pub const {kind}: &[(&str, u32, &str)] = &[")?;
-        for (name, row) in entries(isa, group) {
-            let text = row[detail].as_str().expect("text");
-            writeln!(out, "({name:?}, {}, {text:?}),", row["code"])?;
-        }
-        writeln!(out, "];")?;
+    writeln!(out, "pub const OPCODES: &[Opcode] = &[")?;
+    for (name, row) in entries(isa, "opcodes") {
+        let (code, form, needs) = (&row["code"], &row["form"], needs(isa, row));
+        writeln!(out, "Opcode {{ name: {name:?}, code: {code}, form: {form}, needs: {needs} }},")?;
     }
+    writeln!(out, "];\npub const ERRORS: &[KnownError] = &[")?;
+    for (name, row) in entries(isa, "errors") {
+        let (code, meaning) = (&row["code"], &row["doc"]);
+        writeln!(out, "KnownError {{ name: {name:?}, code: {code}, meaning: {meaning} }},")?;
+    }
+    writeln!(out, "];")?;
     for (name, row) in entries(isa, "quotients") {
         writeln!(out, "pub const {}: Quotient = Quotient {{", upper(name))?;
         for (key, value) in row.as_table().expect("a table") {
@@ -64,12 +79,16 @@ fn rust(isa: &Table) -> Result<String, std::fmt::Error> {
     }
     for (layout, fields) in entries(isa, "layouts") {
         let fields = fields.as_table().expect("a table");
-        writeln!(out, "pub mod {layout}_field {{ use super::Field;")?;
+        writeln!(out, "pub mod {layout}_field {{ use super::{{Field, Needs}};")?;
         for (name, field) in fields {
             let (at, bits, values) = (&field["at"], &field["bits"], value_names(isa, field));
             let constant = upper(name);
             writeln!(out, "pub const {constant}: Field = Field {{ name: {name:?},")?;
-            writeln!(out, "at: {at}, bits: {bits}, values: &{values:?} }};")?;
+            writeln!(
+                out,
+                "at: {at}, bits: {bits}, values: &{values:?}, needs: {} }};",
+                needs(isa, field)
+            )?;
             for (code, value) in values.iter().enumerate().filter(|(_, v)| !v.is_empty()) {
                 writeln!(out, "pub const {constant}_{}: u32 = {code};", upper(value))?;
             }
@@ -91,7 +110,10 @@ fn c_header(isa: &Table) -> Result<String, std::fmt::Error> {
             _ => upper(module) + "_",
         };
         for (name, value) in numbers(isa, group, key) {
-            writeln!(out, "#define LIMBER_{prefix}{name} {value}u")?;
+            match value.as_str() {
+                Some(text) => writeln!(out, "#define LIMBER_{prefix}{name} {text:?}")?,
+                None => writeln!(out, "#define LIMBER_{prefix}{name} {value}u")?,
+            }
         }
     }
     writeln!(out, "#define LIMBER_HEADER_LENGTH {}u", entries(isa, "header").count())?;

@@ -4,7 +4,7 @@
 use crate::assembler::{Assembly, Options, assemble_text, hardwired_routines};
 use crate::emit::disassembly::disassemble;
 use crate::emit::{c_header, listing};
-use crate::inspect::{Inspector, Wishes};
+use crate::inspect::{Inspector, Views};
 use crate::model::Model;
 use crate::spec::core::Core;
 use crate::spec::image::Image;
@@ -39,11 +39,10 @@ fn use_image(image: &Image, assembly: Option<&Assembly>) {
         assembly.and_then(|assembly| Some((assembly, assembly.program.as_ref()?)))
     {
         disassembled.expect("every assembled program can be disassembled");
-        let wishes = Wishes { trace: true, profile: true, timeline: None };
+        let views = Views { trace: true, profile: true, timeline: None };
         run_entries(
             image,
-            &mut Inspector::new(core, assembly, program, wishes, Box::new(sink()))
-                .expect("a model"),
+            &mut Inspector::new(core, assembly, program, views, Box::new(sink())).expect("a model"),
         );
     } else if let Ok(mut model) = image
         .check_suits(core, &hardwired_routines(core).expect("routines"))

@@ -1,5 +1,29 @@
 //! Assembles and runs programs for Limber, a big-number coprocessor.
+//!
+//! An [`Assembler`] checks a source for a [`Core`], and gives an [`Image`]. A [`Model`] runs that
+//! without any hardware, and a [`Monitor`] runs it on a booted board.
+//!
+//! ```
+//! use limber_asm::{Assembler, Call, Core, Model};
+//!
+//! let source = "
+//!     .input  a, n
+//!     .output square
+//!     .modulus m
+//!     .residue x, mod=m
+//!     setmod  m, n
+//!     enter   x, a
+//!     mul     x, x, x
+//!     leave   square, x
+//! ";
+//! let assembly = Assembler::new(&Core::preset("fast")?).text("square.uasm", source)?;
+//! let call = Call::new().input("a", 12u32).input("n", 101u32);
+//! let outputs = Model::new(assembly.image())?.run(&call)?;
+//! assert_eq!(outputs.get("square"), Some(&43u32.into()));
+//! # Ok::<(), limber_asm::Error>(())
+//! ```
 
+mod api;
 mod assembler;
 mod cli;
 mod emit;
@@ -10,6 +34,13 @@ mod model;
 mod spec;
 mod support;
 mod toolchain;
+
+pub use api::{Assembler, Assembly, Call, Core, Error, Image, Model, Monitor, Outputs};
+pub use assembler::link::{DoesNotFit, Resource};
+pub use assembler::syntax::rejection::{Problem, Rejection};
+pub use num_bigint::BigUint;
+pub use spec::image::ImageError;
+pub use spec::job::Refusal;
 
 /// For the `limber` command and this crate's own tests. Any release may change it.
 #[doc(hidden)]

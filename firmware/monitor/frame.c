@@ -2,7 +2,13 @@
 
 #include "limber.h"
 
-enum { END = 0xc0, ESCAPE = 0xdb, ESCAPED_END = 0xdc, ESCAPED_ESCAPE = 0xdd, CRC_BYTES = 4 };
+enum {
+    END = LIMBER_MONITOR_END,
+    ESCAPE = LIMBER_MONITOR_ESCAPE,
+    ESCAPED_END = LIMBER_MONITOR_ESCAPED_END,
+    ESCAPED_ESCAPE = LIMBER_MONITOR_ESCAPED_ESCAPE,
+    CRC_BYTES = 4
+};
 
 /* The CRC-32 of any bytes followed by their own CRC-32. */
 #define CRC_RESIDUE UINT32_C(0x2144df1c)

@@ -2,11 +2,6 @@
 
 #include "cursor.h"
 
-#define READY_LINE "Limber monitor ready\r\n"
-#define CYCLES_PER_SIGN_OF_LIFE (UINT32_C(1) << 17)
-
-enum { PROTOCOL_VERSION = 1 };
-enum { COMMAND_GARBLED, COMMAND_LOAD, COMMAND_RUN, COMMAND_EXIT };
 /* Byte offsets. A reply has a status where a request has its body. */
 enum { AT_VERSION, AT_COMMAND, AT_SEQUENCE, AT_BODY, AT_REPLY_BODY = AT_BODY + 4 };
 
@@ -66,7 +61,7 @@ static limber_error await_end(monitor *self) {
     limber_error error;
     while ((error = limber_poll(self->core)) == LIMBER_ERROR_BUSY) {
         uint64_t cycles = limber_cycles(self->core);
-        if (cycles - reported >= CYCLES_PER_SIGN_OF_LIFE) {
+        if (cycles - reported >= LIMBER_MONITOR_SIGN_OF_LIFE_CYCLES) {
             frame_send_empty(self->stream);
             reported = cycles;
         }
@@ -106,22 +101,23 @@ static limber_error run_job(monitor *self, cursor *request) {
 
 static limber_error obey(monitor *self, size_t length) {
     cursor body = {self->buffer + AT_BODY, length - AT_BODY, false};
-    if (self->buffer[AT_VERSION] != PROTOCOL_VERSION) return LIMBER_ERROR_UNSUPPORTED;
+    if (self->buffer[AT_VERSION] != LIMBER_MONITOR_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     switch (self->buffer[AT_COMMAND]) {
-    case COMMAND_LOAD: return limber_load(self->core, body.at, body.left);
-    case COMMAND_RUN: {
+    case LIMBER_MONITOR_LOAD: return limber_load(self->core, body.at, body.left);
+    case LIMBER_MONITOR_RUN: {
         /* Jobs stand alone, so no later host may use this one's key. */
         limber_error error = run_job(self, &body);
         limber_discard_key(self->core);
         return error;
     }
-    case COMMAND_EXIT: return LIMBER_OK;
+    case LIMBER_MONITOR_EXIT: return LIMBER_OK;
     default: return LIMBER_ERROR_UNSUPPORTED;
     }
 }
 
 void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity) {
-    for (const char *text = READY_LINE; *text; text++) stream->put(stream->context, (uint8_t)*text);
+    for (const char *text = LIMBER_MONITOR_READY_LINE; *text; text++)
+        stream->put(stream->context, (uint8_t)*text);
     for (;;) {
         monitor self = {core, stream, buffer, capacity, AT_REPLY_BODY};
         size_t length = 0;
@@ -130,16 +126,16 @@ void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, siz
 
         limber_error error;
         if (frame == FRAME_GARBLED || length < AT_BODY) {
-            buffer[AT_COMMAND] = COMMAND_GARBLED;
+            buffer[AT_COMMAND] = LIMBER_MONITOR_GARBLED;
             buffer[AT_SEQUENCE] = 0;
             error = LIMBER_ERROR_BAD_ACCESS;
         } else {
             error = frame == FRAME_TOO_LONG ? LIMBER_ERROR_TOO_LONG : obey(&self, length);
         }
 
-        buffer[AT_VERSION] = PROTOCOL_VERSION;
+        buffer[AT_VERSION] = LIMBER_MONITOR_VERSION;
         store_word(buffer + AT_BODY, error);
         frame_send(stream, buffer, error ? (size_t)AT_REPLY_BODY : self.reply_length);
-        if (!error && buffer[AT_COMMAND] == COMMAND_EXIT) return;
+        if (!error && buffer[AT_COMMAND] == LIMBER_MONITOR_EXIT) return;
     }
 }

@@ -9,7 +9,9 @@ pub mod machine;
 mod passes;
 pub mod program;
 pub mod syntax;
+#[cfg(test)]
+mod tests;
 
 pub use passes::{
-    Assembly, Options, assemble, assemble_text, built_in_routines, hardwired_routines,
+    Assembly, Options, assemble, assemble_text, built_in_routines, check_suits, hardwired_routines,
 };

@@ -11,9 +11,10 @@ use crate::assembler::syntax::diagnostic::Diagnostic;
 use crate::assembler::syntax::rejection;
 use crate::assembler::syntax::sources::{Origin, Sources};
 use crate::spec::core::Core;
+use crate::spec::image::Image;
 use crate::spec::isa::DIRECTORY_WORDS;
 use crate::support::failure::wrong_call;
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub struct Assembly {
     pub sources: Sources,
@@ -23,7 +24,7 @@ pub struct Assembly {
     pub program: Option<Program>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub defines: Defines,
     pub allow_variable_time: bool,
@@ -52,7 +53,7 @@ fn refuse_defines<'a>(mut unused: impl Iterator<Item = &'a String>) -> Result<()
     })
 }
 
-fn assemble_file(
+pub(super) fn assemble_file(
     mut sources: Sources,
     file: usize,
     core: &Core,
@@ -103,4 +104,16 @@ pub fn built_in_routines(core: &Core) -> Result<link::Routines> {
 /// The control words after the directory, in every image for a core that has them as logic.
 pub fn hardwired_routines(core: &Core) -> Result<Vec<u64>> {
     Ok(built_in_routines(core)?.words.split_off(DIRECTORY_WORDS))
+}
+
+/// An image or machine code may have been made for any core.
+pub fn check_suits(image: &Image, core: &Core, allow_variable_time: bool) -> Result<()> {
+    image.check_suits(core, &hardwired_routines(core)?)?;
+    let mut inputs = image.description.entries.iter().flat_map(|entry| &entry.inputs);
+    match inputs.find(|input| input.secret) {
+        Some(input) if !core.is_constant_time() && !allow_variable_time => {
+            bail!(secrets::variable_time_message(&input.name))
+        }
+        _ => Ok(()),
+    }
 }

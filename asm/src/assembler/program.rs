@@ -130,6 +130,8 @@ pub struct Routine {
     pub words: Vec<u64>,
     /// Where it is written, if it is neither known nor declared to take constant time.
     pub variable_time: Option<Span>,
+    /// Its product may start while an independent one is still in the engine.
+    pub overlaps: bool,
 }
 
 /// An expression of `.assert` or `.print`, on whole numbers.

@@ -1,6 +1,7 @@
 //! The command line.
 
 use crate::cli::cases::number;
+use crate::spec::job::USUAL_MAX_CYCLES;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use num_bigint::BigUint;
 use std::ffi::OsString;
@@ -236,7 +237,7 @@ pub struct Run {
     #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
     pub sizes: Vec<(String, u32)>,
     /// End a case with an error after this many cycles
-    #[arg(long, value_name = "N", default_value_t = 1 << 31)]
+    #[arg(long, value_name = "N", default_value_t = USUAL_MAX_CYCLES)]
     pub max_cycles: u64,
     /// Print a line of JSON for each case
     #[arg(long)]

@@ -8,7 +8,7 @@ mod commands;
 use crate::assembler::syntax::rejection::Rejection;
 use crate::support::failure::WrongCall;
 use arguments::Command;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, IsTerminal};
 use std::process::ExitCode;
 
 const REFUSED: u8 = 1;
@@ -21,8 +21,12 @@ pub fn run_command_line() -> ExitCode {
         Err(error) => {
             // A reader such as `head` that has seen enough needs no message.
             let cause = error.downcast_ref::<io::Error>().filter(|_| error.chain().count() == 1);
-            if error.is::<Rejection>() {
-                eprintln!("{error}");
+            if let Some(rejection) = error.downcast_ref::<Rejection>() {
+                let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+                match io::stderr().is_terminal() && wants_colour {
+                    true => eprintln!("{}", rejection.coloured()),
+                    false => eprintln!("{rejection}"),
+                }
             } else if cause.is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
                 eprintln!("error: {error:#}");
             }

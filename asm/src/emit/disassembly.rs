@@ -6,17 +6,12 @@ use crate::assembler::{Assembly, Options, assemble_text, built_in_routines, cont
 use crate::emit::listing::{lines, source_comments};
 use crate::spec::image::{Image, SizeRule};
 use crate::spec::isa::{
-    self, DIRECTORY_WORDS, constant, control_field, entry_field, operand_field,
+    self, DIRECTORY_WORDS, constant, control_field, entry_field, operand_field, rows_at,
 };
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 
 const INDENT: &str = "        ";
-
-fn rows_at(control: &[u64], start: u32) -> Option<&[u64]> {
-    let rest = control.get(start as usize..)?;
-    Some(&rest[..=rest.iter().position(|&word| control_field::END.get(word) == 1)?])
-}
 
 /// Those that rows can describe. An image keeps no names, so each is known by its words.
 fn routines(image: &Image, assembly: Option<&Assembly>) -> Result<Vec<(u32, String)>> {

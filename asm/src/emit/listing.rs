@@ -26,8 +26,8 @@ pub fn source_comments(assembly: &Assembly) -> Vec<String> {
     let (sources, spans) = (&assembly.sources, &assembly.linked.spans);
     let comment = |(address, span): (usize, &Option<Span>)| {
         let new = span.filter(|_| address == 0 || spans[address - 1] != *span);
-        let text =
-            new.map(|span| format!("; {}: {}", sources.place(span), sources.statement_text(span)));
+        let text = new
+            .map(|span| format!("; {}: {}", sources.location(span), sources.statement_text(span)));
         text.unwrap_or_default().replace(char::is_control, " ")
     };
     spans.iter().enumerate().map(comment).collect()

@@ -1,13 +1,14 @@
 //! The monitor's frames: SLIP (RFC 1055), each ending in its CRC-32.
 
 use super::link::Link;
+use crate::spec::isa::monitor;
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
-const END: u8 = 0xc0;
-const ESCAPE: u8 = 0xdb;
-const ESCAPED_END: u8 = 0xdc;
-const ESCAPED_ESCAPE: u8 = 0xdd;
+const END: u8 = monitor::END as u8;
+const ESCAPE: u8 = monitor::ESCAPE as u8;
+const ESCAPED_END: u8 = monitor::ESCAPED_END as u8;
+const ESCAPED_ESCAPE: u8 = monitor::ESCAPED_ESCAPE as u8;
 
 /// More than the longest reply, which has fifteen outputs.
 const LONGEST_FRAME: usize = 1 << 16;

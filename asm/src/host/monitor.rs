@@ -2,15 +2,15 @@
 
 use super::frame::{self, Received};
 use super::link::Link;
-use crate::spec::isa;
+use crate::spec::isa::{self, KnownError, monitor};
 use crate::spec::job::{Job, Outcome, PROGRESS_CYCLES, Runner, Timing};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
 use std::io::Write;
 use std::time::Duration;
 
-const READY_LINE: &[u8] = b"Limber monitor ready\r\n";
-const VERSION: u8 = 1;
+const READY_LINE: &[u8] = monitor::READY_LINE.as_bytes();
+const VERSION: u8 = monitor::VERSION as u8;
 
 /// Frames that may come before a reply: older replies, and the pieces of garbled ones.
 const STRAY_FRAMES: u64 = 256;
@@ -19,10 +19,11 @@ const STRAY_FRAMES: u64 = 256;
 const SETTLING: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
+#[repr(u32)]
 enum Request {
-    Load = 1,
-    Run = 2,
-    Exit = 3,
+    Load = monitor::LOAD,
+    Run = monitor::RUN,
+    Exit = monitor::EXIT,
     /// No monitor knows it, and every monitor answers it.
     Ping = 255,
 }
@@ -102,7 +103,10 @@ impl<L: Link> Monitor<L> {
                     bail!("the monitor speaks version {}, not {VERSION}", reply[0])
                 }
                 // It may still be at work on a request that was sent twice.
-                Received::Payload(reply) if reply.get(1).is_some_and(|&command| command != 0) => {}
+                Received::Payload(reply)
+                    if reply
+                        .get(1)
+                        .is_some_and(|&command| u32::from(command) != monitor::GARBLED) => {}
                 _ if strays == STRAY_FRAMES => break,
                 _ => (wait, strays) = (SETTLING, strays + 1),
             }
@@ -136,9 +140,11 @@ impl<L: Link> Monitor<L> {
 
     pub fn load(&mut self, image: &[u8]) -> Result<()> {
         let (status, _) = self.ask(Request::Load, image)?;
-        match isa::ERRORS.iter().find(|(_, code, _)| *code == status) {
+        match isa::known_error(status) {
             _ if status == 0 => Ok(()),
-            Some((name, _, meaning)) => bail!("the driver refused the image: {meaning} ({name})"),
+            Some(KnownError { name, meaning, .. }) => {
+                bail!("the driver refused the image: {meaning} ({name})")
+            }
             None => bail!("the driver refused the image with error {status}"),
         }
     }

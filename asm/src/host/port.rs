@@ -2,7 +2,7 @@
 
 use super::link::Link;
 use super::monitor::Monitor;
-use crate::spec::job::Runner;
+
 use crate::support::failure::wrong_call;
 use anyhow::{Context, Result};
 use serial2::SerialPort;
@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(4);
 const TIME_TO_WRITE: Duration = Duration::from_secs(60);
 const FAILED: &str = "the serial port failed";
 
-struct Port(BufReader<SerialPort>);
+pub struct Port(BufReader<SerialPort>);
 
 impl Link for Port {
     const PATIENCE: Duration = PATIENCE;
@@ -37,14 +37,12 @@ impl Link for Port {
     }
 }
 
-pub fn open(path: &Path, baud: u32, image: &[u8]) -> Result<Box<dyn Runner>> {
+pub fn open(path: &Path, baud: u32) -> Result<Monitor<Port>> {
     let mut port = SerialPort::open(path, baud).map_err(|error| {
         wrong_call(format!("cannot open {} as a serial port: {error}", path.display()))
     })?;
     port.set_write_timeout(TIME_TO_WRITE)?;
-    let mut monitor = Monitor::join(Port(BufReader::new(port))).with_context(|| {
+    Monitor::join(Port(BufReader::new(port))).with_context(|| {
         format!("no Limber monitor on {} at {baud} baud; is the bitstream loaded?", path.display())
-    })?;
-    monitor.load(image)?;
-    Ok(Box::new(monitor))
+    })
 }

@@ -19,7 +19,7 @@ use std::io::Write;
 use timeline::Timeline;
 
 #[derive(Default)]
-pub struct Wishes {
+pub struct Views {
     pub trace: bool,
     pub profile: bool,
     pub timeline: Option<Output>,
@@ -76,19 +76,19 @@ impl<'a> Inspector<'a> {
         core: &'a Core,
         assembly: &'a Assembly,
         program: &'a Program,
-        wishes: Wishes,
+        views: Views,
         out: Box<dyn Write>,
     ) -> Result<Self> {
         let subject = Subject { assembly, program };
         let has_own = program.routines.iter().any(|routine| routine.name.starts_with(OWN_PREFIX));
-        let follows = wishes.trace || has_own || !program.probes.is_empty();
+        let follows = views.trace || has_own || !program.probes.is_empty();
         let watchers = Watchers {
             subject,
             step: None,
             sound_until: None,
-            follower: follows.then(|| Follower::new(subject, wishes.trace)),
-            profile: wishes.profile.then(|| Profile::new(subject, core)),
-            timeline: wishes.timeline.map(|output| Timeline::new(subject, output)),
+            follower: follows.then(|| Follower::new(subject, views.trace)),
+            profile: views.profile.then(|| Profile::new(subject, core)),
+            timeline: views.timeline.map(|output| Timeline::new(subject, output)),
             out,
         };
         Ok(Inspector { model: Model::new(core, &assembly.linked.image)?, watchers })

@@ -83,17 +83,17 @@ impl Clock {
     fn advance(&mut self, row: &Row, steps: u64, core: &Core) {
         self.now = self.now.max(self.issued + 1) + timing::STAGE_ROW;
         self.issued = self.now.max(self.row_ends).max(self.cleared(row, core) + 1);
-        let slots = u64::from(row.count) + 1;
+        let streamed = u64::from(row.count) + 1;
         let shared_port = core.read_ports == 1;
         if !row.is_product() {
-            let cycles = if shared_port { 2 * slots } else { slots };
+            let cycles = if shared_port { 2 * streamed } else { streamed };
             self.linear_quiet = self.issued + cycles + timing::LINEAR_DRAIN;
             self.row_ends = self.issued + cycles.max(timing::SHORTEST_ROW);
             return;
         }
 
         let count = u64::from(row.count);
-        let feed = (slots + u64::from(shared_port)).max(timing::SHORTEST_ROW);
+        let feed = (streamed + u64::from(shared_port)).max(timing::SHORTEST_ROW);
         let (feeding, latency) = match core.engine {
             Engine::Serial => ring_cycles(row, feed, core),
             Engine::Systolic => (feed, count * timing::SYSTOLIC_ROW + timing::SYSTOLIC_EXIT),
@@ -131,6 +131,6 @@ fn ring_cycles(row: &Row, feed: u64, core: &Core) -> (u64, u64) {
     let through = stages * core.stage_cycles();
     let pass = feed.max(through + timing::RING_TURN);
     let last_pass = if quotient.extra_digits == 0 { pass } else { feed.max(stages) };
-    let before_last = (u64::from(row.engine_rows(core)) / stages).saturating_sub(1) * pass;
+    let before_last = (u64::from(row.iterations(core)) / stages).saturating_sub(1) * pass;
     (before_last + last_pass, before_last + through + quotient.exit_cycles)
 }

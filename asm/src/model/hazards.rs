@@ -45,8 +45,8 @@ impl Hazards {
 
         let read = |number: Register, bank: u32, skip: i64| {
             let base = i64::from(u32::from(number.value) % constant::MODULUS_BANK + bank);
-            let slots = if row.is_product() { count - skip } else { count + 1 };
-            let end = (skip + slots).min(number.length.into());
+            let streamed = if row.is_product() { count - skip } else { count + 1 };
+            let end = (skip + streamed).min(number.length.into());
             Stream { addresses: base + skip.max(0)..base + end, offset: issued - base - skip }
         };
         for port in [

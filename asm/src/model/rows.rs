@@ -66,8 +66,8 @@ impl Row {
         if field::SKIP.get(self.word) == 1 { self.e.value.cast_signed().into() } else { 0 }
     }
 
-    /// A product's rows, with its padding.
-    pub fn engine_rows(&self, core: &Core) -> u32 {
+    /// A product's Montgomery iterations, with its padding.
+    pub fn iterations(&self, core: &Core) -> u32 {
         self.count + core.quotient().extra_digits + self.skip().unsigned_abs()
     }
 }
@@ -107,8 +107,8 @@ impl Datapath {
     /// (A ± B ± M) >> shift. The adders see one digit more than is written, which the shift draws on.
     fn linear(&mut self, row: &Row) -> Result<()> {
         let get = |field: Field| field.get(row.word);
-        let slots = row.count + 1;
-        let (bits, wide) = (row.count * self.core.digit_bits, slots * self.core.digit_bits);
+        let streamed = row.count + 1;
+        let (bits, wide) = (row.count * self.core.digit_bits, streamed * self.core.digit_bits);
         let add = |left: BigUint, right: BigUint, minus: bool, carry: bool| {
             let crossed = left.bit(bits.into()) ^ right.bit(bits.into());
             let right = right + u32::from(carry);
@@ -122,9 +122,9 @@ impl Datapath {
 
         let a = match get(field::A) {
             field::A_LITERAL => low_bits(&row.e.value.into(), wide),
-            _ => self.memory.read(row.a, 0, slots)?,
+            _ => self.memory.read(row.a, 0, streamed)?,
         };
-        let b = self.memory.read(row.b, row.skip(), slots)?;
+        let b = self.memory.read(row.b, row.skip(), streamed)?;
         let carry = get(field::CARRY) == 1 && self.summary.flag;
         let (sum, sum_overflows) = add(a, b, get(field::B_SIGN) == field::B_SIGN_MINUS, carry);
         let use_m = match get(field::M_WHEN) {
@@ -132,7 +132,7 @@ impl Datapath {
             field::M_WHEN_FLAG => self.summary.flag,
             when => when == field::M_WHEN_ODD && sum.bit(0),
         };
-        let m = self.memory.read_modulus(row.m, if use_m { slots } else { 0 })?;
+        let m = self.memory.read_modulus(row.m, if use_m { streamed } else { 0 })?;
         let (total, total_overflows) =
             add(sum, m, get(field::M_SIGN) == field::M_SIGN_MINUS, false);
         let shift = match get(field::SHIFT) {
@@ -164,7 +164,7 @@ impl Datapath {
             (1..=core.engine_digits()).contains(&row.count)
                 && row.skip() <= 0
                 && (core.engine == Engine::Serial || row.skip() == 0)
-                && row.engine_rows(core).is_multiple_of(core.stages),
+                && row.iterations(core).is_multiple_of(core.stages),
             BEYOND
         );
         let bits = row.count * core.digit_bits;

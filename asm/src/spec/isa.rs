@@ -3,6 +3,55 @@
 // The definition also serves Scala and C, so Rust leaves some of it unused.
 #![allow(dead_code)]
 
+/// What a core must have to run something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    /// The least instruction set.
+    pub version: u32,
+    /// Bits of the `features` register.
+    pub features: u32,
+}
+
+impl Needs {
+    /// What every core has.
+    pub const NOTHING: Needs = Needs { version: 1, features: 0 };
+
+    /// The least that runs a program and its control store.
+    pub fn of(program: &[u32], control: &[u64]) -> Needs {
+        Needs::under(OPCODES, control_field::ALL, program, control)
+    }
+
+    fn under(opcodes: &[Opcode], fields: &[Field], program: &[u32], control: &[u64]) -> Needs {
+        let runs =
+            |opcode: &&Opcode| program.iter().any(|&word| opcode_of(word) == Some(opcode.code));
+        let is_set =
+            |field: &&Field| control.iter().skip(DIRECTORY_WORDS).any(|&row| field.get(row) != 0);
+        let of_opcodes = opcodes.iter().filter(runs).map(|opcode| opcode.needs);
+        let of_fields = fields.iter().filter(is_set).map(|field| field.needs);
+        of_opcodes.chain(of_fields).fold(Needs::NOTHING, |so_far, next| Needs {
+            version: so_far.version.max(next.version),
+            features: so_far.features | next.features,
+        })
+    }
+}
+
+/// A scalar instruction.
+#[derive(Clone, Copy)]
+pub struct Opcode {
+    pub name: &'static str,
+    pub code: u32,
+    /// Its operands, as in `d, a, b`.
+    pub form: &'static str,
+    pub needs: Needs,
+}
+
+/// An error that the core, the driver or the built-in instructions raise.
+pub struct KnownError {
+    pub name: &'static str,
+    pub code: u32,
+    pub meaning: &'static str,
+}
+
 /// A bit field of an instruction, control word or register.
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -11,6 +60,7 @@ pub struct Field {
     pub bits: u32,
     /// Names of its values, in order; an empty name is a spare value.
     pub values: &'static [&'static str],
+    pub needs: Needs,
 }
 
 impl Field {
@@ -35,7 +85,7 @@ pub struct Quotient {
     pub code: u32,
     /// How far each stage runs behind the one before.
     pub stage_cycles: u64,
-    /// Digits by which Orup's scaling lengthens a residue, and rows that it adds to a product.
+    /// Digits by which Orup's scaling lengthens a residue, and iterations that it adds to a product.
     pub extra_digits: u32,
     /// From the end of the ring to a product's first digit.
     pub exit_cycles: u64,
@@ -46,9 +96,33 @@ pub const SVD: &str = include_str!(concat!(env!("OUT_DIR"), "/limber.svd"));
 
 include!(concat!(env!("OUT_DIR"), "/isa.rs"));
 
-/// An opcode's name and operands.
-pub fn form(opcode: u32) -> Option<(&'static str, &'static str)> {
-    OPCODES.iter().find(|row| row.1 == opcode).map(|row| (row.0, row.2))
+pub fn opcode(code: u32) -> Option<&'static Opcode> {
+    OPCODES.iter().find(|opcode| opcode.code == code)
+}
+
+pub fn opcode_named(name: &str) -> Option<&'static Opcode> {
+    OPCODES.iter().find(|opcode| opcode.name == name)
+}
+
+pub fn known_error(code: u32) -> Option<&'static KnownError> {
+    ERRORS.iter().find(|error| error.code == code)
+}
+
+/// None for a word that runs a routine.
+pub fn opcode_of(word: u32) -> Option<u32> {
+    (instruction_field::ROWS.get(word) == 0).then(|| instruction_field::OPCODE.get(word))
+}
+
+/// The control-store address of the routine that a word runs.
+pub fn routine_of(word: u32) -> Option<u32> {
+    let address = instruction_field::ROUTINE.get(word) * constant::ROUTINE_ALIGNMENT;
+    (instruction_field::ROWS.get(word) == 1).then_some(address)
+}
+
+/// The rows of the routine at an address, if it ends inside the control store.
+pub fn rows_at(control: &[u64], start: u32) -> Option<&[u64]> {
+    let rest = control.get(start as usize..)?;
+    Some(&rest[..=rest.iter().position(|&word| control_field::END.get(word) == 1)?])
 }
 
 /// The register that holds the size of the operand in a slot.
@@ -60,8 +134,7 @@ const JUMPS: [u32; 4] = [op::JMP, op::JZ, op::JNZ, op::CALL];
 
 /// Where a program word may jump to.
 pub fn jump_target(word: u32) -> Option<u32> {
-    let is_scalar = instruction_field::ROWS.get(word) == 0;
-    let jumps = is_scalar && JUMPS.contains(&instruction_field::OPCODE.get(word));
+    let jumps = opcode_of(word).is_some_and(|opcode| JUMPS.contains(&opcode));
     jumps.then(|| instruction_field::WIDE.get(word))
 }
 
@@ -80,4 +153,31 @@ pub fn operand_word(pointer: u32, bits: u32, kind: u32) -> u64 {
 
 pub fn entry_word(address: u32) -> u64 {
     entry_field::ADDRESS.put(address) | entry_field::USED.put(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_used_raises_the_needs() {
+        let later = |version, features| Needs { version, features };
+        let opcodes = [Opcode { needs: later(3, 0), ..*opcode(op::DIV).unwrap() }];
+        let fields = [Field { needs: later(2, 0b100), ..control_field::CARRY }];
+        let needs = |opcode, row| {
+            // The directory's words are no rows, whatever bits they have.
+            let control = [vec![u64::MAX; DIRECTORY_WORDS], vec![row]].concat();
+            Needs::under(
+                &opcodes,
+                &fields,
+                &[instruction_field::OPCODE.put(opcode) as u32],
+                &control,
+            )
+        };
+        let carry = control_field::CARRY.put(1);
+        assert_eq!(needs(op::ADD, !carry), Needs::NOTHING);
+        assert_eq!(needs(op::DIV, 0), later(3, 0));
+        assert_eq!(needs(op::ADD, carry), later(2, 0b100));
+        assert_eq!(needs(op::DIV, carry), later(3, 0b100));
+    }
 }

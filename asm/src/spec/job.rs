@@ -1,9 +1,15 @@
 //! One run, and the runners that make it. Each gives the same outputs, errors and cycles.
 
+use crate::spec::isa::monitor;
 use num_bigint::BigUint;
 
 /// How often a runner tells of its progress. The monitor's signs of life come at this rate.
-pub const PROGRESS_CYCLES: u64 = 1 << 17;
+pub const PROGRESS_CYCLES: u64 = monitor::SIGN_OF_LIFE_CYCLES as u64;
+
+/// The cycle limit where the caller sets none.
+pub const USUAL_MAX_CYCLES: u64 = 1 << 31;
+
+pub const ASSERTION_FAILED: &str = "assertion-failed";
 
 /// One input, as the core sees it.
 pub struct Operand {
@@ -42,9 +48,13 @@ pub enum Outcome {
 }
 
 /// Why a run gave no outputs. The message never holds a value, which could be a secret.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message} [{code}]")]
+#[non_exhaustive]
 pub struct Refusal {
+    /// A stable name, such as `even-modulus`.
     pub code: String,
+    /// What it means, in a sentence.
     pub message: String,
 }
 

@@ -19,8 +19,11 @@ pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The file's text, with every kind of line end as `\n`.
+/// With every kind of line end as `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 pub fn read(path: &Path, limit: usize) -> Result<String> {
-    let bytes = read_bytes(path, limit)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(decode(&read_bytes(path, limit)?))
 }

@@ -55,7 +55,7 @@ pub struct Clock {
 
 #[derive(Serialize, Default)]
 pub struct Usage {
-    /// As yosys counts.
+    /// As yosys counts, but LUT4 as nextpnr does, once it has run.
     resources: Map<String, Value>,
     capacities: Map<String, Value>,
     parts: Map<String, Value>,
@@ -134,12 +134,22 @@ impl Netlist {
         })?;
         let NextpnrReport { fmax, utilization } = File::read(&dir, "timing.json")?.json()?;
         let used = utilization.into_iter().map(|(cell, count)| (cell, count.used));
-        let placed = used.filter(|(_, count)| *count > 0).collect();
-        Ok((Usage { placed, ..self.synthesized() }, fmax, dir))
+        Ok((
+            self.synthesized().with_placed(used.filter(|(_, count)| *count > 0).collect()),
+            fmax,
+            dir,
+        ))
     }
 }
 
 impl Usage {
+    /// Packing adds the LUTs that carry chains and LUT RAMs block, which synthesis does not count.
+    fn with_placed(mut self, placed: BTreeMap<String, u32>) -> Usage {
+        let luts = ["TRELLIS_COMB", "ICESTORM_LC"].iter().find_map(|cell| placed.get(*cell));
+        self.resources.extend(luts.map(|&count| ("LUT4".into(), count.into())));
+        Usage { placed, ..self }
+    }
+
     pub fn meets_timing(&self) -> bool {
         self.clocks.values().all(|clock| clock.mhz.is_none_or(|mhz| clock.routed_mhz >= mhz))
     }
@@ -174,6 +184,16 @@ mod tests {
             (mhz.to_string(), Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) })
         });
         Usage { clocks: clocks.into(), ..Usage::default() }.meets_timing()
+    }
+
+    #[test]
+    fn luts_are_counted_as_they_are_packed() {
+        for cell in ["TRELLIS_COMB", "ICESTORM_LC"] {
+            let resources = Map::from_iter([("LUT4".into(), 8319.into())]);
+            let usage =
+                Usage { resources, ..Usage::default() }.with_placed([(cell.into(), 8703)].into());
+            assert_eq!(usage.to_string(), "LUT4          8703\n");
+        }
     }
 
     #[test]

@@ -49,8 +49,9 @@ pub(super) fn compile(
     inputs: &[File],
     options: &[&str],
 ) -> Result<PathBuf> {
-    let dir = cache::build(kind, progress, inputs, |build| {
-        tools::require(&[VERILATOR, MAKE, CXX])?;
+    tools::require(&[VERILATOR, MAKE, CXX])?;
+    let version = File::new("version", VERILATOR.command()?.arg("--version").output()?.stdout);
+    let dir = cache::build(kind, progress, &[inputs, &[version]].concat(), |build| {
         let is_source = |file: &&File| ["v", "c", "cpp"].iter().any(|e| file.has_extension(e));
         build.run(
             VERILATOR

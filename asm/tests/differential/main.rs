@@ -1,5 +1,5 @@
 //! Hunts for faults: programs run on the RTL and on the model, and are worked out in plain `BigUint`s too.
-//! The long runs are `cargo test --release -- --ignored --nocapture`.
+//! They need Verilator, so `scripts/test` asks for them by name.
 
 mod exhaustive;
 mod numbers;

@@ -11,7 +11,7 @@ use std::fmt::Write;
 /// Besides those that set the registers up and read them out.
 pub const LEAST_STATEMENTS: usize = 20;
 
-pub struct Trial {
+pub struct Sample {
     pub source: String,
     pub inputs: Vec<BigUint>,
     pub expected: Expected,
@@ -163,7 +163,7 @@ fn closing(state: &State) -> (String, Vec<BigUint>) {
     (lines.collect(), outputs.into_iter().map(|(_, value)| value).collect())
 }
 
-pub fn random(core: &Core, seed: u64) -> Trial {
+pub fn random(core: &Core, seed: u64) -> Sample {
     let (mut rng, mut state) = (Rng::with_seed(seed), State::default());
     let mut source = opening(&mut rng, core, &mut state).unwrap();
     let mut inputs = [&state.integers[VARIABLES..], &state.moduli[..]].concat();
@@ -185,5 +185,5 @@ pub fn random(core: &Core, seed: u64) -> Trial {
             source[..main_ends].match_indices('\n').map(|(at, _)| at + 1).collect();
         source.insert_str(starts[writer.rng.usize(..starts.len())], "repoint\n");
     }
-    Trial { source, inputs, expected: state.error.map_or(Ok(outputs), |code| Err(code.into())) }
+    Sample { source, inputs, expected: state.error.map_or(Ok(outputs), |code| Err(code.into())) }
 }

@@ -2,7 +2,7 @@
 
 use super::{compare, programs, shapes};
 use anyhow::Result;
-use limber_asm::internals::isa::{self, instruction_field as field};
+use limber_asm::internals::isa;
 use limber_asm::internals::{DoesNotFit, Model, Observer, Options, assemble_text, rtl};
 use std::collections::BTreeMap;
 
@@ -30,11 +30,11 @@ fn run_shape(shape: usize, count: u64, tally: &mut Tally) {
     let mut done = 0;
     while done < count {
         let seed = seeds.next().unwrap();
-        let trial = programs::random(&core, seed);
-        let linked = match assemble_text("trial", trial.source.clone(), &core, &options) {
+        let sample = programs::random(&core, seed);
+        let linked = match assemble_text("sample", sample.source.clone(), &core, &options) {
             Err(error) if error.is::<DoesNotFit>() => continue,
             assembled => {
-                assembled.unwrap_or_else(|error| panic!("{error}\n{}", trial.source)).linked
+                assembled.unwrap_or_else(|error| panic!("{error}\n{}", sample.source)).linked
             }
         };
         let image = &linked.image;
@@ -42,17 +42,20 @@ fn run_shape(shape: usize, count: u64, tally: &mut Tally) {
         let (mut model, mut fetches) =
             (Model::new(&core, image).unwrap(), Fetches(vec![0; image.program.len()]));
         if let Err(fault) =
-            compare((&mut model, &mut fetches), &mut rtl, image, &trial.inputs, &trial.expected)
+            compare((&mut model, &mut fetches), &mut rtl, image, &sample.inputs, &sample.expected)
         {
-            panic!("{}\ninputs {:x?}\nseed {seed} on {keys}\n{fault}", trial.source, trial.inputs);
+            panic!(
+                "{}\ninputs {:x?}\nseed {seed} on {keys}\n{fault}",
+                sample.source, sample.inputs
+            );
         }
 
         for (&word, &runs) in image.program.iter().zip(&fetches.0).filter(|(_, runs)| **runs > 0) {
-            let scalar = isa::form(field::OPCODE.get(word)).filter(|_| field::ROWS.get(word) == 0);
-            *tally.opcodes.entry(scalar.map_or("run", |(name, _)| name).into()).or_default() +=
+            let scalar = isa::opcode_of(word).and_then(isa::opcode);
+            *tally.opcodes.entry(scalar.map_or("run", |opcode| opcode.name).into()).or_default() +=
                 runs;
         }
-        *tally.endings.entry(trial.expected.err().unwrap_or("outputs".into())).or_default() += 1;
+        *tally.endings.entry(sample.expected.err().unwrap_or("outputs".into())).or_default() += 1;
         done += 1;
     }
     println!("{count} programs agree on {keys}");
@@ -62,7 +65,7 @@ fn run(shapes: usize, programs: u64) {
     let mut tally = Tally::default();
     (0..shapes).for_each(|shape| run_shape(shape, programs.div_ceil(shapes as u64), &mut tally));
     println!("how they ended: {:?}\nopcodes run: {:?}", tally.endings, tally.opcodes);
-    for name in isa::OPCODES.iter().map(|row| row.0).chain(["run"]) {
+    for name in isa::OPCODES.iter().map(|opcode| opcode.name).chain(["run"]) {
         assert!(tally.opcodes.contains_key(name), "`{name}` never ran");
     }
     assert!(tally.endings["outputs"] > programs * 3 / 4 && tally.endings.len() > 2);

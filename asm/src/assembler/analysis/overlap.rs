@@ -9,8 +9,7 @@ use crate::spec::isa::{is_engine_row, op};
 use std::collections::HashSet;
 
 pub fn can_overlap(routine: &Routine) -> bool {
-    routine.name == "product"
-        && routine.words.iter().filter(|&&word| is_engine_row(word)).count() == 1
+    routine.overlaps && routine.words.iter().filter(|&&word| is_engine_row(word)).count() == 1
 }
 
 /// The items of the steps that run one product, which on no path reads the product before it.

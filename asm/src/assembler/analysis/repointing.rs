@@ -20,8 +20,8 @@ impl Repointing {
         let (registers, none) = (&graph.program.registers, graph.set_of([]));
         let mut repointing =
             Repointing { at: HashMap::new(), left_out: vec![none.clone(); graph.starts.len()] };
-        let places = || graph.nodes.iter().enumerate().filter(|(_, node)| node.step.repoints);
-        if places().next().is_none() {
+        let repoints = || graph.nodes.iter().enumerate().filter(|(_, node)| node.step.repoints);
+        if repoints().next().is_none() {
             return repointing;
         }
         let with_role = |wanted: fn(&Role) -> bool| {
@@ -33,7 +33,7 @@ impl Repointing {
 
         let earlier = graph.forwards(&none, |node, earlier| earlier.extend(used(node)));
         let later = graph.backwards(|node, later| later.extend(used(node)));
-        for (index, node) in places() {
+        for (index, node) in repoints() {
             let mut fresh = &later[index] & &writable;
             fresh.difference_with(&earlier[index]);
             repointing.left_out[node.entry].extend(fresh.intersection(&variables));

@@ -45,16 +45,16 @@ fn variable_time_steps(program: &Program) -> HashMap<usize, Span> {
         Item::Instruction(instruction) => Some(instruction),
         _ => None,
     });
-    let doubt = |action| match action {
+    let undeclared = |action| match action {
         Action::Routine(routine) => program.routines[routine].variable_time,
         Action::Scalar(_) => None,
     };
     // The built-in procedures belong to no step, so a step that calls one may run any routine of theirs.
     let in_procedures =
-        instructions.clone().filter(|i| i.step.is_none()).find_map(|i| doubt(i.action));
+        instructions.clone().filter(|i| i.step.is_none()).find_map(|i| undeclared(i.action));
     let steps = instructions.filter_map(|instruction| {
         let called = in_procedures.filter(|_| instruction.action == Action::Scalar(op::CALL));
-        instruction.step.zip(doubt(instruction.action).or(called))
+        instruction.step.zip(undeclared(instruction.action).or(called))
     });
     steps.collect()
 }
@@ -78,9 +78,9 @@ pub fn check(graph: &Graph) -> Secrets {
     });
     let mut leaks: Vec<Leak> = Vec::new();
     let (mut readers, mut errors, mut blamed) = (HashSet::new(), Vec::new(), HashSet::new());
-    let doubtful = variable_time_steps(graph.program);
+    let variable_time = variable_time_steps(graph.program);
     for (index, node) in graph.nodes.iter().enumerate() {
-        let routine = doubtful.get(&node.item);
+        let routine = variable_time.get(&node.item);
         let timed = if routine.is_some() { &node.step.reads } else { &node.step.timed };
         if let Some(&id) = timed.iter().find(|&&id| secret[index][id])
             && errors.len() <= MOST_ERRORS

@@ -1,7 +1,7 @@
 //! `.for bit in integer`. Reading bits stalls the engine, so the loop reads sixteen at a time.
 
 use super::value::Value;
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::program::Role;
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::isa::constant::SMALL_BITS;
@@ -16,14 +16,14 @@ impl Expander<'_> {
         bit: &Value,
         integer: Value,
         from_top: bool,
-        place: &Place,
+        env: &Environment,
         body: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let size = self.apply("size", vec![integer.clone()], place).map_err(|e| place.error(e))?;
-        let position = self.loop_register("the bit's position", place);
+        let size = self.apply("size", vec![integer.clone()], env).map_err(|e| env.error(e))?;
+        let position = self.loop_register("the bit's position", env);
         let read = |expander: &mut Self, into: &Value, at: Value, width: u32| {
             let operands = vec![into.clone(), integer.clone(), at, Value::number(width)];
-            expander.instruction("bits", operands, place)
+            expander.instruction("bits", operands, env)
         };
 
         // The body may change a variable, and must then see its new bits. A loop down a constant's bits
@@ -35,40 +35,34 @@ impl Expander<'_> {
             _ => !from_top,
         };
         if !in_groups {
-            return self.counted(
-                &position,
-                (Value::number(0), size),
-                from_top,
-                place,
-                |expander| {
-                    read(expander, bit, position.clone(), 1)?;
-                    body(expander)
-                },
-            );
+            return self.counted(&position, (Value::number(0), size), from_top, env, |expander| {
+                read(expander, bit, position.clone(), 1)?;
+                body(expander)
+            });
         }
 
         // From the top, the loop starts at a whole group, and skips the bits above the size.
-        let (group, last) = (self.loop_register("the bits to come", place), SMALL_BITS - 1);
+        let (group, last) = (self.loop_register("the bits to come", env), SMALL_BITS - 1);
         let rounded_up = with(&with(&size, "+", last), "&", u32::from(u16::MAX) - last);
         let range = (Value::number(0), if from_top { rounded_up } else { size.clone() });
-        self.assign(&group, Value::number(0), place)?;
-        self.counted(&position, range, from_top, place, |expander| {
+        self.assign(&group, Value::number(0), env)?;
+        self.counted(&position, range, from_top, env, |expander| {
             let (at_hand, skipped) = (expander.new_label(), expander.new_label());
             let start = if from_top { with(&position, "^", last) } else { position.clone() };
-            expander.branch(&with(&start, "&", last), true, at_hand, place)?;
+            expander.branch(&with(&start, "&", last), true, at_hand, env)?;
             read(expander, &group, start, SMALL_BITS)?;
-            expander.place_label(at_hand);
+            expander.put_label(at_hand);
             if from_top {
-                expander.assign(bit, with(&group, ">", (1 << last) - 1), place)?;
-                expander.assign(&group, with(&group, "<<", 1), place)?;
+                expander.assign(bit, with(&group, ">", (1 << last) - 1), env)?;
+                expander.assign(&group, with(&group, "<<", 1), env)?;
                 let inside = Value::formula("<", [position.clone(), size]);
-                expander.branch(&inside, false, skipped, place)?;
+                expander.branch(&inside, false, skipped, env)?;
             } else {
-                expander.assign(bit, with(&group, "&", 1), place)?;
-                expander.assign(&group, with(&group, ">>", 1), place)?;
+                expander.assign(bit, with(&group, "&", 1), env)?;
+                expander.assign(&group, with(&group, ">>", 1), env)?;
             }
             body(expander)?;
-            expander.place_label(skipped);
+            expander.put_label(skipped);
             Ok(())
         })
     }

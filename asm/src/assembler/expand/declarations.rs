@@ -1,7 +1,7 @@
 //! Directives that declare things: constants, registers, inputs and outputs.
 
 use super::value::Value;
-use super::{Expander, Place, only_operand};
+use super::{Environment, Expander, only_operand};
 use crate::assembler::program::{Item, Kind, Register, RegisterId, Role};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Arg, Expr, ExprKind, Line};
@@ -107,29 +107,29 @@ impl Marks {
 }
 
 impl Expander<'_> {
-    pub(super) fn directive(&mut self, line: &Line, place: &Place) -> Result<()> {
+    pub(super) fn directive(&mut self, line: &Line, env: &Environment) -> Result<()> {
         let marks = Marks::of(line)?;
         let allowed: &[&str] = match line.name.as_str() {
             ".const" => {
-                return line.args.iter().try_for_each(|arg| self.declare_constant(arg, place));
+                return line.args.iter().try_for_each(|arg| self.declare_constant(arg, env));
             }
             ".include" | ".error" => {
-                let Value::Text(text) = self.evaluate(only_operand(line)?, place)? else {
-                    return Err(place.error(format!("`{}` takes text in quotes", line.name)));
+                let Value::Text(text) = self.evaluate(only_operand(line)?, env)? else {
+                    return Err(env.error(format!("`{}` takes text in quotes", line.name)));
                 };
                 if line.name == ".error" {
-                    return Err(place.error(text));
+                    return Err(env.error(text));
                 }
                 let origin = self.sources.find_include(&text, line.span)?;
-                return self.include(origin, place);
+                return self.include(origin, env);
             }
-            ".assert" | ".print" => return self.probe(line, place),
+            ".assert" | ".print" => return self.probe(line, env),
             ".small" => &[],
             ".integer" | ".modulus" | ".output" => &["bits"],
             ".input" if marks.secret => &["bits", "like"],
             ".input" => &["bits"],
             ".residue" => &["mod"],
-            ".scratch" if place.trusted => &["digits"],
+            ".scratch" if env.trusted => &["digits"],
             other => return Err(line.span.error(format!("`{other}` is only for machine code"))),
         };
         let options = Options::of(line, allowed)?;
@@ -139,35 +139,35 @@ impl Expander<'_> {
         for arg in line.args.iter().filter(|arg| arg.key.is_none()) {
             let (name, id) = match &arg.expr.kind {
                 ExprKind::Element(name, entries) if line.name == ".residue" => {
-                    let entries = self.constant_in(entries, place, 1..=LONGEST_TABLE)?;
+                    let entries = self.constant_in(entries, env, 1..=LONGEST_TABLE)?;
                     (
                         name.as_str(),
-                        self.declare_residue(name, Some(entries), arg.expr.span, &options, place)?,
+                        self.declare_residue(name, Some(entries), arg.expr.span, &options, env)?,
                     )
                 }
-                _ => (arg.expr.name()?, self.declare(line, &arg.expr, marks, &options, place)?),
+                _ => (arg.expr.name()?, self.declare(line, &arg.expr, marks, &options, env)?),
             };
             if self.program.registers.len() > MOST_REGISTERS {
                 let message = format!("a program declares at most {MOST_REGISTERS} registers");
-                return Err(place.error(message).fatal());
+                return Err(env.error(message).fatal());
             }
-            self.scopes.define(place.scope, name, Value::Register(id), arg.expr.span)?;
+            self.scopes.define(env.scope, name, Value::Register(id), arg.expr.span)?;
         }
         Ok(())
     }
 
-    fn declare_constant(&mut self, arg: &Arg, place: &Place) -> Result<()> {
+    fn declare_constant(&mut self, arg: &Arg, env: &Environment) -> Result<()> {
         let name =
             arg.key.as_deref().ok_or_else(|| arg.expr.span.error("expected `NAME = value`"))?;
-        let settable = !place.trusted && place.site.caller.is_none();
+        let settable = !env.trusted && env.site.caller.is_none();
         let number = match self.defines.get_mut(name).filter(|_| settable) {
             Some((number, used)) => {
                 *used = true;
                 number.clone()
             }
-            None => self.constant(&arg.expr, place)?,
+            None => self.constant(&arg.expr, env)?,
         };
-        self.scopes.define(place.scope, name, Value::Number(number), arg.expr.span)
+        self.scopes.define(env.scope, name, Value::Number(number), arg.expr.span)
     }
 
     fn add_register(
@@ -192,9 +192,9 @@ impl Expander<'_> {
         self.add_register(name, span, Kind::Small, Role::Variable, 0)
     }
 
-    pub(super) fn temporary(&mut self, place: &Place) -> RegisterId {
+    pub(super) fn temporary(&mut self, env: &Environment) -> RegisterId {
         if self.temporaries.in_use == self.temporaries.registers.len() {
-            let register = self.add_small("a temporary", place.site.span);
+            let register = self.add_small("a temporary", env.site.span);
             self.temporaries.registers.push(register);
         }
         self.temporaries.in_use += 1;
@@ -205,25 +205,24 @@ impl Expander<'_> {
     pub(super) fn constant_register(
         &mut self,
         number: BigUint,
-        place: &Place,
+        env: &Environment,
     ) -> Result<RegisterId> {
         let (bits, most) = (number.bits() as u32, self.core.max_bits + 2);
         if bits > most {
-            return Err(place.error(format!(
+            return Err(env.error(format!(
                 "this constant needs {bits} bits, but the core's integers have {most}"
             )));
         }
         let name = format!("{number:#x}");
         let role = Role::Constant(number);
         let known = self.program.registers.iter().position(|register| register.role == role);
-        Ok(known.unwrap_or_else(|| {
-            self.add_register(&name, place.site.span, Kind::Integer, role, bits)
-        }))
+        Ok(known
+            .unwrap_or_else(|| self.add_register(&name, env.site.span, Kind::Integer, role, bits)))
     }
 
-    fn width(&self, options: &Options, most: u32, place: &Place) -> Result<u32> {
+    fn width(&self, options: &Options, most: u32, env: &Environment) -> Result<u32> {
         let Some(expr) = options.get("bits") else { return Ok(most) };
-        let bits = self.constant_in(expr, place, 1..=u32::MAX)?;
+        let bits = self.constant_in(expr, env, 1..=u32::MAX)?;
         if bits > most {
             let max_bits = self.core.max_bits;
             return Err(expr
@@ -239,26 +238,26 @@ impl Expander<'_> {
         expr: &Expr,
         marks: Marks,
         options: &Options,
-        place: &Place,
+        env: &Environment,
     ) -> Result<RegisterId> {
         let (name, span, max_bits) = (expr.name()?, expr.span, self.core.max_bits);
         Ok(match line.name.as_str() {
-            ".small" if place.trusted && place.scope != self.machine_scope => self.temporary(place),
+            ".small" if env.trusted && env.scope != self.machine_scope => self.temporary(env),
             ".small" => self.add_small(name, span),
             ".scratch" => {
-                let digits = self.constant_in(options.0[0].1, place, 1..=u32::MAX)?;
-                self.declare_scratch(name, span, digits, place)
+                let digits = self.constant_in(options.0[0].1, env, 1..=u32::MAX)?;
+                self.declare_scratch(name, span, digits, env)
             }
-            ".residue" => self.declare_residue(name, None, span, options, place)?,
+            ".residue" => self.declare_residue(name, None, span, options, env)?,
             ".modulus" => {
-                let bits = self.width(options, max_bits, place)?;
+                let bits = self.width(options, max_bits, env)?;
                 self.add_register(name, span, Kind::Modulus, Role::Variable, bits)
             }
             ".integer" => {
-                let bits = self.width(options, max_bits + 2, place)?;
+                let bits = self.width(options, max_bits + 2, env)?;
                 self.add_register(name, span, Kind::Integer, Role::Variable, bits)
             }
-            _ => self.declare_operand(line.name == ".input", marks, expr, options, place)?,
+            _ => self.declare_operand(line.name == ".input", marks, expr, options, env)?,
         })
     }
 
@@ -268,9 +267,9 @@ impl Expander<'_> {
         name: &str,
         span: Span,
         digits: u32,
-        place: &Place,
+        env: &Environment,
     ) -> RegisterId {
-        let lasting = place.scope == self.machine_scope;
+        let lasting = env.scope == self.machine_scope;
         let role = if lasting { Role::Scratch } else { Role::Variable };
         let id = self.add_register(name, span, Kind::Integer, role, digits * self.core.digit_bits);
         if let Some(Item::Step(step, _)) =
@@ -287,12 +286,12 @@ impl Expander<'_> {
         entries: Option<u32>,
         span: Span,
         options: &Options,
-        place: &Place,
+        env: &Environment,
     ) -> Result<RegisterId> {
         let expr = options
             .get("mod")
             .ok_or_else(|| span.error("a residue needs `mod=` and its modulus"))?;
-        let (Value::Register(id) | Value::Element(id, _)) = self.evaluate(expr, place)? else {
+        let (Value::Register(id) | Value::Element(id, _)) = self.evaluate(expr, env)? else {
             return Err(expr.span.error("expected a modulus, or one of its residues"));
         };
         let modulus = self.program.registers[id].modulus().unwrap_or(id);
@@ -312,7 +311,7 @@ impl Expander<'_> {
         // A `setmod` that came earlier could not know of this table, and a loop may run it again.
         if self.bound_moduli.contains(&modulus) && entries.is_some() {
             self.current_step = None;
-            self.void_table(id, place)?;
+            self.void_table(id, env)?;
         }
         Ok(id)
     }
@@ -323,10 +322,10 @@ impl Expander<'_> {
         marks: Marks,
         expr: &Expr,
         options: &Options,
-        place: &Place,
+        env: &Environment,
     ) -> Result<RegisterId> {
         let (name, span) = (expr.name()?, expr.span);
-        if place.scope != self.body.scope || self.body.procedure.is_some() {
+        if env.scope != self.body.scope || self.body.procedure.is_some() {
             return Err(span.error(
                 "inputs and outputs are declared at the top of the program or of an entry",
             ));
@@ -344,20 +343,20 @@ impl Expander<'_> {
         );
         let (role, spare_bits) =
             if input { (Role::Input { slot, secret }, 0) } else { (Role::Output { slot }, 2) };
-        let bits = self.width(options, self.core.max_bits + spare_bits, place)?;
+        let bits = self.width(options, self.core.max_bits + spare_bits, env)?;
         let id = self.add_register(name, span, Kind::Integer, role, bits);
         let size =
             self.add_register(&format!("size({name})"), span, Kind::Small, Role::Size { slot }, 0);
         self.size_registers.insert(id, size);
         self.operands.declared.push(id);
         if let Some(like) = options.get("like") {
-            let rule = match self.evaluate(like, place)? {
+            let rule = match self.evaluate(like, env)? {
                 Value::Register(other)
                     if matches!(self.program.registers[other].role, Role::Input { .. }) =>
                 {
                     SizeRule::Like(self.program.registers[other].name.clone())
                 }
-                Value::Number(_) => SizeRule::Bits(self.constant_in(like, place, 0..=bits)?),
+                Value::Number(_) => SizeRule::Bits(self.constant_in(like, env, 0..=bits)?),
                 _ => return Err(like.span.error("expected an input or a number of bits")),
             };
             self.operands.size_rules.insert(id, rule);

@@ -2,7 +2,7 @@
 
 use super::scope::ScopeId;
 use super::value::Value;
-use super::{Expander, Place, Temporaries, only_operand};
+use super::{Environment, Expander, Temporaries, only_operand};
 use crate::assembler::program::{Entry, Flow, Item, LabelId, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Block, Statement};
@@ -24,7 +24,7 @@ pub struct Body {
 /// Each has a register for its return address, so calls need no stack and cannot recurse.
 pub struct Procedure {
     block: Rc<Block>,
-    place: Place,
+    env: Environment,
     pub start: LabelId,
     pub link: RegisterId,
     pub called: bool,
@@ -32,19 +32,19 @@ pub struct Procedure {
 }
 
 impl Expander<'_> {
-    pub(super) fn declare_procedure(&mut self, block: &Rc<Block>, place: &Place) -> Result<()> {
+    pub(super) fn declare_procedure(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
         let name = only_operand(&block.head)?;
         self.scopes.define(
-            place.scope,
+            env.scope,
             name.name()?,
             Value::Procedure(self.procedures.len()),
             name.span,
         )?;
         let (start, link) = (self.new_label(), self.add_small("a return address", name.span));
-        let place = place.at(block.head.span);
+        let env = env.at(block.head.span);
         self.procedures.push(Procedure {
             block: block.clone(),
-            place,
+            env,
             start,
             link,
             called: false,
@@ -53,13 +53,13 @@ impl Expander<'_> {
         Ok(())
     }
 
-    pub(super) fn declare_entry(&mut self, block: &Rc<Block>, place: &Place) -> Result<()> {
-        if self.body.number != 1 || place.scope != self.body.scope {
-            return Err(place.error("an entry stands at the top of the program"));
+    pub(super) fn declare_entry(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
+        if self.body.number != 1 || env.scope != self.body.scope {
+            return Err(env.error("an entry stands at the top of the program"));
         }
         if self.body.entries.len() == constant::ENTRY_SLOTS as usize {
             return Err(
-                place.error(format!("an image has at most {} entries", constant::ENTRY_SLOTS))
+                env.error(format!("an image has at most {} entries", constant::ENTRY_SLOTS))
             );
         }
         self.body.entries.push(block.clone());
@@ -76,13 +76,17 @@ impl Expander<'_> {
             Some(index) => self.procedures[index].start,
             None => self.new_label(),
         };
-        self.place_label(start);
+        self.put_label(start);
         start
     }
 
-    pub(super) fn whole_program(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
-        let code = self.begin_body(place.scope, None);
-        self.statements(statements, place)?;
+    pub(super) fn whole_program(
+        &mut self,
+        statements: &[Statement],
+        env: &Environment,
+    ) -> Result<()> {
+        let code = self.begin_body(env.scope, None);
+        self.statements(statements, env)?;
         let entries = std::mem::take(&mut self.body.entries);
         let first_step = self.program.items.iter().find_map(|item| match item {
             Item::Step(step, site) if !step.unknown => Some(site),
@@ -90,59 +94,66 @@ impl Expander<'_> {
         });
         let first_probe = self.program.probes.first().map(|probe| &probe.site);
         match (first_step.or(first_probe), entries.is_empty()) {
-            (Some(_), true) => self.finish_entry("main", place.site.span, code, place)?,
+            (Some(_), true) => self.finish_entry("main", env.site.span, code, env)?,
             (Some(site), false) => {
                 return Err(site.error("in a program with entries, code belongs in one of them"));
             }
             (None, true) if self.errors.is_empty() => {
-                return Err(place.error("this program has no instructions"));
+                return Err(env.error("this program has no instructions"));
             }
-            (None, true) => return Err(place.site.span.consequence()),
+            (None, true) => return Err(env.site.span.consequence()),
             (None, false) => {}
         }
         let shared = self.operands.declared.len();
         for block in entries {
             let heading = only_operand(&block.head)?;
             let (name, span) = (heading.name()?, heading.span);
-            let place = self.inner(&place.at(block.head.span));
+            let env = self.inner(&env.at(block.head.span));
             if let Some(other) = self.program.entries.iter().find(|entry| entry.name == name) {
                 let error = span.error("this entry is defined twice").note(other.span, "also here");
-                self.report(error, &place)?;
+                self.report(error, &env)?;
             }
             self.operands.declared.truncate(shared);
-            let code = self.begin_body(place.scope, None);
-            self.statements(&block.body, &place)?;
-            self.finish_entry(name, span, code, &place)?;
+            let code = self.begin_body(env.scope, None);
+            self.statements(&block.body, &env)?;
+            self.finish_entry(name, span, code, &env)?;
         }
-        match self.jumps.iter().find(|(label, body, _)| self.placed.get(label) != Some(body)) {
+        match self.jumps.iter().find(|(label, body, _)| self.label_bodies.get(label) != Some(body))
+        {
             Some((_, _, site)) => Err(site.error("a jump cannot leave its entry or procedure")),
             None => Ok(()),
         }
     }
 
     /// Adds the code that publishes the outputs, and the code that opens the inputs before `code`.
-    fn finish_entry(&mut self, name: &str, span: Span, code: LabelId, place: &Place) -> Result<()> {
+    fn finish_entry(
+        &mut self,
+        name: &str,
+        span: Span,
+        code: LabelId,
+        env: &Environment,
+    ) -> Result<()> {
         let is_input =
             |id: &RegisterId| matches!(self.program.registers[*id].role, Role::Input { .. });
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.operands.declared.iter().copied().partition(is_input);
-        let place = &place.at(span);
+        let env = &env.at(span);
 
-        self.instruction("halt", Vec::new(), place)?;
-        self.place_label(self.body.finish.expect("an entry has one"));
-        self.step(Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() }, place);
+        self.instruction("halt", Vec::new(), env)?;
+        self.put_label(self.body.finish.expect("an entry has one"));
+        self.step(Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() }, env);
         for &output in &outputs {
-            self.use_built_in("publish", vec![Value::Register(output)], place)?;
+            self.use_built_in("publish", vec![Value::Register(output)], env)?;
         }
-        self.scalar(op::HALT, Operand::None, Operand::None, Operand::None, place);
+        self.scalar(op::HALT, Operand::None, Operand::None, Operand::None, env);
 
         let start = self.new_label();
-        self.place_label(start);
+        self.put_label(start);
         self.current_step = None;
         for &input in &inputs {
-            self.use_built_in("open", vec![Value::Register(input)], place)?;
+            self.use_built_in("open", vec![Value::Register(input)], env)?;
         }
-        self.jump(code, place);
+        self.jump(code, env);
 
         self.expand_called_procedures()?;
         let inputs =
@@ -155,11 +166,11 @@ impl Expander<'_> {
         while let Some(index) = self.procedures.iter().position(|p| p.called && !p.expanded) {
             let procedure = &mut self.procedures[index];
             procedure.expanded = true;
-            let (block, outer) = (procedure.block.clone(), procedure.place.clone());
-            let place = self.inner(&outer);
-            self.begin_body(place.scope, Some(index));
-            self.statements(&block.body, &place)?;
-            self.instruction("ret", Vec::new(), &place)?;
+            let (block, outer) = (procedure.block.clone(), procedure.env.clone());
+            let env = self.inner(&outer);
+            self.begin_body(env.scope, Some(index));
+            self.statements(&block.body, &env)?;
+            self.instruction("ret", Vec::new(), &env)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Compiles formulas on small registers into scalar instructions, none of which branches.
 
 use super::value::Value;
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::program::{Kind, Operand, RegisterId};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::isa::op;
@@ -15,7 +15,7 @@ impl Expander<'_> {
     pub(super) fn small_reads(
         &self,
         value: &Value,
-        place: &Place,
+        env: &Environment,
         reads: &mut Vec<RegisterId>,
     ) -> Result<()> {
         match value {
@@ -26,17 +26,16 @@ impl Expander<'_> {
                 reads.push(*id);
                 Ok(())
             }
-            Value::Register(_) | Value::Window(_) if place.trusted => Ok(()),
+            Value::Register(_) | Value::Window(_) if env.trusted => Ok(()),
             Value::Formula(operator, _) if &**operator == "$length" => Ok(()),
-            Value::Formula(operator, operands) if &**operator == "size" => Err(place
+            Value::Formula(operator, operands) if &**operator == "size" => Err(env
                 .error(format!("only an integer has a size, not {}", self.describe(&operands[0])))),
             Value::Formula(_, operands) => {
-                operands.iter().try_for_each(|v| self.small_reads(v, place, reads))
+                operands.iter().try_for_each(|v| self.small_reads(v, env, reads))
             }
             _ => {
                 let found = self.describe(value);
-                let error =
-                    place.error(format!("expected a small value (0 to 65535), not {found}"));
+                let error = env.error(format!("expected a small value (0 to 65535), not {found}"));
                 Err(match value {
                     Value::Register(id) if self.program.registers[*id].kind == Kind::Integer => error
                         .help("formulas are for small registers; `lt`, `eq`, `len` and `bits` read an integer"),
@@ -46,13 +45,13 @@ impl Expander<'_> {
         }
     }
 
-    pub(super) fn in_register(&mut self, value: &Value, place: &Place) -> Result<Operand> {
+    pub(super) fn in_register(&mut self, value: &Value, env: &Environment) -> Result<Operand> {
         Ok(match value {
             Value::Register(id) | Value::Pointer { register: id, .. } => Operand::Register(*id),
             Value::Window(number) => Operand::Window(*number),
             _ => {
-                let temporary = Operand::Register(self.temporary(place));
-                self.compute(temporary, value, place)?;
+                let temporary = Operand::Register(self.temporary(env));
+                self.compute(temporary, value, env)?;
                 temporary
             }
         })
@@ -61,28 +60,28 @@ impl Expander<'_> {
     pub(super) fn register_or_immediate(
         &mut self,
         value: &Value,
-        place: &Place,
+        env: &Environment,
     ) -> Result<Operand> {
         match value.as_u32() {
             Some(number) if number <= LARGEST_IMMEDIATE => Ok(Operand::Value(number)),
-            _ => self.in_register(value, place),
+            _ => self.in_register(value, env),
         }
     }
 
     /// Only the last instruction writes `d`, so the formula may read it.
-    pub(super) fn compute(&mut self, d: Operand, value: &Value, place: &Place) -> Result<()> {
+    pub(super) fn compute(&mut self, d: Operand, value: &Value, env: &Environment) -> Result<()> {
         let in_use = self.temporaries.in_use;
         match value {
             Value::Formula(operator, operands) => {
-                self.compute_formula(d, operator, operands, place)?
+                self.compute_formula(d, operator, operands, env)?
             }
             Value::Register(_) | Value::Window(_) | Value::Pointer { .. } => {
-                self.binary(op::ADD, d, value, &Value::number(0), place)?
+                self.binary(op::ADD, d, value, &Value::number(0), env)?
             }
             _ => {
-                self.small_reads(value, place, &mut Vec::new())?;
+                self.small_reads(value, env, &mut Vec::new())?;
                 let number = value.as_u32().expect("the only small value left");
-                self.scalar(op::LI, d, Operand::None, Operand::Value(number), place);
+                self.scalar(op::LI, d, Operand::None, Operand::Value(number), env);
             }
         }
         self.temporaries.in_use = in_use;
@@ -95,12 +94,12 @@ impl Expander<'_> {
         d: Operand,
         a: &Value,
         b: &Value,
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
         let commutes = [op::ADD, op::AND, op::OR, op::XOR, op::EQ, op::MIN].contains(&opcode);
         let (a, b) = if commutes && a.as_u32().is_some() { (b, a) } else { (a, b) };
-        let (a, b) = (self.in_register(a, place)?, self.register_or_immediate(b, place)?);
-        self.scalar(opcode, d, a, b, place);
+        let (a, b) = (self.in_register(a, env)?, self.register_or_immediate(b, env)?);
+        self.scalar(opcode, d, a, b, env);
         Ok(())
     }
 
@@ -109,7 +108,7 @@ impl Expander<'_> {
         d: Operand,
         operator: &str,
         operands: &[Value],
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
         let not = |value: Value| Value::formula("!", [value]);
         let pair =
@@ -127,13 +126,13 @@ impl Expander<'_> {
         };
         let (zero, ones) = (Value::number(0), Value::number(LARGEST_SMALL));
         let same = match (operator, operands) {
-            (_, [a, b]) if opcode != 0 => return self.binary(opcode, d, a, b, place),
+            (_, [a, b]) if opcode != 0 => return self.binary(opcode, d, a, b, env),
             ("$length", [a]) => {
-                let a = self.in_register(a, place)?;
-                self.scalar(op::GETLEN, d, a, Operand::None, place);
+                let a = self.in_register(a, env)?;
+                self.scalar(op::GETLEN, d, a, Operand::None, env);
                 return Ok(());
             }
-            ("*" | "/" | "%" | "<<" | ">>", [a, b]) => return self.scale(d, operator, a, b, place),
+            ("*" | "/" | "%" | "<<" | ">>", [a, b]) => return self.scale(d, operator, a, b, env),
             ("-", [a]) => pair("-", &zero, a),
             ("~", [a]) => pair("^", a, &ones),
             ("!", [a]) => pair("==", a, &zero),
@@ -144,23 +143,23 @@ impl Expander<'_> {
             ("&&", [a, b]) => pair("min", &pair("min", a, b), &Value::number(1)),
             ("||", [a, b]) => pair("min", &pair("|", a, b), &Value::number(1)),
             ("max", [a, b]) => {
-                let (a, b) = (self.settled(a, place)?, self.settled(b, place)?);
+                let (a, b) = (self.settled(a, env)?, self.settled(b, env)?);
                 pair("^", &pair("^", &a, &b), &pair("min", &a, &b))
             }
             _ => {
                 return Err(
-                    place.error(format!("`{operator}` cannot be used like this on registers"))
+                    env.error(format!("`{operator}` cannot be used like this on registers"))
                 );
             }
         };
-        self.compute(d, &same, place)
+        self.compute(d, &same, env)
     }
 
     /// Computes a formula once, for a value that is to be read more than once.
-    pub(super) fn settled(&mut self, value: &Value, place: &Place) -> Result<Value> {
+    pub(super) fn settled(&mut self, value: &Value, env: &Environment) -> Result<Value> {
         let Value::Formula(..) = value else { return Ok(value.clone()) };
-        let temporary = self.temporary(place);
-        self.compute(Operand::Register(temporary), value, place)?;
+        let temporary = self.temporary(env);
+        self.compute(Operand::Register(temporary), value, env)?;
         Ok(Value::Register(temporary))
     }
 
@@ -171,52 +170,52 @@ impl Expander<'_> {
         operator: &str,
         a: &Value,
         b: &Value,
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
         let (a, b) = if operator == "*" && a.as_u32().is_some() { (b, a) } else { (a, b) };
         let by = b
             .as_u32()
-            .ok_or_else(|| place.error(format!("on registers, `{operator}` needs a constant")))?;
+            .ok_or_else(|| env.error(format!("on registers, `{operator}` needs a constant")))?;
         match (operator, by) {
-            ("/" | "%", 0) => Err(place.error("division by zero")),
-            ("<<" | ">>", 16..) | ("*", 0) => self.compute(d, &Value::number(0), place),
-            ("<<" | ">>", 0) | ("*", 1) => self.compute(d, a, place),
-            ("<<", _) => self.scale(d, "*", a, &Value::number(1 << by), place),
+            ("/" | "%", 0) => Err(env.error("division by zero")),
+            ("<<" | ">>", 16..) | ("*", 0) => self.compute(d, &Value::number(0), env),
+            ("<<" | ">>", 0) | ("*", 1) => self.compute(d, a, env),
+            ("<<", _) => self.scale(d, "*", a, &Value::number(1 << by), env),
             ("/", _) if by.is_power_of_two() => {
-                self.scale(d, ">>", a, &Value::number(by.ilog2()), place)
+                self.scale(d, ">>", a, &Value::number(by.ilog2()), env)
             }
             ("%", _) if by.is_power_of_two() => {
-                self.binary(op::AND, d, a, &Value::number(by - 1), place)
+                self.binary(op::AND, d, a, &Value::number(by - 1), env)
             }
             ("/" | "%", 256..) => {
-                Err(place.error("a divisor of a register is below 256, or a power of two"))
+                Err(env.error("a divisor of a register is below 256, or a power of two"))
             }
-            ("/", _) => self.binary(op::DIV, d, a, b, place),
+            ("/", _) => self.binary(op::DIV, d, a, b, env),
             ("%", _) => {
-                self.binary(op::DIV, d, a, b, place)?;
-                self.scalar(op::GETLEN, d, d, Operand::None, place);
+                self.binary(op::DIV, d, a, b, env)?;
+                self.scalar(op::GETLEN, d, d, Operand::None, env);
                 Ok(())
             }
             // From five places on, `div` is quicker than halving.
-            (">>", 5..=7) => self.binary(op::DIV, d, a, &Value::number(1 << by), place),
+            (">>", 5..=7) => self.binary(op::DIV, d, a, &Value::number(1 << by), env),
             (">>", _) => {
-                let mut from = self.in_register(a, place)?;
+                let mut from = self.in_register(a, env)?;
                 for _ in 0..by {
-                    self.scalar(op::HALVE, d, from, Operand::None, place);
+                    self.scalar(op::HALVE, d, from, Operand::None, env);
                     from = d;
                 }
                 Ok(())
             }
             _ => {
-                let a = self.settled(a, place)?;
+                let a = self.settled(a, env)?;
                 let (operator, rest) = if by % 2 == 0 { ("*", by / 2) } else { ("+", by - 1) };
                 let rest = if rest == 1 {
                     a.clone()
                 } else {
                     Value::formula("*", [a.clone(), Value::number(rest)])
                 };
-                let rest = self.settled(&rest, place)?;
-                self.binary(op::ADD, d, &rest, if operator == "*" { &rest } else { &a }, place)
+                let rest = self.settled(&rest, env)?;
+                self.binary(op::ADD, d, &rest, if operator == "*" { &rest } else { &a }, env)
             }
         }
     }

@@ -1,9 +1,9 @@
 //! What to suggest where an instruction is unknown, or is given the wrong kinds.
 
 use super::blocks::CONTROL;
-use super::instructions::Parameter;
+use super::parameter::{Mode, OperandKind};
 use super::value::Value;
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{DIRECTIVES, OPENERS, sources};
 
@@ -29,15 +29,24 @@ fn library_file_with(name: &str) -> Option<&'static str> {
 }
 
 impl Expander<'_> {
-    pub(super) fn check_name(&self, name: &str, place: &Place) -> Result<()> {
-        let is_macro = self.scopes.find_macro(place.scope, name).is_some();
-        if is_macro || self.instructions.contains_key(name) || CONTROL.contains(&name) {
+    pub(super) fn check_name(&self, name: &str, env: &Environment) -> Result<()> {
+        let is_macro = self.scopes.find_macro(env.scope, name).is_some();
+        if is_macro
+            || self.own_instructions.contains_key(name)
+            || self.instructions.contains_key(name)
+            || CONTROL.contains(&name)
+        {
             return Ok(());
         }
         let error = || {
-            let instructions = self.instructions.keys().map(String::as_str).chain(CONTROL);
-            let known = instructions.chain(self.scopes.macro_names(place.scope));
-            let error = place.error(format!("there is no instruction or macro `{name}`"));
+            let instructions = self
+                .instructions
+                .keys()
+                .chain(self.own_instructions.keys())
+                .map(String::as_str)
+                .chain(CONTROL);
+            let known = instructions.chain(self.scopes.macro_names(env.scope));
+            let error = env.error(format!("there is no instruction or macro `{name}`"));
             if let Some((_, way)) = ELSEWHERE.iter().find(|(names, _)| names.contains(&name)) {
                 return error.help(*way);
             }
@@ -46,27 +55,24 @@ impl Expander<'_> {
                 None => error.suggest(name, known.chain(OPENERS).chain(DIRECTIVES)),
             }
         };
-        Err(self.undefined(name, error, place.site.span))
+        Err(self.undefined(name, error, env.site.span))
     }
 
     /// The likely way out, where an instruction is given the wrong kinds.
     pub(super) fn kind_help(&self, name: &str, values: &[Value]) -> Option<String> {
-        let is = |kind: &str, value: &Value| {
-            let (name, mode) = (String::new(), String::new());
-            self.accepts(&Parameter { name, kind: kind.into(), mode }, value)
-        };
+        let is = |kind, value: &Value| self.accepts(kind, Mode::Read, value);
         let all = |kind| values.len() == 3 && values.iter().all(|value| is(kind, value));
         let any = |kind| values.iter().any(|value| is(kind, value));
         let bare = name.trim_start_matches('i');
         let operator =
             [("add", '+'), ("sub", '-'), ("mul", '*')].into_iter().find(|row| row.0 == bare);
         Some(match operator {
-            Some((_, operator)) if all("small") => {
+            Some((_, operator)) if all(OperandKind::Small) => {
                 format!("small registers take a formula: `mov d, a {operator} b`")
             }
-            Some(_) if all("integer") => format!("on integers, it is `i{bare}`"),
-            Some(_) if all("residue") => format!("on residues, it is `{bare}`"),
-            _ if any("residue") && any("integer") => {
+            Some(_) if all(OperandKind::Integer) => format!("on integers, it is `i{bare}`"),
+            Some(_) if all(OperandKind::Residue) => format!("on residues, it is `{bare}`"),
+            _ if any(OperandKind::Residue) && any(OperandKind::Integer) => {
                 "`enter` makes a residue of an integer or a constant, and `leave` an integer of a residue"
                     .into()
             }

@@ -2,8 +2,9 @@
 
 use super::formula::LARGEST_SMALL;
 use super::own::Own;
+use super::parameter::{Mode, OperandKind, Parameter};
 use super::value::Value;
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::program::{Flow, Kind, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::Block;
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result};
@@ -11,27 +12,12 @@ use crate::spec::isa::op;
 use num_traits::Signed;
 use std::rc::Rc;
 
-/// An operand as a heading declares it, such as `out residue d`.
-pub struct Parameter {
-    pub name: String,
-    pub kind: String,
-    /// `out` is written; `inout` is read too; `renamed` may also trade places with its fellow; `public`
-    /// decides the time; `bound` is a modulus's value; `inline` is a formula left for the body.
-    pub mode: String,
-}
-
 /// One meaning of an instruction's name.
 pub struct Overload {
     pub parameters: Vec<Parameter>,
     pub block: Rc<Block>,
     /// For a user's instruction, whose block holds rows.
     pub own: Option<Own>,
-}
-
-impl Parameter {
-    fn writes(&self) -> bool {
-        ["out", "inout", "renamed"].contains(&self.mode.as_str())
-    }
 }
 
 impl Expander<'_> {
@@ -42,8 +28,8 @@ impl Expander<'_> {
                 arg.words[usize::from(position == 0)..].split_last().expect("a built-in heading");
             parameters.push(Parameter {
                 name: arg.expr.name()?.into(),
-                kind: kind.clone(),
-                mode: modes.concat(),
+                kind: kind.parse().expect("a built-in kind"),
+                mode: modes.concat().parse().expect("a built-in mode"),
             });
         }
         let overloads = self.instructions.entry(block.head.args[0].words[0].clone()).or_default();
@@ -55,102 +41,120 @@ impl Expander<'_> {
         &mut self,
         name: &str,
         values: Vec<Value>,
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
         let definition =
             self.scopes.find_macro(self.machine_scope, name).expect("a built-in macro");
         let in_use = self.temporaries.in_use;
-        self.use_macro(&definition, values, &Place { trusted: true, ..place.clone() })?;
+        self.use_macro(&definition, values, &Environment { trusted: true, ..env.clone() })?;
         self.temporaries.in_use = in_use;
         Ok(())
     }
 
-    pub(super) fn accepts(&self, parameter: &Parameter, value: &Value) -> bool {
-        match (if parameter.kind == "place" { "small" } else { &parameter.kind }, value) {
-            (kind, Value::Register(id)) => matches!(
+    pub(super) fn accepts(&self, kind: OperandKind, mode: Mode, value: &Value) -> bool {
+        use OperandKind::{Constant, Integer, Modulus, Place, Residue, Small, Text};
+        match (kind, value) {
+            (_, Value::Register(id)) => matches!(
                 (kind, &self.program.registers[*id].kind),
-                ("small", Kind::Small)
-                    | ("integer", Kind::Integer)
-                    | ("residue", Kind::Residue { .. })
-                    | ("modulus", Kind::Modulus)
+                (Small | Place, Kind::Small)
+                    | (Integer, Kind::Integer)
+                    | (Residue, Kind::Residue { .. })
+                    | (Modulus, Kind::Modulus)
             ),
-            ("small", Value::Window(_)) | ("text", Value::Text(_)) => true,
-            ("residue", Value::Element(..)) => parameter.mode != "renamed",
-            _ if parameter.writes() => false,
-            ("small", Value::Formula(..)) => true,
-            ("small" | "constant", Value::Number(_)) => {
+            (Small | Place, Value::Window(_)) | (Text, Value::Text(_)) => true,
+            (Residue, Value::Element(..)) => mode != Mode::Renamed,
+            _ if mode.writes() => false,
+            (Small | Place, Value::Formula(..)) => true,
+            (Small | Place | Constant, Value::Number(_)) => {
                 value.as_u32().is_some_and(|n| n <= LARGEST_SMALL)
             }
-            ("integer", Value::Number(number)) => !number.is_negative(),
+            (Integer, Value::Number(number)) => !number.is_negative(),
             _ => false,
         }
     }
 
-    fn choose(&self, name: &str, values: &[Value], place: &Place) -> Result<Rc<Overload>> {
-        let overloads = &self.instructions[name];
-        let fits = |overload: &&Rc<Overload>| {
-            overload.parameters.len() == values.len()
-                && overload
-                    .parameters
-                    .iter()
-                    .zip(values)
-                    .all(|(parameter, value)| self.accepts(parameter, value))
-        };
+    fn choose(
+        &self,
+        name: &str,
+        overloads: &[Rc<Overload>],
+        values: &[Value],
+        env: &Environment,
+    ) -> Result<Rc<Overload>> {
+        let fits =
+            |overload: &&Rc<Overload>| {
+                overload.parameters.len() == values.len()
+                    && overload.parameters.iter().zip(values).all(|(parameter, value)| {
+                        self.accepts(parameter.kind, parameter.mode, value)
+                    })
+            };
         overloads.iter().find(fits).cloned().ok_or_else(|| {
             let kinds = |overload: &Rc<Overload>| {
-                let kinds: Vec<&str> =
-                    overload.parameters.iter().map(|p| p.kind.as_str()).collect();
+                let kinds: Vec<String> =
+                    overload.parameters.iter().map(|p| p.kind.to_string()).collect();
                 format!("({})", kinds.join(", "))
             };
             let takes: Vec<String> = overloads.iter().map(kinds).collect();
             let given: Vec<String> = values.iter().map(|value| self.describe(value)).collect();
             let given = if given.is_empty() { "nothing".into() } else { given.join(", ") };
             let message = format!("`{name}` takes {}, but is given {given}", takes.join(" or "));
-            Diagnostic { help: self.kind_help(name, values), ..place.error(message) }
+            Diagnostic { help: self.kind_help(name, values), ..env.error(message) }
         })
     }
 
+    /// Expands a built-in instruction, whatever the user has given its name to.
     pub(super) fn instruction(
         &mut self,
         name: &str,
         values: Vec<Value>,
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
-        if self.control_flow(name, &values, place)? {
+        if self.control_flow(name, &values, env)? {
             return Ok(());
         }
-        let overload = self.choose(name, &values, place)?;
+        self.one_of(name, &self.instructions[name].clone(), values, env)
+    }
+
+    /// Expands the first overload that takes these operands.
+    pub(super) fn one_of(
+        &mut self,
+        name: &str,
+        overloads: &[Rc<Overload>],
+        values: Vec<Value>,
+        env: &Environment,
+    ) -> Result<()> {
+        let overload = self.choose(name, overloads, &values, env)?;
         let mut operands = Vec::new();
         for (parameter, value) in overload.parameters.iter().zip(values) {
             operands.push(match value {
-                Value::Number(number) if parameter.kind == "integer" => {
-                    Value::Register(self.constant_register(number.into_parts().1, place)?)
+                Value::Number(number) if parameter.kind == OperandKind::Integer => {
+                    Value::Register(self.constant_register(number.into_parts().1, env)?)
                 }
                 other => other,
             });
         }
-        if !place.trusted {
-            let mut step = self.declared_step(&overload, &operands, place)?;
-            if name == "fail" {
-                step.flow = Flow::Stop;
-            }
-            self.step(step, place);
+        if !env.trusted {
+            let step = self.declared_step(&overload, &operands, env)?;
+            self.step(step, env);
         }
 
         let in_use = self.temporaries.in_use;
-        let body = self.inner(&Place { scope: self.machine_scope, trusted: true, ..place.clone() });
+        let body =
+            self.inner(&Environment { scope: self.machine_scope, trusted: true, ..env.clone() });
         let in_place = operands.iter().skip(1).any(|source| source.shares_register(&operands[0]));
-        let rebound = operands.first().filter(|_| name == "setmod").cloned();
+        let rebound = operands
+            .first()
+            .filter(|_| overload.parameters.iter().any(|p| p.mode == Mode::Bound))
+            .cloned();
         // Last first, so that an entry is checked as a source before it is marked as the destination.
         for (parameter, value) in overload.parameters.iter().zip(operands).rev() {
             let value = match value {
                 Value::Element(table, index) => {
-                    self.element(table, &index, parameter.writes(), &body)?
+                    self.element(table, &index, parameter.mode.writes(), &body)?
                 }
-                formula if parameter.mode == "inline" => formula,
-                other => self.settled(&other, place)?,
+                formula if parameter.mode == Mode::Inline => formula,
+                other => self.settled(&other, env)?,
             };
-            self.scopes.define(body.scope, &parameter.name, value, place.site.span)?;
+            self.scopes.define(body.scope, &parameter.name, value, env.site.span)?;
         }
         match &overload.own {
             Some(own) => self.run_own(own, &overload.parameters, in_place, &body)?,
@@ -171,25 +175,25 @@ impl Expander<'_> {
         &mut self,
         overload: &Overload,
         operands: &[Value],
-        place: &Place,
+        env: &Environment,
     ) -> Result<Step> {
         let mut step = Step::default();
         let mut modulus: Option<RegisterId> = None;
         for (parameter, value) in overload.parameters.iter().zip(operands) {
             let mut reads = Vec::new();
             match value {
-                Value::Element(_, index) => self.small_reads(index, place, &mut reads)?,
-                Value::Formula(..) => self.small_reads(value, place, &mut reads)?,
+                Value::Element(_, index) => self.small_reads(index, env, &mut reads)?,
+                Value::Formula(..) => self.small_reads(value, env, &mut reads)?,
                 _ => {}
             }
             if let &(Value::Register(id) | Value::Element(id, _)) = value {
                 let register = &self.program.registers[id];
-                if parameter.mode != "out" {
+                if parameter.mode != Mode::Out {
                     reads.push(id);
                 }
-                if parameter.writes() {
+                if parameter.mode.writes() {
                     if !matches!(register.role, Role::Variable | Role::Output { .. }) {
-                        return Err(place.error(format!(
+                        return Err(env.error(format!(
                             "`{}` is read-only; copy it with `mov`",
                             register.name
                         )));
@@ -200,20 +204,22 @@ impl Expander<'_> {
                     (Some(first), Some(second)) if first != second => {
                         let [first, second] =
                             [first, second].map(|id| &self.program.registers[id].name);
-                        return Err(place.error(format!(
+                        return Err(env.error(format!(
                             "this mixes residues of two moduli, `{first}` and `{second}`"
                         )));
                     }
                     (_, second) => modulus = modulus.or(second),
                 }
-                match parameter.mode.as_str() {
-                    "renamed" => step.renames.push(id),
-                    "bound" => step.binds = Some(id),
+                match parameter.mode {
+                    Mode::Renamed => step.renames.push(id),
+                    Mode::Bound => step.binds = Some(id),
                     _ => {}
                 }
             }
-            if parameter.mode == "public" {
-                step.timed.extend(&reads);
+            match parameter.mode {
+                Mode::Public => step.timed.extend(&reads),
+                Mode::Fatal => step.flow = Flow::Stop,
+                _ => {}
             }
             step.reads.extend(reads);
         }
@@ -222,9 +228,9 @@ impl Expander<'_> {
     }
 
     /// Marks every entry as unwritten, if the register is a table.
-    pub(super) fn void_table(&mut self, table: RegisterId, place: &Place) -> Result<()> {
+    pub(super) fn void_table(&mut self, table: RegisterId, env: &Environment) -> Result<()> {
         let Kind::Table { entries, .. } = self.program.registers[table].kind else { return Ok(()) };
-        self.use_built_in("void_table", vec![Value::Register(table), Value::number(entries)], place)
+        self.use_built_in("void_table", vec![Value::Register(table), Value::number(entries)], env)
     }
 
     /// A register that points at one entry of a table.
@@ -233,35 +239,35 @@ impl Expander<'_> {
         table: RegisterId,
         index: &Value,
         written: bool,
-        place: &Place,
+        env: &Environment,
     ) -> Result<Value> {
         let Kind::Table { entries, modulus } = self.program.registers[table].kind else {
             unreachable!("only a table has elements");
         };
-        let pointer = self.temporary(place);
+        let pointer = self.temporary(env);
         let in_use = self.temporaries.in_use;
-        let mut index = self.settled(index, place)?;
+        let mut index = self.settled(index, env)?;
         match index.as_u32() {
             Some(index) if index >= entries => {
                 return Err(
-                    place.error(format!("index {index} is past the end of a table of {entries}"))
+                    env.error(format!("index {index} is past the end of a table of {entries}"))
                 );
             }
             Some(_) => {}
             None => {
-                let bounded = Value::Register(self.temporary(place));
+                let bounded = Value::Register(self.temporary(env));
                 self.use_built_in(
                     "bound_index",
                     vec![bounded.clone(), index, Value::number(entries)],
-                    place,
+                    env,
                 )?;
                 index = bounded;
             }
         }
-        let index = self.in_register(&index, place)?;
-        self.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), place);
+        let index = self.in_register(&index, env)?;
+        self.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), env);
         let access = if written { "write_entry" } else { "read_entry" };
-        self.use_built_in(access, vec![Value::Register(pointer)], place)?;
+        self.use_built_in(access, vec![Value::Register(pointer)], env)?;
         self.temporaries.in_use = in_use;
         Ok(Value::Pointer { register: pointer, modulus })
     }

@@ -1,19 +1,19 @@
 //! Machine instructions, which the built-in instructions write with a `$`.
 
 use super::value::Value;
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::program::{Action, Instruction, Item, Operand};
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::image::ErrorName;
-use crate::spec::isa::{self, constant, op};
+use crate::spec::isa::{self, Opcode, constant, op};
 
 const MOST_ERRORS: usize = 1024;
 
 impl Expander<'_> {
-    fn emit(&mut self, action: Action, [d, a, b]: [Operand; 3], place: &Place) {
+    fn emit(&mut self, action: Action, [d, a, b]: [Operand; 3], env: &Environment) {
         let instruction =
-            Instruction { action, d, a, b, site: place.site.clone(), step: self.current_step };
+            Instruction { action, d, a, b, site: env.site.clone(), step: self.current_step };
         self.program.items.push(Item::Instruction(instruction));
     }
 
@@ -23,68 +23,68 @@ impl Expander<'_> {
         d: Operand,
         a: Operand,
         b: Operand,
-        place: &Place,
+        env: &Environment,
     ) {
-        self.emit(Action::Scalar(opcode), [d, a, b], place);
+        self.emit(Action::Scalar(opcode), [d, a, b], env);
     }
 
     /// `$run routine, d, a, b`, `$let d, formula`, `$secrecy d`, `$error code, message`, or a
     /// scalar opcode.
-    pub(super) fn machine_line(&mut self, line: &Line, place: &Place) -> Result<()> {
+    pub(super) fn machine_line(&mut self, line: &Line, env: &Environment) -> Result<()> {
         let name = &line.name[1..];
         let args = &line.args[usize::from(name == "run")..];
         let values: Vec<Value> =
-            args.iter().map(|arg| self.evaluate(&arg.expr, place)).collect::<Result<_>>()?;
+            args.iter().map(|arg| self.evaluate(&arg.expr, env)).collect::<Result<_>>()?;
         let mut fields = [Operand::None; 3];
         match (name, &values[..]) {
             ("let", [d, value]) => {
-                let d = self.in_register(d, place)?;
-                self.compute(d, value, place)
+                let d = self.in_register(d, env)?;
+                self.compute(d, value, env)
             }
             ("secrecy", [d]) => {
-                let d = self.in_register(d, place)?;
-                self.scalar(op::LI, d, Operand::None, Operand::Secrecy, place);
+                let d = self.in_register(d, env)?;
+                self.scalar(op::LI, d, Operand::None, Operand::Secrecy, env);
                 Ok(())
             }
             ("error", [Value::Text(code), Value::Text(message)]) => {
-                self.name_error(code, message, place)
+                self.name_error(code, message, env)
             }
             ("run", _) => {
                 let name = line.args[0].expr.name()?;
-                let routine = match self.scopes.value(place.scope, name) {
+                let routine = match self.scopes.value(env.scope, name) {
                     Some(&Value::Routine(own)) => Some(own),
-                    _ => self.built_in_routines.iter().position(|routine| routine.name == name),
+                    _ => self.built_in_routine(name),
                 };
                 for (field, value) in fields.iter_mut().zip(&values) {
-                    *field = self.in_register(value, place)?;
+                    *field = self.in_register(value, env)?;
                 }
-                self.emit(Action::Routine(routine.expect("a built-in routine")), fields, place);
+                self.emit(Action::Routine(routine.expect("a built-in routine")), fields, env);
                 Ok(())
             }
             _ => {
-                let &(_, opcode, form) =
-                    isa::OPCODES.iter().find(|row| row.0 == name).expect("an opcode");
+                let &Opcode { code: opcode, form, .. } =
+                    isa::opcode_named(name).expect("an opcode");
                 for (part, value) in form.split(", ").zip(&values) {
                     match part {
-                        "d" => fields[0] = self.in_register(value, place)?,
-                        "a" => fields[1] = self.in_register(value, place)?,
-                        "b" if opcode == op::INDEX => fields[2] = self.literal(value, place)?,
-                        "b" => fields[2] = self.register_or_immediate(value, place)?,
-                        _ => fields[2] = self.literal(value, place)?,
+                        "d" => fields[0] = self.in_register(value, env)?,
+                        "a" => fields[1] = self.in_register(value, env)?,
+                        "b" if opcode == op::INDEX => fields[2] = self.literal(value, env)?,
+                        "b" => fields[2] = self.register_or_immediate(value, env)?,
+                        _ => fields[2] = self.literal(value, env)?,
                     }
                 }
-                self.emit(Action::Scalar(opcode), fields, place);
+                self.emit(Action::Scalar(opcode), fields, env);
                 Ok(())
             }
         }
     }
 
     /// A number, an error, or the number of a register.
-    fn literal(&self, value: &Value, place: &Place) -> Result<Operand> {
+    fn literal(&self, value: &Value, env: &Environment) -> Result<Operand> {
         Ok(match value {
             Value::Register(id) => Operand::NumberOf(*id),
             Value::Text(name) => Operand::Value(self.error_number(name).ok_or_else(|| {
-                place.error(format!(
+                env.error(format!(
                     "the error `{name}` is new, so it needs a message in quotes after it"
                 ))
             })?),
@@ -95,17 +95,17 @@ impl Expander<'_> {
     fn error_number(&self, name: &str) -> Option<u32> {
         let own =
             self.program.errors.iter().find(|error| error.code == name).map(|error| error.number);
-        own.or_else(|| isa::ERRORS.iter().find(|row| row.0 == name).map(|row| row.1))
+        own.or_else(|| isa::ERRORS.iter().find(|known| known.name == name).map(|known| known.code))
     }
 
-    fn name_error(&mut self, code: &str, message: &str, place: &Place) -> Result<()> {
+    fn name_error(&mut self, code: &str, message: &str, env: &Environment) -> Result<()> {
         if code.is_empty() || !code.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
-            return Err(place.error(
+            return Err(env.error(
                 "an error's code is letters, digits and hyphens, such as \"out-of-range\"",
             ));
         }
         if self.program.errors.len() == MOST_ERRORS {
-            return Err(place.error(format!("a program names at most {MOST_ERRORS} errors")));
+            return Err(env.error(format!("a program names at most {MOST_ERRORS} errors")));
         }
         let errors = &mut self.program.errors;
         let number = constant::FIRST_PROGRAM_ERROR + errors.len() as u32;
@@ -113,7 +113,7 @@ impl Expander<'_> {
             None => errors.push(ErrorName { number, code: code.into(), message: message.into() }),
             Some(known) if known.message == message => {}
             Some(known) => {
-                return Err(place.error(format!("`{code}` already means \"{}\"", known.message)));
+                return Err(env.error(format!("`{code}` already means \"{}\"", known.message)));
             }
         }
         Ok(())

@@ -11,18 +11,22 @@ mod formula;
 mod hints;
 mod instructions;
 mod machine;
+mod names;
 mod own;
+mod parameter;
 mod probes;
 mod recovery;
 mod routines;
+mod row_rules;
 mod scope;
 mod value;
 
 use crate::assembler::program::{Item, LabelId, Program, RegisterId, Routine, Step};
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result, Site, Span};
-use crate::assembler::syntax::sources::{self, Origin, Sources};
+use crate::assembler::syntax::sources::{Origin, Sources};
 use crate::assembler::syntax::{Block, Expr, Line, Statement};
 use crate::spec::core::Core;
+use names::Meaning;
 use num_bigint::BigInt;
 use scope::{Definition, ScopeId, Scopes};
 use std::cell::{Cell, RefCell};
@@ -39,9 +43,9 @@ const ASSIGNMENT: &str = "an operand has no `=`; a comparison is `==`";
 /// Constants set from the command line.
 pub type Defines = BTreeMap<String, BigInt>;
 
-/// Where expansion stands.
+/// What surrounds the statement being expanded.
 #[derive(Clone)]
-struct Place {
+struct Environment {
     scope: ScopeId,
     /// The user's line that is being expanded.
     site: Site,
@@ -50,17 +54,17 @@ struct Place {
     depth: usize,
 }
 
-impl Place {
+impl Environment {
     fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.site.span.error(message)
     }
 
-    fn at(&self, span: Span) -> Place {
-        let mut place = self.clone();
+    fn at(&self, span: Span) -> Environment {
+        let mut env = self.clone();
         if !self.trusted {
-            place.site.span = span;
+            env.site.span = span;
         }
-        place
+        env
     }
 }
 
@@ -80,6 +84,8 @@ struct Expander<'a> {
     scopes: Scopes,
     machine_scope: ScopeId,
     instructions: HashMap<String, Vec<Rc<instructions::Overload>>>,
+    /// Users' instructions, whose names win over those of the built-in ones.
+    own_instructions: HashMap<String, Rc<instructions::Overload>>,
     procedures: Vec<entries::Procedure>,
     operands: declarations::Operands,
     size_registers: HashMap<RegisterId, RegisterId>,
@@ -88,16 +94,16 @@ struct Expander<'a> {
     temporaries: Temporaries,
     /// The entry or procedure whose code is being expanded.
     body: entries::Body,
-    /// The body in which each placed label stands, and each jump to be checked against that.
-    placed: HashMap<LabelId, usize>,
+    /// The body in which each label stands, and each jump to be checked against that.
+    label_bodies: HashMap<LabelId, usize>,
     jumps: Vec<(LabelId, usize, Site)>,
     current_step: Option<usize>,
     statements: usize,
     work: Cell<u64>,
     /// The routines as they are built in, which come first in the program.
-    built_in_routines: Vec<Routine>,
+    built_in_routines: Vec<routines::BuiltInRoutine>,
     errors: Vec<Diagnostic>,
-    excused: RefCell<recovery::Excused>,
+    known_missing: RefCell<recovery::KnownMissing>,
 }
 
 pub struct Expansion {
@@ -118,8 +124,8 @@ pub fn expand(
 ) -> Result<Expansion> {
     let (mut expander, machine) = Expander::with_built_ins(sources, file, core, defines)?;
     expander.errors = errors;
-    let place = Place { scope: expander.scopes.open(None), trusted: false, ..machine };
-    let failure = expander.whole_program(statements, &place).err();
+    let env = Environment { scope: expander.scopes.open(None), trusted: false, ..machine };
+    let failure = expander.whole_program(statements, &env).err();
     let Expander { program, mut errors, defines, .. } = expander;
     let program = failure.is_none().then_some(program);
     errors.extend(failure.filter(|failure| !failure.silent));
@@ -132,13 +138,13 @@ pub fn built_in_routines(sources: &mut Sources, core: &Core) -> Result<Vec<Routi
 }
 
 impl<'a> Expander<'a> {
-    /// Also gives the place in which the built-in instructions stand.
+    /// Also gives the environment in which the built-in instructions stand.
     fn with_built_ins(
         sources: &'a mut Sources,
         file: usize,
         core: &'a Core,
         defines: &'a Defines,
-    ) -> Result<(Self, Place)> {
+    ) -> Result<(Self, Environment)> {
         let mut scopes = Scopes::default();
         let mut expander = Expander {
             core,
@@ -148,30 +154,27 @@ impl<'a> Expander<'a> {
             machine_scope: scopes.open(None),
             scopes,
             instructions: HashMap::new(),
+            own_instructions: HashMap::new(),
             procedures: Vec::new(),
             operands: Default::default(),
             size_registers: HashMap::new(),
             bound_moduli: HashSet::new(),
             temporaries: Temporaries::default(),
             body: Default::default(),
-            placed: HashMap::new(),
+            label_bodies: HashMap::new(),
             jumps: Vec::new(),
             current_step: None,
             statements: 0,
             work: Cell::new(0),
             built_in_routines: Vec::new(),
             errors: Vec::new(),
-            excused: RefCell::default(),
+            known_missing: RefCell::default(),
         };
         let site = Site { span: Span { file, start: 0, end: 0 }, caller: None };
-        let machine = Place { scope: expander.machine_scope, site, trusted: true, depth: 0 };
-        let instructions = sources::built_in_names("instructions")
-            .into_iter()
-            .map(|n| format!("instructions/{n}.uasm"));
-        for path in std::iter::once("routines.uasm".into()).chain(instructions) {
-            expander.include(Origin::BuiltIn(path.into()), &machine)?;
+        let machine = Environment { scope: expander.machine_scope, site, trusted: true, depth: 0 };
+        for origin in expander.sources.instruction_set() {
+            expander.include(origin, &machine)?;
         }
-        expander.built_in_routines = expander.program.routines.clone();
         Ok((expander, machine))
     }
 
@@ -180,70 +183,70 @@ impl<'a> Expander<'a> {
         self.program.labels - 1
     }
 
-    fn place_label(&mut self, label: LabelId) {
-        self.placed.insert(label, self.body.number);
+    fn put_label(&mut self, label: LabelId) {
+        self.label_bodies.insert(label, self.body.number);
         self.program.items.push(Item::Label(label));
     }
 
     /// Records what the user's line does. The instructions that follow belong to it.
-    fn step(&mut self, step: Step, place: &Place) {
-        if !place.trusted {
+    fn step(&mut self, step: Step, env: &Environment) {
+        if !env.trusted {
             self.current_step = Some(self.program.items.len());
-            self.program.items.push(Item::Step(step, place.site.clone()));
+            self.program.items.push(Item::Step(step, env.site.clone()));
         }
     }
 
-    fn inner(&mut self, place: &Place) -> Place {
-        Place { scope: self.scopes.open(Some(place.scope)), ..place.clone() }
+    fn inner(&mut self, env: &Environment) -> Environment {
+        Environment { scope: self.scopes.open(Some(env.scope)), ..env.clone() }
     }
 
-    fn include(&mut self, origin: Origin, place: &Place) -> Result<()> {
-        if self.scopes.first_include(place.scope, &origin) {
-            let added = self.sources.add(origin, (!place.trusted).then_some(place.site.span));
-            let file = added.map_err(|error| place.error(error.to_string()).fatal())?;
+    fn include(&mut self, origin: Origin, env: &Environment) -> Result<()> {
+        if self.scopes.first_include(env.scope, &origin) {
+            let added = self.sources.add(origin, (!env.trusted).then_some(env.site.span));
+            let file = added.map_err(|error| env.error(error.to_string()).fatal())?;
             let statements =
                 self.sources.parse(file, &mut self.errors).map_err(Diagnostic::fatal)?;
-            self.statements(&statements, place)?;
+            self.statements(&statements, env)?;
         }
         Ok(())
     }
 
-    fn statements(&mut self, statements: &[Statement], place: &Place) -> Result<()> {
-        if place.depth == DEEPEST_NESTING {
+    fn statements(&mut self, statements: &[Statement], env: &Environment) -> Result<()> {
+        if env.depth == DEEPEST_NESTING {
             let error =
-                place.error("macros, includes and blocks nest too deep; does a macro use itself?");
+                env.error("macros, includes and blocks nest too deep; does a macro use itself?");
             return Err(error.fatal());
         }
-        let place = &Place { depth: place.depth + 1, ..place.clone() };
+        let env = &Environment { depth: env.depth + 1, ..env.clone() };
         // Labels and procedures may be used before they are written.
         for statement in statements {
-            self.attempt(statement, place, Self::declare_target)?;
+            self.attempt(statement, env, Self::declare_target)?;
         }
-        statements.iter().try_for_each(|statement| self.attempt(statement, place, Self::statement))
+        statements.iter().try_for_each(|statement| self.attempt(statement, env, Self::statement))
     }
 
     /// An error inside a built-in instruction belongs to the user's line around it.
     fn attempt(
         &mut self,
         statement: &Statement,
-        place: &Place,
-        action: fn(&mut Self, &Statement, &Place) -> Result<()>,
+        env: &Environment,
+        action: fn(&mut Self, &Statement, &Environment) -> Result<()>,
     ) -> Result<()> {
-        let (mark, place) = (self.mark(), &place.at(statement.span()));
-        match action(self, statement, place) {
-            Err(error) if !place.trusted => self.recover(statement, error, &mark, place),
+        let (mark, env) = (self.mark(), &env.at(statement.span()));
+        match action(self, statement, env) {
+            Err(error) if !env.trusted => self.recover(statement, error, &mark, env),
             outcome => outcome,
         }
     }
 
-    fn declare_target(&mut self, statement: &Statement, place: &Place) -> Result<()> {
+    fn declare_target(&mut self, statement: &Statement, env: &Environment) -> Result<()> {
         match statement {
             Statement::Label(name, span) => {
                 let label = self.new_label();
-                self.scopes.define(place.scope, name, Value::Label(label), *span)
+                self.scopes.define(env.scope, name, Value::Label(label), *span)
             }
             Statement::Block(block) if block.head.name == ".proc" && !block.head.broken => {
-                self.declare_procedure(block, place)
+                self.declare_procedure(block, env)
             }
             Statement::Block(block) if block.head.name == ".proc" => {
                 Err(block.head.span.consequence())
@@ -252,14 +255,14 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn statement(&mut self, statement: &Statement, place: &Place) -> Result<()> {
+    fn statement(&mut self, statement: &Statement, env: &Environment) -> Result<()> {
         self.statements += 1;
         if self.statements.max(self.program.items.len()) > MOST_STATEMENTS {
-            let error = place.error(format!("this expands to over {MOST_STATEMENTS} statements"));
+            let error = env.error(format!("this expands to over {MOST_STATEMENTS} statements"));
             return Err(error.fatal());
         }
         if self.work.get() > MOST_WORK {
-            return Err(place
+            return Err(env
                 .error("this expands to too much work on constants and registers")
                 .fatal());
         }
@@ -268,80 +271,82 @@ impl<'a> Expander<'a> {
                 Err(statement.span().consequence())
             }
             Statement::Label(name, _) => {
-                if let Some(&Value::Label(label)) = self.scopes.value(place.scope, name) {
-                    self.place_label(label);
+                if let Some(&Value::Label(label)) = self.scopes.value(env.scope, name) {
+                    self.put_label(label);
                 }
                 Ok(())
             }
-            Statement::Line(line) => self.line(line, place),
-            Statement::Block(block) => self.block(block, place),
+            Statement::Line(line) => self.line(line, env),
+            Statement::Block(block) => self.block(block, env),
         }
     }
 
     /// Reports each operand's error, and not only the first.
-    fn operand_values(&mut self, line: &Line, place: &Place) -> Result<Vec<Value>> {
+    fn operand_values(&mut self, line: &Line, env: &Environment) -> Result<Vec<Value>> {
         let mut values = Vec::new();
         for arg in &line.args {
-            match self.evaluate(&arg.expr, place) {
+            match self.evaluate(&arg.expr, env) {
                 Ok(value) => values.push(value),
-                Err(error) if place.trusted => return Err(error),
-                Err(error) => self.report(error, place)?,
+                Err(error) if env.trusted => return Err(error),
+                Err(error) => self.report(error, env)?,
             }
         }
         if values.len() == line.args.len() { Ok(values) } else { Err(line.span.consequence()) }
     }
 
-    fn line(&mut self, line: &Line, place: &Place) -> Result<()> {
+    fn line(&mut self, line: &Line, env: &Environment) -> Result<()> {
         if line.name.starts_with('.') {
-            return self.directive(line, place);
+            return self.directive(line, env);
         }
         if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
             return Err(arg.expr.span.error(ASSIGNMENT));
         }
         let in_use = self.temporaries.in_use;
-        if line.name.starts_with('$') && place.trusted {
-            self.machine_line(line, place)?;
+        if line.name.starts_with('$') && env.trusted {
+            self.machine_line(line, env)?;
         } else {
-            if !place.trusted {
-                self.check_name(&line.name, place).or_else(|error| {
-                    self.report(error, place)?;
-                    self.operand_values(line, place).and(Err(line.span.consequence()))
+            if !env.trusted {
+                self.check_name(&line.name, env).or_else(|error| {
+                    self.report(error, env)?;
+                    self.operand_values(line, env).and(Err(line.span.consequence()))
                 })?;
             }
-            let values = self.operand_values(line, place);
-            match self.scopes.find_macro(place.scope, &line.name) {
-                Some(definition) => self.use_macro(&definition, values?, place)?,
-                None => self.instruction(&line.name, values?, place)?,
+            let values = self.operand_values(line, env)?;
+            match self.meaning(line, env) {
+                Meaning::Macro(definition) => self.use_macro(&definition, values, env)?,
+                Meaning::Own(own) => self.one_of(&line.name, &[own], values, env)?,
+                Meaning::BuiltIn => self.instruction(&line.name, values, env)?,
             }
         }
         self.temporaries.in_use = in_use;
         Ok(())
     }
 
-    fn block(&mut self, block: &Rc<Block>, place: &Place) -> Result<()> {
+    fn block(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
         match block.head.name.as_str() {
             ".if" => {
-                let chosen = self.chosen_branch(block, place)?;
-                self.statements(chosen, place)
+                let chosen = self.chosen_branch(block, env)?;
+                self.statements(chosen, env)
             }
-            ".when" => self.when(block, place),
-            ".while" => self.repeat_while(block, place),
-            ".for" => self.repeat_for(block, place),
+            ".when" => self.when(block, env),
+            ".while" => self.repeat_while(block, env),
+            ".for" => self.repeat_for(block, env),
             ".macro" => {
                 let (name, _) = heading(&block.head)?;
                 self.scopes
-                    .define_macro(name, Definition { block: block.clone(), scope: place.scope })
+                    .define_macro(name, Definition { block: block.clone(), scope: env.scope })
             }
-            ".entry" => self.declare_entry(block, place),
-            ".routine" => self.routine(block, place),
-            ".instruction" if place.trusted => self.define_instruction(block),
-            ".instruction" => self.define_own(block, place),
+            ".entry" => self.declare_entry(block, env),
+            ".routine" if env.trusted => self.define_routine(block, env),
+            ".routine" => self.replace_routine(block, env),
+            ".instruction" if env.trusted => self.define_instruction(block),
+            ".instruction" => self.define_own(block, env),
             _ => Ok(()),
         }
     }
 
-    fn chosen_branch<'b>(&self, block: &'b Block, place: &Place) -> Result<&'b [Statement]> {
-        let test = self.constant(only_operand(&block.head)?, place)?;
+    fn chosen_branch<'b>(&self, block: &'b Block, env: &Environment) -> Result<&'b [Statement]> {
+        let test = self.constant(only_operand(&block.head)?, env)?;
         Ok(if test == BigInt::ZERO { &block.otherwise } else { &block.body })
     }
 
@@ -349,21 +354,21 @@ impl<'a> Expander<'a> {
         &mut self,
         definition: &Definition,
         values: Vec<Value>,
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
         let head = &definition.block.head;
         let (name, parameters) = heading(head)?;
         if parameters.len() != values.len() {
             let message =
                 format!("`{name}` takes {} operands, not {}", parameters.len(), values.len());
-            return Err(place.error(message).note(head.span, "defined here"));
+            return Err(env.error(message).note(head.span, "defined here"));
         }
-        let mut inner = self.inner(&Place { scope: definition.scope, ..place.clone() });
+        let mut inner = self.inner(&Environment { scope: definition.scope, ..env.clone() });
         for (parameter, value) in parameters.into_iter().zip(values) {
             self.scopes.define(inner.scope, parameter, value, head.span)?;
         }
-        if !place.trusted {
-            inner.site.caller = Some(Rc::new(place.site.clone()));
+        if !env.trusted {
+            inner.site.caller = Some(Rc::new(env.site.clone()));
         }
         self.statements(&definition.block.body, &inner)
     }

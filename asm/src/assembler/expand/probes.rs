@@ -1,7 +1,7 @@
 //! `.assert` and `.print`, which only the model sees.
 
 use super::value::Value;
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::arithmetic;
 use crate::assembler::program::{Probe, Shown, Term};
 use crate::assembler::syntax::diagnostic::Result;
@@ -32,14 +32,14 @@ impl Expander<'_> {
         })
     }
 
-    fn shown(&self, expr: &Expr, place: &Place) -> Result<Shown> {
-        Ok(match self.evaluate(expr, place)? {
+    fn shown(&self, expr: &Expr, env: &Environment) -> Result<Shown> {
+        Ok(match self.evaluate(expr, env)? {
             Value::Text(text) => Shown::Text(text),
             value => Shown::Value(self.term(&value, expr)?, self.sources.text(expr.span).into()),
         })
     }
 
-    pub(super) fn probe(&mut self, line: &Line, place: &Place) -> Result<()> {
+    pub(super) fn probe(&mut self, line: &Line, env: &Environment) -> Result<()> {
         if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
             return Err(arg.expr.span.error(super::ASSIGNMENT));
         }
@@ -47,18 +47,18 @@ impl Expander<'_> {
         let (test, shown) = match (line.name.as_str(), &exprs[..]) {
             (".print", [_, ..]) => (None, &exprs[..]),
             (".assert", [test, message @ ..]) if message.len() < 2 => {
-                (Some(self.term(&self.evaluate(test, place)?, test)?), message)
+                (Some(self.term(&self.evaluate(test, env)?, test)?), message)
             }
-            (".print", _) => return Err(place.error("`.print` takes values, and text in quotes")),
-            _ => return Err(place.error("`.assert` takes a test, and maybe a message in quotes")),
+            (".print", _) => return Err(env.error("`.print` takes values, and text in quotes")),
+            _ => return Err(env.error("`.assert` takes a test, and maybe a message in quotes")),
         };
         let shown: Vec<Shown> =
-            shown.iter().map(|expr| self.shown(expr, place)).collect::<Result<_>>()?;
+            shown.iter().map(|expr| self.shown(expr, env)).collect::<Result<_>>()?;
         if test.is_some() && matches!(shown[..], [Shown::Value(..)]) {
             let error = exprs[1].span.error("expected a message in quotes");
             return Err(error.help("an error shows no value, as it may be secret; `.print` does"));
         }
-        let (before, site) = (self.program.items.len(), place.site.clone());
+        let (before, site) = (self.program.items.len(), env.site.clone());
         self.program.probes.push(Probe { before, site, test, shown });
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Goes on after an error, so that one run reports all those that do not follow from another.
 
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::program::{Flow, Step};
 use crate::assembler::syntax::diagnostic::{Diagnostic, MOST_ERRORS, Result, Span};
 use crate::assembler::syntax::{Line, Statement};
@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 /// Names whose absence needs no message.
 #[derive(Default)]
-pub struct Excused {
+pub struct KnownMissing {
     names: HashSet<String>,
     /// An include or an `.if` failed, and might have declared anything.
     all: bool,
@@ -35,10 +35,10 @@ impl Expander<'_> {
     }
 
     /// Fails only if nothing more can be checked.
-    pub(super) fn report(&mut self, error: Diagnostic, place: &Place) -> Result<()> {
+    pub(super) fn report(&mut self, error: Diagnostic, env: &Environment) -> Result<()> {
         let (span, fatal) = (error.span, error.fatal);
         if !error.silent && self.errors.iter().all(|earlier| earlier.span != span) {
-            self.errors.push(error.within(&place.site));
+            self.errors.push(error.within(&env.site));
         }
         if fatal || self.errors.len() > MOST_ERRORS {
             Err(span.consequence().fatal())
@@ -54,20 +54,20 @@ impl Expander<'_> {
         error: impl FnOnce() -> Diagnostic,
         span: Span,
     ) -> Diagnostic {
-        let mut excused = self.excused.borrow_mut();
-        if excused.names.insert(name.to_lowercase()) && !excused.all {
+        let mut known_missing = self.known_missing.borrow_mut();
+        if known_missing.names.insert(name.to_lowercase()) && !known_missing.all {
             error()
         } else {
             span.consequence()
         }
     }
 
-    fn excuse_names_of(&mut self, line: &Line) {
+    fn mark_names_missing(&mut self, line: &Line) {
         let text = self.sources.statement_text(line.span).to_lowercase();
         let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let excused = self.excused.get_mut();
-        excused.names.extend(names.map(String::from));
-        excused.all |= [".include", ".if"].contains(&line.name.as_str());
+        let known_missing = self.known_missing.get_mut();
+        known_missing.names.extend(names.map(String::from));
+        known_missing.all |= [".include", ".if"].contains(&line.name.as_str());
     }
 
     /// Reports a statement's error, and takes back what it had added.
@@ -76,23 +76,23 @@ impl Expander<'_> {
         statement: &Statement,
         error: Diagnostic,
         mark: &Mark,
-        place: &Place,
+        env: &Environment,
     ) -> Result<()> {
         let body_is_clean_or_unread = self.errors.len() == mark.errors;
-        self.report(error, place)?;
+        self.report(error, env)?;
         let Some(head) = statement.head() else { return Ok(()) };
         let name = head.name.as_str();
         let runs = [".when", ".while", ".for"].contains(&name);
         let is_probe = [".assert", ".print"].contains(&name);
         if (name.starts_with('.') && !is_probe && !runs) || name == ".for" || name.is_empty() {
-            self.excuse_names_of(head);
+            self.mark_names_missing(head);
         }
         if let Statement::Block(block) = statement
             && runs
             && body_is_clean_or_unread
         {
-            self.scoped(&block.body, place)?;
-            self.scoped(&block.otherwise, place)?;
+            self.scoped(&block.body, env)?;
+            self.scoped(&block.otherwise, env)?;
         }
 
         self.program.items.truncate(mark.items);
@@ -100,11 +100,11 @@ impl Expander<'_> {
         self.jumps.truncate(mark.jumps);
         self.temporaries.in_use = mark.temporaries;
         self.current_step = None;
-        if runs || !name.starts_with('.') || self.excused.get_mut().all {
+        if runs || !name.starts_with('.') || self.known_missing.get_mut().all {
             // What a `reveal` was meant to make public is not known, so no path goes on from it.
             let reveals = crate::support::suggest::closest(name, ["reveal"]).is_some();
             let flow = if reveals { Flow::Stop } else { Flow::Next };
-            self.step(Step { flow, unknown: true, ..Step::default() }, place);
+            self.step(Step { flow, unknown: true, ..Step::default() }, env);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Assembles routines: a control word for each `row`.
 
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::control_word;
 use crate::assembler::program::Routine;
 use crate::assembler::syntax::diagnostic::{Result, Span};
@@ -8,9 +8,17 @@ use crate::assembler::syntax::{Arg, Block, Statement};
 use crate::spec::core::Control;
 use crate::spec::isa::control_field as field;
 
-pub fn declares_constant_time(arg: &Arg) -> bool {
+/// Whether a heading's operand is just this word.
+pub fn is_word(arg: &Arg, word: &str) -> bool {
     let name = arg.expr.name().unwrap_or_default();
-    arg.key.is_none() && arg.words.is_empty() && name.eq_ignore_ascii_case("constant_time")
+    arg.key.is_none() && arg.words.is_empty() && name.eq_ignore_ascii_case(word)
+}
+
+pub struct BuiltInRoutine {
+    pub routine: Routine,
+    /// The routine whose work it does, on the same operands, in a faster way.
+    variant_of: Option<usize>,
+    replaced: bool,
 }
 
 /// The registers that decide how long a row takes: that of its length, and that of a product's padding.
@@ -34,49 +42,70 @@ fn keeps_pace(words: &[u64], built_in: &[u64]) -> bool {
 }
 
 impl Expander<'_> {
-    /// A user's routine takes the place of the built-in one of its name.
-    pub(super) fn routine(&mut self, block: &Block, place: &Place) -> Result<()> {
-        let (name, declared) = match &block.head.args[..] {
-            [name] => (name, false),
-            [name, option] if declares_constant_time(option) => (name, true),
-            _ => return Err(place.error("`.routine` takes a name, and maybe `constant_time`")),
+    pub(super) fn built_in_routine(&self, name: &str) -> Option<usize> {
+        self.built_in_routines.iter().position(|built_in| built_in.routine.name == name)
+    }
+
+    pub(super) fn define_routine(&mut self, block: &Block, env: &Environment) -> Result<()> {
+        let (name, options) = block.head.args.split_first().expect("a built-in heading");
+        let base = options.iter().find(|option| option.key.as_deref() == Some("variant_of"));
+        let variant_of = base.and_then(|base| self.built_in_routine(base.expr.name().ok()?));
+        let routine = Routine {
+            name: name.expr.name()?.into(),
+            words: self.rows(block, env)?.into_iter().map(|(word, _)| word).collect(),
+            variable_time: None,
+            overlaps: options.iter().any(|option| is_word(option, "overlaps")),
         };
-        let name = name.expr.name()?.to_lowercase();
-        let words: Vec<u64> = self.rows(block, place)?.into_iter().map(|(word, _)| word).collect();
-        if place.trusted {
-            self.program.routines.push(Routine { name, words, variable_time: None });
-            return Ok(());
-        }
-        let Some(index) = self.built_in_routines.iter().position(|routine| routine.name == name)
-        else {
-            let error = place.error(format!("no instruction runs a routine called `{name}`"));
-            let known = self.built_in_routines.iter().map(|routine| routine.name.as_str());
-            return Err(error.help("`.instruction` adds one of your own").suggest(&name, known));
-        };
-        let built_in = &self.built_in_routines[index].words;
-        let variable_time = (!declared && !keeps_pace(&words, built_in)).then_some(block.head.span);
-        if words != *built_in {
-            self.require_control_ram(place)?;
-        }
-        self.program.routines[index] = Routine { name, words, variable_time };
+        self.program.routines.push(routine.clone());
+        self.built_in_routines.push(BuiltInRoutine { routine, variant_of, replaced: false });
         Ok(())
     }
 
-    pub(super) fn require_control_ram(&self, place: &Place) -> Result<()> {
+    /// A user's routine takes the place of the built-in one of its name, and of that one's variants.
+    pub(super) fn replace_routine(&mut self, block: &Block, env: &Environment) -> Result<()> {
+        let (name, declared) = match &block.head.args[..] {
+            [name] => (name, false),
+            [name, option] if is_word(option, "constant_time") => (name, true),
+            _ => return Err(env.error("`.routine` takes a name, and maybe `constant_time`")),
+        };
+        let name = name.expr.name()?.to_lowercase();
+        let words: Vec<u64> = self.rows(block, env)?.into_iter().map(|(word, _)| word).collect();
+        let Some(index) = self.built_in_routine(&name) else {
+            let error = env.error(format!("no instruction runs a routine called `{name}`"));
+            let known = self.built_in_routines.iter().map(|known| known.routine.name.as_str());
+            return Err(error.help("`.instruction` adds one of your own").suggest(&name, known));
+        };
+        let built_in = &self.built_in_routines[index].routine.words;
+        let variable_time = (!declared && !keeps_pace(&words, built_in)).then_some(block.head.span);
+        if words == *built_in && !self.built_in_routines[index].replaced {
+            return Ok(());
+        }
+        self.require_control_ram(env)?;
+        self.built_in_routines[index].replaced = true;
+        let pairs = self.built_in_routines.iter().zip(&mut self.program.routines).enumerate();
+        for (number, (built_in, routine)) in pairs {
+            if number == index || (built_in.variant_of == Some(index) && !built_in.replaced) {
+                (routine.words, routine.variable_time) = (words.clone(), variable_time);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_control_ram(&self, env: &Environment) -> Result<()> {
         match self.core.control {
             Control::Ram => Ok(()),
-            Control::Hardwired => Err(place
+            Control::Hardwired => Err(env
                 .error("this core's routines are hardwired; for your own, use control = \"ram\"")),
         }
     }
 
     /// A block's control words, each with its line.
-    pub(super) fn rows(&mut self, block: &Block, place: &Place) -> Result<Vec<(u64, Span)>> {
+    pub(super) fn rows(&mut self, block: &Block, env: &Environment) -> Result<Vec<(u64, Span)>> {
         let mut rows = Vec::new();
-        self.add_rows(&block.body, place, &mut rows);
+        self.add_rows(&block.body, env, &mut rows);
         if rows.iter().any(Result::is_err) {
             for error in rows.into_iter().filter_map(Result::err) {
-                self.report(error, place)?;
+                self.report(error, env)?;
             }
             return Err(block.head.span.consequence());
         }
@@ -90,7 +119,7 @@ impl Expander<'_> {
     fn add_rows(
         &mut self,
         statements: &[Statement],
-        place: &Place,
+        env: &Environment,
         rows: &mut Vec<Result<(u64, Span)>>,
     ) {
         self.statements += statements.len();
@@ -103,8 +132,8 @@ impl Expander<'_> {
                     rows.push(control_word::parse(line).map(|word| (word, line.span)))
                 }
                 Statement::Block(block) if block.head.name == ".if" => {
-                    match self.chosen_branch(block, place) {
-                        Ok(chosen) => self.add_rows(chosen, place, rows),
+                    match self.chosen_branch(block, env) {
+                        Ok(chosen) => self.add_rows(chosen, env, rows),
                         Err(error) => rows.push(Err(error)),
                     }
                 }

@@ -1,6 +1,6 @@
 //! Evaluates expressions as far as assembly time allows.
 
-use super::{Expander, Place};
+use super::{Environment, Expander};
 use crate::assembler::arithmetic::{LONGEST_CONSTANT, fold};
 use crate::assembler::program::{Kind, LabelId, RegisterId, Role};
 use crate::assembler::syntax::diagnostic::{Result, Span};
@@ -77,7 +77,7 @@ impl Value {
 }
 
 impl Expander<'_> {
-    fn core_constant(&self, name: &str, place: &Place) -> Option<u32> {
+    fn core_constant(&self, name: &str, env: &Environment) -> Option<u32> {
         let core = self.core;
         Some(match name.to_lowercase().as_str() {
             "core.max_bits" => core.max_bits,
@@ -85,41 +85,40 @@ impl Expander<'_> {
             "core.stages" => core.stages,
             "core.program_words" => core.program_words,
             "core.extra_digits" => core.quotient().extra_digits,
-            "core.engine_digits" if place.trusted => core.engine_digits(),
+            "core.engine_digits" if env.trusted => core.engine_digits(),
             _ => return None,
         })
     }
 
-    fn look_up(&self, name: &str, span: Span, place: &Place) -> Result<Value> {
-        if let Some(window) = name.strip_prefix('$').filter(|_| place.trusted) {
+    fn look_up(&self, name: &str, span: Span, env: &Environment) -> Result<Value> {
+        if let Some(window) = name.strip_prefix('$').filter(|_| env.trusted) {
             let context =
                 control_field::A.code_of(window).map(|code| code - control_field::A_REDUCER);
             return Ok(Value::Window(context.unwrap_or(constant::INDEXED_REGISTER)));
         }
-        let found = self.scopes.value(place.scope, name).cloned();
-        found.or_else(|| self.core_constant(name, place).map(Value::number)).ok_or_else(|| {
-            let known = self.scopes.value_names(place.scope).chain(CORE_CONSTANTS);
+        let found = self.scopes.value(env.scope, name).cloned();
+        found.or_else(|| self.core_constant(name, env).map(Value::number)).ok_or_else(|| {
+            let known = self.scopes.value_names(env.scope).chain(CORE_CONSTANTS);
             let error = || span.error(format!("`{name}` is not defined")).suggest(name, known);
             self.undefined(name, error, span)
         })
     }
 
-    pub(super) fn evaluate(&self, expr: &Expr, place: &Place) -> Result<Value> {
+    pub(super) fn evaluate(&self, expr: &Expr, env: &Environment) -> Result<Value> {
         let value = match &expr.kind {
             ExprKind::Number(number) => Value::Number(number.clone()),
             ExprKind::Text(text) => Value::Text(text.clone()),
-            ExprKind::Name(name) => self.look_up(name, expr.span, place)?,
-            ExprKind::Element(name, index) => match self.look_up(name, expr.span, place)? {
+            ExprKind::Name(name) => self.look_up(name, expr.span, env)?,
+            ExprKind::Element(name, index) => match self.look_up(name, expr.span, env)? {
                 Value::Register(table) if self.program.registers[table].is_table() => {
-                    Value::Element(table, Rc::new(self.evaluate(index, place)?))
+                    Value::Element(table, Rc::new(self.evaluate(index, env)?))
                 }
                 _ => return Err(expr.span.error(format!("`{name}` is not a table"))),
             },
             ExprKind::Apply(operator, operands) => {
                 let operands: Result<Vec<Value>> =
-                    operands.iter().map(|e| self.evaluate(e, place)).collect();
-                self.apply(operator, operands?, place)
-                    .map_err(|message| expr.span.error(message))?
+                    operands.iter().map(|e| self.evaluate(e, env)).collect();
+                self.apply(operator, operands?, env).map_err(|message| expr.span.error(message))?
             }
         };
         self.work.set(self.work.get() + value.weight());
@@ -138,9 +137,9 @@ impl Expander<'_> {
         &self,
         operator: &str,
         operands: Vec<Value>,
-        place: &Place,
+        env: &Environment,
     ) -> std::result::Result<Value, String> {
-        if let Some(value) = self.property(operator, &operands, place) {
+        if let Some(value) = self.property(operator, &operands, env) {
             return Ok(value);
         }
         let numbers: Option<Vec<&BigInt>> = operands
@@ -154,7 +153,7 @@ impl Expander<'_> {
     }
 
     /// Functions of a register or of the core. Those with a `$` serve the built-in instructions.
-    fn property(&self, function: &str, operands: &[Value], place: &Place) -> Option<Value> {
+    fn property(&self, function: &str, operands: &[Value], env: &Environment) -> Option<Value> {
         if let ("room", [bits]) = (function, operands) {
             let digits = self.core.residue_digits(bits.as_u32()?.min(self.core.max_bits));
             return Some(Value::number(self.core.memory_digits / digits));
@@ -178,7 +177,7 @@ impl Expander<'_> {
                 let digits = Value::formula("$length", [Value::Register(*id)]);
                 Value::formula("*", [digits, Value::number(self.core.digit_bits)])
             }
-            _ if !place.trusted => return None,
+            _ if !env.trusted => return None,
             ("$capacity", _) => Value::number(register.digits),
             ("$bits", _) => Value::number(register.bits),
             ("$slot", Role::Input { slot, .. }) => Value::number(*slot),
@@ -188,8 +187,8 @@ impl Expander<'_> {
         })
     }
 
-    pub(super) fn constant(&self, expr: &Expr, place: &Place) -> Result<BigInt> {
-        match self.evaluate(expr, place)? {
+    pub(super) fn constant(&self, expr: &Expr, env: &Environment) -> Result<BigInt> {
+        match self.evaluate(expr, env)? {
             Value::Number(number) => Ok(number),
             _ => Err(expr.span.error("this must be a constant")),
         }
@@ -198,10 +197,10 @@ impl Expander<'_> {
     pub(super) fn constant_in(
         &self,
         expr: &Expr,
-        place: &Place,
+        env: &Environment,
         range: RangeInclusive<u32>,
     ) -> Result<u32> {
-        let number = self.constant(expr, place)?;
+        let number = self.constant(expr, env)?;
         number.to_u32().filter(|number| range.contains(number)).ok_or_else(|| {
             expr.span.error(format!(
                 "this is {number}, but must be from {} to {}",

@@ -13,6 +13,9 @@ use crate::spec::isa::{
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 
+/// How many routines instruction set 1 has. They keep their addresses, and later ones follow.
+const FIRST_ROUTINES: usize = 18;
+
 /// Routines, after room for the directory.
 pub struct Routines {
     addresses: HashMap<(usize, bool), u32>,
@@ -63,7 +66,9 @@ impl Routines {
 pub struct ControlStore<'a> {
     program: &'a Program,
     independent: HashSet<usize>,
-    pub routines: Routines,
+    routines: Routines,
+    /// The words that the image holds: up to the last routine that it runs.
+    length: usize,
 }
 
 impl<'a> ControlStore<'a> {
@@ -73,12 +78,27 @@ impl<'a> ControlStore<'a> {
             Control::Hardwired => Routines::all(&graph.program.routines)?,
         };
         let independent = overlap::independent_products(graph);
-        Ok(ControlStore { program: graph.program, independent, routines })
+        // A driver that knows only the CRC of the first routines must find them all in the image.
+        let first = &graph.program.routines[..FIRST_ROUTINES];
+        let length = match core.control {
+            Control::Ram => DIRECTORY_WORDS,
+            Control::Hardwired => Routines::all(first)?.words.len(),
+        };
+        Ok(ControlStore { program: graph.program, independent, routines, length })
     }
 
     pub fn address_of(&mut self, routine: usize, step: Option<usize>) -> Result<u32> {
         let overlapped = step.is_some_and(|step| self.independent.contains(&step));
-        self.routines.add(&self.program.routines, routine, overlapped)
+        let address = self.routines.add(&self.program.routines, routine, overlapped)?;
+        self.length =
+            self.length.max(address as usize + self.program.routines[routine].words.len());
+        Ok(address)
+    }
+
+    pub fn finish(mut self) -> Routines {
+        self.routines.words.truncate(self.length);
+        self.routines.names.retain(|&(address, _)| (address as usize) < self.length);
+        self.routines
     }
 
     pub fn describe_operands(&mut self, layout: &Layout, entry_addresses: &[u32]) {

@@ -116,16 +116,17 @@ pub fn encode(
                 }
                 let word = match instruction.action {
                     Action::Routine(routine) => {
-                        let slot = store.address_of(routine, instruction.step)?
+                        let number = store.address_of(routine, instruction.step)?
                             / constant::ROUTINE_ALIGNMENT;
                         field::ROWS.put(1)
-                            | field::ROUTINE.put(slot)
+                            | field::ROUTINE.put(number)
                             | field::D.put(d)
                             | field::A.put(a)
                             | field::B.put(b)
                     }
                     Action::Scalar(opcode)
-                        if isa::form(opcode).is_some_and(|(_, form)| form.ends_with("wide")) =>
+                        if isa::opcode(opcode)
+                            .is_some_and(|opcode| opcode.form.ends_with("wide")) =>
                     {
                         scalar(opcode, d, field::WIDE.put(b))
                     }

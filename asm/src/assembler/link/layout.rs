@@ -1,4 +1,4 @@
-//! Gives each register its place in the register file and in the two digit memories.
+//! Gives each register its number in the register file, and its addresses in the two digit memories.
 
 use super::fit::Resource;
 use crate::assembler::analysis::graph::{Graph, Registers};
@@ -46,25 +46,25 @@ fn modulus_parts(register: &Register, core: &Core) -> Vec<(u32, u32)> {
     if register.kind == Kind::Modulus { parts.into() } else { Vec::new() }
 }
 
-/// Places each register in turn at the lowest address that no conflicting one covers.
+/// Gives each register in turn the lowest address that no conflicting one covers.
 /// Gives where each starts and ends.
-fn place(
+fn allocate(
     sizes: &[(RegisterId, u32)],
     conflicts: &[Registers],
     floor: u32,
 ) -> Vec<(u32, u32, RegisterId)> {
-    let mut placed: Vec<(u32, u32, RegisterId)> = Vec::new();
+    let mut allocated: Vec<(u32, u32, RegisterId)> = Vec::new();
     for &(id, size) in sizes {
         let mut address = floor;
-        for &(start, end, _) in placed.iter().filter(|(.., other)| conflicts[id][*other]) {
+        for &(start, end, _) in allocated.iter().filter(|(.., other)| conflicts[id][*other]) {
             if address + size > start {
                 address = address.max(end);
             }
         }
-        placed.push((address, address + size, id));
-        placed.sort_unstable();
+        allocated.push((address, address + size, id));
+        allocated.sort_unstable();
     }
-    placed
+    allocated
 }
 
 /// Tries the largest first, and those with the most conflicts first, and keeps the tighter.
@@ -75,11 +75,11 @@ fn pack(
     addresses: &mut [u32],
 ) -> u32 {
     sizes.sort_by_key(|&(_, size)| Reverse(size));
-    let by_size = place(&sizes, conflicts, floor);
+    let by_size = allocate(&sizes, conflicts, floor);
     sizes.sort_by_cached_key(|&(id, _)| Reverse(conflicts[id].count_ones(..)));
-    let by_conflicts = place(&sizes, conflicts, floor);
-    let end = |placed: &Vec<(u32, u32, RegisterId)>| {
-        placed.iter().map(|&(_, end, _)| end).fold(floor, u32::max)
+    let by_conflicts = allocate(&sizes, conflicts, floor);
+    let end = |allocated: &Vec<(u32, u32, RegisterId)>| {
+        allocated.iter().map(|&(_, end, _)| end).fold(floor, u32::max)
     };
     let tighter = std::cmp::min_by_key(by_size, by_conflicts, end);
     tighter.iter().for_each(|&(start, _, id)| addresses[id] = start);

@@ -15,6 +15,7 @@ use crate::assembler::analysis::graph::Graph;
 use crate::assembler::syntax::diagnostic::Span;
 use crate::spec::core::Core;
 use crate::spec::image::{Description, Image};
+use crate::spec::isa::Needs;
 use anyhow::Result;
 use std::collections::HashSet;
 
@@ -39,16 +40,15 @@ pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Resu
     let encoded = encode::encode(graph, &code, &layout, secret_readers, &mut store)?;
     Resource::ProgramWords.check(encoded.words.len() as u32, core.program_words)?;
     store.describe_operands(&layout, &encoded.entries);
-    let description = Description {
-        core: core.clone(),
-        entries: (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect(),
-        errors: program.errors.clone(),
-    };
+    let entries = (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect();
+    let description = Description::new(core, entries, program.errors.clone());
+    let routines = store.finish();
     let image = Image {
+        needs: Needs::of(&encoded.words, &routines.words),
         memory_digits: layout.memory_digits,
         modulus_digits: layout.modulus_digits,
         program: encoded.words,
-        control: store.routines.words,
+        control: routines.words,
         constant_bits: layout.constant_bits,
         constants: layout.constants,
         description,
@@ -56,7 +56,7 @@ pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Resu
     Ok(Linked {
         image,
         spans: encoded.spans,
-        routines: store.routines.names,
+        routines: routines.names,
         steps: encoded.steps,
         numbers: layout.numbers,
     })

@@ -11,7 +11,8 @@ use crate::spec::image::{
     Description, EntryDescription, ErrorName, Image, InputDescription, OutputDescription, SizeRule,
 };
 use crate::spec::isa::{
-    DIRECTORY_WORDS, constant, control_field, entry_word, memory_field, operand_field, operand_word,
+    DIRECTORY_WORDS, Needs, constant, control_field, entry_word, memory_field, operand_field,
+    operand_word,
 };
 use num_bigint::BigUint;
 use std::collections::HashMap;
@@ -225,13 +226,14 @@ pub fn read(
     let head = statements[0].head().expect("`.machine`");
     let core = core(head).map_err(|error| errors.push(error)).unwrap_or_default();
     let image = Image {
+        needs: Needs::NOTHING,
         memory_digits: core.memory_digits,
         modulus_digits: core.modulus_digits,
         program: Vec::new(),
         control: vec![0; DIRECTORY_WORDS],
         constant_bits: 0,
         constants: BigUint::ZERO,
-        description: Description { core, entries: Vec::new(), errors: Vec::new() },
+        description: Description::new(&core, Vec::new(), Vec::new()),
     };
     let linked = Linked {
         image,
@@ -262,5 +264,7 @@ pub fn read(
     if errors.is_empty() && reader.image().description.entries.is_empty() {
         errors.push(head.span.error("machine code needs an `.entry`"));
     }
+    let image = reader.image();
+    image.needs = Needs::of(&image.program, &image.control);
     if errors.is_empty() { Ok(reader.linked) } else { Err(errors) }
 }

@@ -34,7 +34,9 @@ pub fn text(word: u32, routines: &[(u32, String)], label: impl Fn(u32) -> String
         return format!("run {}", parts.join(", "));
     }
     let raw = format!(".word {word:#010x}");
-    let Some((name, form)) = isa::form(field::OPCODE.get(word)) else { return raw };
+    let Some(&isa::Opcode { name, form, .. }) = isa::opcode(field::OPCODE.get(word)) else {
+        return raw;
+    };
     let mut fields: Vec<Field> = form.split_terminator(", ").map(field_of).collect();
     let operand = |part: &Field| match (part.name, part.get(word)) {
         ("wide", wide) => isa::jump_target(word).map_or(wide.to_string(), &label),
@@ -107,8 +109,8 @@ pub fn parse(
         ("run", _) => return Ok(run(&operands, line, routines)? as u32),
         _ => {}
     }
-    let &(_, opcode, form) = isa::OPCODES.iter().find(|row| row.0 == name).ok_or_else(|| {
-        let known = isa::OPCODES.iter().map(|row| row.0).chain(["run"]);
+    let &isa::Opcode { code: opcode, form, .. } = isa::opcode_named(name).ok_or_else(|| {
+        let known = isa::OPCODES.iter().map(|opcode| opcode.name).chain(["run"]);
         line.span
             .error(format!("there is no machine instruction `{name}` like this"))
             .suggest(name, known)

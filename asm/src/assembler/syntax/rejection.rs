@@ -5,24 +5,63 @@ use super::sources::Sources;
 use codespan_reporting::diagnostic::{Diagnostic as Shown, Label};
 use codespan_reporting::term::{self, termcolor::Buffer};
 use std::collections::HashSet;
-use std::io::{IsTerminal, stderr};
-use std::{env, fmt};
+use std::fmt;
 
-/// Errors as they are to be printed, each with its own heading.
-#[derive(Debug)]
-pub struct Rejection(String);
+/// Something that the assembler says about a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The file's path, or the name that was given with the text.
+    pub file: String,
+    /// It counts from 1.
+    pub line: usize,
+    /// What is wrong, in a sentence.
+    pub message: String,
+}
+
+/// The errors in a source. It prints each with its line, as `limber check` does.
+#[derive(Clone, Debug)]
+pub struct Rejection {
+    problems: Vec<Problem>,
+    plain: String,
+    coloured: String,
+}
+
+impl Rejection {
+    /// In the order of the source.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub(crate) fn coloured(&self) -> &str {
+        &self.coloured
+    }
+}
 
 impl fmt::Display for Rejection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.0)
+        out.write_str(&self.plain)
     }
 }
 
 impl std::error::Error for Rejection {}
 
+pub fn problem(diagnostic: &Diagnostic, sources: &Sources) -> Problem {
+    let (file, line) = sources.file_and_line(diagnostic.span);
+    Problem { file, line, message: diagnostic.message.clone() }
+}
+
+fn rendered(mut out: Buffer, all: &[Shown<usize>], sources: &Sources) -> String {
+    for shown in all {
+        term::emit(&mut out, &term::Config::default(), sources.files(), shown)
+            .expect("a span in its file");
+    }
+    String::from_utf8_lossy(out.as_slice()).trim_end().into()
+}
+
 fn shown(error: &Diagnostic, sources: &Sources) -> Shown<usize> {
     let note = |span: Span, note: &str| {
-        format!("{}: {note}: {}", sources.place(span), sources.statement_text(span))
+        format!("{}: {note}: {}", sources.location(span), sources.statement_text(span))
     };
     let mut notes: Vec<String> = error.notes.iter().map(|(span, text)| note(*span, text)).collect();
     notes.extend(sources.includes(error.span).map(|span| note(span, "included from here")));
@@ -36,7 +75,7 @@ fn shown(error: &Diagnostic, sources: &Sources) -> Shown<usize> {
 pub fn of(mut errors: Vec<Diagnostic>, sources: &Sources) -> anyhow::Error {
     let gave_up = errors.len() > MOST_ERRORS;
     let mut seen = HashSet::new();
-    errors.retain(|error| !error.silent && seen.insert(sources.place(error.span)));
+    errors.retain(|error| !error.silent && seen.insert(sources.location(error.span)));
     errors.truncate(MOST_ERRORS);
     errors.sort_by_cached_key(|error| {
         let chain: Vec<Span> =
@@ -44,18 +83,17 @@ pub fn of(mut errors: Vec<Diagnostic>, sources: &Sources) -> anyhow::Error {
         chain.iter().rev().map(|span| span.start).collect::<Vec<_>>()
     });
 
-    let coloured =
-        stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
-    let mut out = if coloured { Buffer::ansi() } else { Buffer::no_color() };
     let count = match errors.len() {
         count if gave_up => Some(format!("stopped after {count} errors; there may be more")),
         1 => None,
         count => Some(format!("{count} errors in all")),
     };
     let count = count.map(|count| Shown::error().with_message(count));
-    for error in errors.iter().map(|error| shown(error, sources)).chain(count) {
-        term::emit(&mut out, &term::Config::default(), sources.files(), &error)
-            .expect("a span in its file");
+    let all: Vec<_> = errors.iter().map(|error| shown(error, sources)).chain(count).collect();
+    Rejection {
+        problems: errors.iter().map(|error| problem(error, sources)).collect(),
+        plain: rendered(Buffer::no_color(), &all, sources),
+        coloured: rendered(Buffer::ansi(), &all, sources),
     }
-    Rejection(String::from_utf8_lossy(out.as_slice()).trim_end().into()).into()
+    .into()
 }

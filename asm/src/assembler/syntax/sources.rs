@@ -25,10 +25,16 @@ pub struct Sources {
     /// With the line that included it.
     origins: Vec<(Origin, Option<Span>)>,
     bytes: usize,
+    later_files: &'static [(&'static str, &'static str)],
 }
 
 pub fn built_in(path: impl AsRef<Path>) -> Option<&'static str> {
     FIRMWARE.get_file(path)?.contents_utf8()
+}
+
+pub fn built_in_program(name: &str) -> Option<Origin> {
+    let path = format!("programs/{}.uasm", name.to_lowercase());
+    built_in(&path).map(|_| Origin::BuiltIn(path.into()))
 }
 
 /// Names of the built-in sources in a folder of `firmware/`, in order.
@@ -41,12 +47,40 @@ pub fn built_in_names(folder: &str) -> Vec<&'static str> {
 
 impl Sources {
     pub fn new() -> Self {
-        Sources { files: SimpleFiles::new(), origins: Vec::new(), bytes: 0 }
+        Sources { files: SimpleFiles::new(), origins: Vec::new(), bytes: 0, later_files: &[] }
+    }
+
+    /// The files that define the built-in routines and instructions.
+    pub fn instruction_set(&self) -> Vec<Origin> {
+        let instructions = built_in_names("instructions")
+            .into_iter()
+            .map(|name| format!("instructions/{name}.uasm"));
+        let paths = std::iter::once("routines.uasm".into()).chain(instructions);
+        let later = self.later_files.iter().map(|(path, _)| path.to_string());
+        paths
+            .chain(later.filter(|path| path.starts_with("instructions/")))
+            .map(|path| Origin::BuiltIn(path.into()))
+            .collect()
+    }
+
+    /// As a later release would have it, with these files under `firmware/` too.
+    #[cfg(test)]
+    pub fn of_later_release(later_files: &'static [(&'static str, &'static str)]) -> Self {
+        Sources { later_files, ..Sources::new() }
+    }
+
+    fn built_in_text(&self, path: &Path) -> Option<&'static str> {
+        let later = self.later_files.iter().find(|(name, _)| Path::new(name) == path);
+        built_in(path).or(later.map(|(_, text)| *text))
+    }
+
+    pub fn is_built_in(&self, span: Span) -> bool {
+        matches!(self.origins[span.file].0, Origin::BuiltIn(_))
     }
 
     pub fn add(&mut self, origin: Origin, from: Option<Span>) -> anyhow::Result<usize> {
         let source = match &origin {
-            Origin::BuiltIn(path) => built_in(path).unwrap_or_default().into(),
+            Origin::BuiltIn(path) => self.built_in_text(path).unwrap_or_default().into(),
             Origin::Disk(path) => text::read(path, MOST_BYTES)?,
         };
         self.add_text(origin, from, source)
@@ -99,7 +133,7 @@ impl Sources {
             }
         }
         let path = Path::new("lib").join(name);
-        match built_in(&path) {
+        match self.built_in_text(&path) {
             Some(_) => Ok(Origin::BuiltIn(path)),
             None => {
                 let library: Vec<String> =
@@ -120,14 +154,19 @@ impl Sources {
         self.files.source(file).expect("a file that was added")
     }
 
+    pub fn file_and_line(&self, span: Span) -> (String, usize) {
+        let line = self.files.line_index(span.file, span.start).expect("a span in its file");
+        (self.files.name(span.file).expect("a file that was added"), line + 1)
+    }
+
     /// `file:line`
     pub fn line(&self, span: Span) -> String {
-        let line = self.files.line_index(span.file, span.start).expect("a span in its file");
-        format!("{}:{}", self.files.name(span.file).expect("a file that was added"), line + 1)
+        let (file, line) = self.file_and_line(span);
+        format!("{file}:{line}")
     }
 
     /// `file:line:column`
-    pub fn place(&self, span: Span) -> String {
+    pub fn location(&self, span: Span) -> String {
         let at = self.files.location(span.file, span.start).expect("a span in its file");
         format!("{}:{}", self.line(span), at.column_number)
     }

@@ -5,9 +5,9 @@ pub mod number;
 mod object;
 pub mod report;
 
-use crate::spec::image::EntryDescription;
+use crate::spec::call::Callee;
 use crate::spec::job::{Job, Refusal, refusal};
-use crate::spec::sizes;
+
 use crate::support::suggest;
 use num_bigint::BigUint;
 use object::Object;
@@ -23,13 +23,12 @@ pub struct Case {
     pub expected: Vec<(String, Option<BigUint>)>,
     pub job: Result<Job, Refusal>,
     /// About an output that goes unchecked.
-    pub doubt: Option<String>,
+    pub misspelt_output: Option<String>,
 }
 
 /// What all cases of one run share.
 pub struct Setting<'a> {
-    pub entry: &'a EntryDescription,
-    pub entry_number: u32,
+    pub callee: Callee<'a>,
     pub assignments: &'a Assignments,
     pub declared_sizes: &'a [(String, u32)],
     pub max_cycles: u64,
@@ -68,9 +67,10 @@ impl Setting<'_> {
 
     /// Asks about a key of the case that looks like one of these names.
     fn misspelling(&self, absent: &[&str], object: &Object) -> Option<String> {
-        let inputs = self.entry.inputs.iter().map(|input| input.name.as_str());
-        let known: Vec<&str> =
-            inputs.chain(self.entry.outputs.iter().map(|output| output.name.as_str())).collect();
+        let inputs = self.callee.entry().inputs.iter().map(|input| input.name.as_str());
+        let known: Vec<&str> = inputs
+            .chain(self.callee.entry().outputs.iter().map(|output| output.name.as_str()))
+            .collect();
         let strays = || object.keys().filter(|key| !known.contains(key) && *key != "id");
         let (name, key) =
             absent.iter().find_map(|name| Some((name, suggest::closest(name, strays())?)))?;
@@ -88,7 +88,7 @@ impl Setting<'_> {
 
     fn job(&self, object: &Object) -> Result<Job, Refusal> {
         let (mut values, mut missing) = (Vec::new(), Vec::new());
-        for name in self.entry.inputs.iter().map(|input| input.name.as_str()) {
+        for name in self.callee.entry().inputs.iter().map(|input| input.name.as_str()) {
             match self.value(name, object)? {
                 Some(value) => values
                     .push(value.ok_or_else(|| refusal("bad-value", format!("`{name}` is null")))?),
@@ -98,30 +98,25 @@ impl Setting<'_> {
         if !missing.is_empty() {
             return Err(refusal("missing-input", self.explain_missing(&missing, object)));
         }
-        Ok(Job {
-            entry: self.entry_number,
-            inputs: sizes::operands(&self.entry.inputs, values, self.declared_sizes)?,
-            output_slots: self.entry.outputs.iter().map(|output| output.slot).collect(),
-            max_cycles: self.max_cycles,
-        })
+        self.callee.job(values, self.declared_sizes, self.max_cycles)
     }
 
     /// The case on one line of a JSON Lines file.
     pub fn case(&self, line: &str, line_number: usize) -> Case {
         let Ok(object) = serde_json::from_str::<Object>(line) else {
             let job = Err(refusal("bad-case", format!("line {line_number} is not a JSON object")));
-            return Case { id: None, expected: Vec::new(), job, doubt: None };
+            return Case { id: None, expected: Vec::new(), job, misspelt_output: None };
         };
-        let outputs = self.entry.outputs.iter().map(|output| output.name.as_str());
+        let outputs = self.callee.entry().outputs.iter().map(|output| output.name.as_str());
         let unchecked: Vec<&str> =
             outputs.filter(|name| object.named(name).next().is_none()).collect();
         let mut case = Case {
-            doubt: self.misspelling(&unchecked, &object),
+            misspelt_output: self.misspelling(&unchecked, &object),
             id: object.named("id").next().map(ToOwned::to_owned),
             expected: Vec::new(),
             job: self.job(&object),
         };
-        for output in &self.entry.outputs {
+        for output in &self.callee.entry().outputs {
             match self.value(&output.name, &object) {
                 Ok(expected) => {
                     case.expected.extend(expected.map(|value| (output.name.clone(), value)))

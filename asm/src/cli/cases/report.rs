@@ -1,13 +1,12 @@
 //! What is printed for a case.
 
 use super::Case;
-use crate::spec::job::{Refusal, Timing};
-use num_bigint::BigUint;
+use crate::spec::call::Finished;
+use crate::spec::job::{ASSERTION_FAILED, Refusal, Timing};
+
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-
-pub const ASSERTION_FAILED: &str = "assertion-failed";
 
 #[derive(Serialize, Default)]
 pub struct Report {
@@ -47,11 +46,6 @@ impl Split {
             cycles_per_product: (products > 0).then_some(hundredths / 100.0),
         })
     }
-}
-
-pub struct Finished {
-    pub outputs: Vec<(String, BigUint)>,
-    pub timing: Timing,
 }
 
 impl Report {

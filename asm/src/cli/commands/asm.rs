@@ -109,7 +109,7 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
         writeln!(
             out,
             "{}: reveals `{}`: {}",
-            assembly.sources.place(leak.span),
+            assembly.sources.location(leak.span),
             leak.name,
             leak.reason
         )?;

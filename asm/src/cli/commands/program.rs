@@ -1,25 +1,20 @@
 //! Finds what PROGRAM names.
 
-use crate::assembler::analysis::secrets;
-use crate::assembler::syntax::sources::{self, Origin};
-use crate::assembler::{Assembly, Options, assemble, hardwired_routines};
+use crate::assembler::syntax::sources::{self, Origin, built_in_program};
+use crate::assembler::{Assembly, Options, assemble, check_suits};
 use crate::cli::arguments::ProgramArgs;
 use crate::emit::c_header::DriverProgram;
+use crate::spec::call::Callee;
 use crate::spec::core::{Core, preset_source};
 use crate::spec::image::Image;
 use crate::support::failure::wrong_call;
 use crate::support::{suggest, text};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use std::path::Path;
-
-fn built_in(name: &str) -> Option<Origin> {
-    let path = format!("programs/{}.uasm", name.to_lowercase());
-    sources::built_in(&path).map(|_| Origin::BuiltIn(path.into()))
-}
 
 /// For listings and demonstrations, which have no real secrets.
 pub fn built_in_image(name: &str, core: &Core) -> Result<Image> {
-    let origin = built_in(name).with_context(|| format!("no built-in program `{name}`"))?;
+    let origin = built_in_program(name).with_context(|| format!("no built-in program `{name}`"))?;
     let options = Options { allow_variable_time: true, ..Options::default() };
     Ok(assemble(origin, core, &options)?.linked.image)
 }
@@ -29,13 +24,17 @@ pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
     let roomy = Core::load("fast", &[])?;
     let program = |name| {
         // Secrets get no leave to run on an engine whose time follows them.
-        let origin = built_in(name).expect("a built-in program");
+        let origin = built_in_program(name).expect("a built-in program");
         let image =
             assemble(origin, core, &Options::default()).ok().map(|assembly| assembly.linked.image);
         let described = image.clone().map_or_else(|| built_in_image(name, &roomy), Ok)?;
         Ok(DriverProgram { name, description: described.description, image })
     };
-    let names = ["fixed-window", "rsa-crt", "rsa-public", "x25519", "p256", "ecdsa-p256-verify"];
+    let mut names = sources::built_in_names("programs");
+    let calls = sources::built_in("driver/limber_crypto.c").expect("a built-in file");
+    names.retain(|name| {
+        calls.contains(&format!("LIMBER_{}_IMAGE", name.to_uppercase().replace('-', "_")))
+    });
     names.into_iter().map(program).collect()
 }
 
@@ -51,7 +50,8 @@ impl ProgramArgs {
     /// The files that it is read from, which no output may replace.
     pub fn files<'a>(&'a self, assembly: Option<&'a Assembly>) -> impl Iterator<Item = &'a Path> {
         let named = [Some(self.parts().0), self.core.core.as_deref()].into_iter().flatten();
-        let named = named.filter(|name| built_in(name).is_none() && preset_source(name).is_none());
+        let named =
+            named.filter(|name| built_in_program(name).is_none() && preset_source(name).is_none());
         named
             .map(Path::new)
             .chain(assembly.into_iter().flat_map(|assembly| assembly.sources.paths()))
@@ -60,7 +60,7 @@ impl ProgramArgs {
     /// The file's bytes, if PROGRAM is neither built in nor a source.
     fn image_bytes(&self) -> Result<Option<Vec<u8>>> {
         let name = self.parts().0;
-        if built_in(name).is_some() || name.to_lowercase().ends_with(".uasm") {
+        if built_in_program(name).is_some() || name.to_lowercase().ends_with(".uasm") {
             return Ok(None);
         }
         if !Path::new(name).exists() {
@@ -88,10 +88,13 @@ impl ProgramArgs {
         let defines =
             self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
         let options = Options { defines, allow_variable_time: self.allow_variable_time };
-        let assembly =
-            assemble(built_in(name).unwrap_or_else(|| Origin::Disk(name.into())), core, &options)?;
+        let assembly = assemble(
+            built_in_program(name).unwrap_or_else(|| Origin::Disk(name.into())),
+            core,
+            &options,
+        )?;
         if self.parts().1.is_some() {
-            self.entry(&assembly.linked.image)?;
+            self.callee(&assembly.linked.image)?;
         }
         Ok(assembly)
     }
@@ -110,27 +113,14 @@ impl ProgramArgs {
 
     /// An image or machine code may have been made for any core.
     pub fn check_suits(&self, image: &Image, core: &Core) -> Result<()> {
-        image
-            .check_suits(core, &hardwired_routines(core)?)
-            .with_context(|| self.parts().0.to_string())?;
-        let mut inputs = image.description.entries.iter().flat_map(|entry| &entry.inputs);
-        match inputs.find(|input| input.secret) {
-            Some(input) if !core.is_constant_time() && !self.allow_variable_time => {
-                bail!(secrets::variable_time_message(&input.name))
-            }
-            _ => Ok(()),
-        }
+        check_suits(image, core, self.allow_variable_time)
+            .with_context(|| self.parts().0.to_string())
     }
 
-    pub fn entry(&self, image: &Image) -> Result<usize> {
-        let names: Vec<&str> =
-            image.description.entries.iter().map(|entry| entry.name.as_str()).collect();
+    pub fn callee<'a>(&self, image: &'a Image) -> Result<Callee<'a>> {
         let (program, wanted) = self.parts();
-        let chosen = wanted.map_or((names.len() == 1).then_some(0), |wanted| {
-            names.iter().position(|name| *name == wanted)
-        });
-        chosen.ok_or_else(|| {
-            wrong_call(format!("pick an entry with {program}:ENTRY, one of {}", names.join(", ")))
+        Callee::find(&image.description, wanted).map_err(|names| {
+            wrong_call(format!("pick an entry with {program}:ENTRY, one of {names}"))
         })
     }
 }

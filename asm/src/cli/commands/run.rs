@@ -2,15 +2,15 @@
 
 use crate::assembler::Assembly;
 use crate::cli::arguments::{Run, Target};
-use crate::cli::cases::report::{ASSERTION_FAILED, Finished, Report};
+use crate::cli::cases::report::Report;
 use crate::cli::cases::{Case, Setting, key};
 use crate::host::port;
-use crate::inspect::{Inspector, Wishes};
+use crate::inspect::{Inspector, Views};
 use crate::model::Model;
 use crate::spec::core::Core;
 use crate::spec::image::{EntryDescription, Image};
-use crate::spec::job::{Outcome, Refusal, Runner, refusal};
-use crate::spec::{isa, sizes};
+use crate::spec::job::Runner;
+
 use crate::support::failure::wrong_call;
 use crate::support::output::{self, Output};
 use crate::support::progress::Progress;
@@ -76,32 +76,6 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
     Ok(assignments)
 }
 
-fn attempt(
-    case: &Case,
-    entry: &EntryDescription,
-    image: &Image,
-    runner: &mut dyn Runner,
-    progress: &mut dyn FnMut(u64),
-) -> Result<Result<Finished, Refusal>> {
-    let job = match &case.job {
-        Ok(job) => job,
-        Err(refused) => return Ok(Err(refusal(&refused.code, &refused.message))),
-    };
-    Ok(match runner.run(job, progress)? {
-        Outcome::Done { outputs, timing } => {
-            let names = entry.outputs.iter().map(|output| output.name.clone());
-            Ok(Finished { outputs: names.zip(outputs).collect(), timing })
-        }
-        Outcome::Refuted { message } => Err(refusal(ASSERTION_FAILED, message)),
-        Outcome::Failed { code: number } => {
-            let (code, message) = image.description.error(number);
-            let named = sizes::explain_too_long(&entry.inputs, &job.inputs)
-                .filter(|_| number == isa::error::TOO_LONG);
-            Err(refusal(&code, named.unwrap_or(message)))
-        }
-    })
-}
-
 fn open<'a>(
     args: &Run,
     core: &'a Core,
@@ -137,21 +111,25 @@ fn open<'a>(
 
     let bytes = image.to_bytes();
     match (&args.port, args.on, &args.wave, source) {
-        (Some(port), ..) => port::open(port, args.baud, &bytes),
+        (Some(port), ..) => {
+            let mut monitor = port::open(port, args.baud)?;
+            monitor.load(&bytes)?;
+            Ok(Box::new(monitor))
+        }
         (_, Target::Rtl, Some(wave), _) => runners::rtl::open_recording(core, &bytes, wave),
         (_, Target::Rtl, None, _) => runners::rtl::open(core, &bytes),
         (_, Target::Soc, ..) => runners::soc::open(core, &bytes),
         (_, Target::Model, _, None) => Ok(Box::new(Model::new(core, image)?)),
         (_, Target::Model, _, Some((assembly, program))) => {
             let timeline = args.timeline.as_deref().map(Output::to).transpose()?;
-            let wishes = Wishes { trace: args.trace, profile: args.profile, timeline };
+            let views = Views { trace: args.trace, profile: args.profile, timeline };
             let out: Box<dyn Write> =
                 if args.json { Box::new(stderr()) } else { Box::new(stdout()) };
             Ok(Box::new(Inspector::new(
                 core,
                 assembly,
                 program,
-                wishes,
+                views,
                 Box::new(BufWriter::new(out)),
             )?))
         }
@@ -179,12 +157,10 @@ pub fn run(args: &Run) -> Result<bool> {
     let core = args.program.core.load()?;
     let (image, assembly) = args.program.load(&core)?;
     args.program.check_suits(&image, &core)?;
-    let entry_number = args.program.entry(&image)?;
-    let entry = &image.description.entries[entry_number];
+    let callee = args.program.callee(&image)?;
     let setting = Setting {
-        entry,
-        entry_number: entry_number as u32,
-        assignments: &assignments(args, entry)?,
+        callee,
+        assignments: &assignments(args, callee.entry())?,
         declared_sizes: &args.sizes,
         max_cycles: args.max_cycles,
     };
@@ -200,7 +176,7 @@ pub fn run(args: &Run) -> Result<bool> {
     let prints =
         args.trace || (args.on == Target::Model && probes.any(|probe| probe.test.is_none()));
     let mut progress = Progress::new(!prints);
-    let (mut checked, mut failed, mut doubt) = (0, 0, None);
+    let (mut checked, mut failed, mut misspelt_output) = (0, 0, None);
     for (done, &(number, line)) in lines.iter().enumerate() {
         let mut show = |cycles| {
             progress.show(|| {
@@ -209,18 +185,25 @@ pub fn run(args: &Run) -> Result<bool> {
         };
         show(0);
         let case = setting.case(line, number);
-        let report = Report::new(&case, attempt(&case, entry, &image, &mut *runner, &mut show)?);
-        doubt = doubt.or_else(|| Some(format!("line {number}: {}", case.doubt.as_ref()?)));
+        let result = match &case.job {
+            Ok(job) => callee.result(job, runner.run(job, &mut show)?),
+            Err(refusal) => Err(refusal.clone()),
+        };
+        let report = Report::new(&case, result);
+        misspelt_output = misspelt_output
+            .or_else(|| Some(format!("line {number}: {}", case.misspelt_output.as_ref()?)));
         checked += case.expected.len();
         failed += usize::from(!report.all_well);
         progress.above(|| print(&report, &case, number, args))?;
-        if let Some(place) = runner.blame().filter(|_| args.cases.is_none() && !args.json) {
-            progress.above(|| eprintln!("  at {place}"));
+        if let Some(line) = runner.blame().filter(|_| args.cases.is_none() && !args.json) {
+            progress.above(|| eprintln!("  at {line}"));
         }
     }
     drop(progress);
     runner.finish()?;
-    doubt.iter().for_each(|doubt| eprintln!("warning: {doubt} It was not checked."));
+    misspelt_output
+        .iter()
+        .for_each(|misspelt_output| eprintln!("warning: {misspelt_output} It was not checked."));
     if args.cases.is_some() || checked > 0 {
         eprintln!("{} cases, {checked} outputs checked, {failed} refused or wrong", lines.len());
     }

@@ -57,6 +57,11 @@ impl Core {
                 )));
             }
         };
+        Core::parse(name, &source, changes)
+    }
+
+    /// `name` is for messages.
+    pub fn parse(name: &str, source: &str, changes: &[String]) -> Result<Core> {
         // Every key and value is lower case, so letter case carries no meaning.
         let source = source.to_ascii_lowercase();
         let changes: Vec<String> =

@@ -143,7 +143,7 @@ impl Core {
         self.digit_multipliers() * whole + for_quotient * low_half
     }
 
-    /// Those that make a product's rows, each of which may take several blocks.
+    /// Those that make a product's iterations, each of which may take several blocks.
     pub fn digit_multipliers(&self) -> u32 {
         match self.engine {
             Engine::Serial => 2 * self.stages,

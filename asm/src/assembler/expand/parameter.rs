@@ -1,0 +1,48 @@
+//! An operand as an instruction's heading declares it, such as `out residue d`.
+
+use strum::{Display, EnumString};
+
+#[derive(Clone, Copy, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum OperandKind {
+    Small,
+    /// A small count of bits, which rows take as digits and bits.
+    Place,
+    /// A small value that is known when the program is assembled.
+    Constant,
+    Integer,
+    Residue,
+    Modulus,
+    Text,
+}
+
+#[derive(Clone, Copy, PartialEq, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Mode {
+    #[strum(serialize = "")]
+    Read,
+    Out,
+    InOut,
+    /// Read, written, and maybe exchanged with the other such operand by its name alone.
+    Renamed,
+    /// It decides the time.
+    Public,
+    /// It becomes a modulus.
+    Bound,
+    /// A formula, which is left for the body to work out.
+    Inline,
+    /// An error's code, with which the run ends at once.
+    Fatal,
+}
+
+impl Mode {
+    pub fn writes(self) -> bool {
+        matches!(self, Mode::Out | Mode::InOut | Mode::Renamed)
+    }
+}
+
+pub struct Parameter {
+    pub name: String,
+    pub kind: OperandKind,
+    pub mode: Mode,
+}

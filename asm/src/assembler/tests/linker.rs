@@ -1,0 +1,43 @@
+use super::*;
+use crate::assembler::link::{DoesNotFit, Resource};
+use crate::spec::isa::op;
+
+#[test]
+fn registers_share_memory_only_if_they_are_never_live_together() {
+    let digits =
+        |body: &str| assemble(&format!(".integer u, v\n{body}")).linked.image.memory_digits;
+    let apart = digits(
+        ".integer w\nmov u, a\nmov v, a\nmov w, a\nlt s, u, v\neq s, x, y\nmov x, z\nlen s, w",
+    );
+    let shared = digits("mov u, a\nlen s, u\nmov v, a\nlen s, v\neq s, x, y\nmov x, z");
+    assert!(shared + 256 <= apart, "{shared} {apart}");
+}
+
+#[test]
+fn what_cannot_run_is_left_out() {
+    let image = assemble("").linked.image;
+    assert_eq!(assemble("halt\nmul x, x, x").linked.image, image);
+    assert_eq!(assemble(".proc unused\nhalf x, x\n.end").linked.image, image);
+}
+
+#[test]
+fn a_context_is_set_again_only_after_a_label() {
+    let contexts = |body: &str| {
+        let program = assemble(body).linked.image.program;
+        program.iter().filter(|&&word| isa::opcode_of(word) == Some(op::CONTEXT)).count()
+    };
+    assert_eq!(contexts("add x, x, y\nsub x, x, y"), 1);
+    assert_eq!(contexts("add x, x, y\nhere: sub x, x, y"), 2);
+}
+
+#[test]
+fn a_program_that_does_not_fit_says_of_what() {
+    let short_of = |core: Core, body: &str| {
+        let error = assemble_with(Sources::new(), &core, body).err().unwrap();
+        error.downcast::<DoesNotFit>().unwrap().resource
+    };
+    let core = Core::default;
+    assert_eq!(short_of(core(), &"half x, x\n".repeat(1024)), Resource::ProgramWords);
+    assert_eq!(short_of(Core { memory_digits: 1024, ..core() }, ""), Resource::MemoryDigits);
+    assert_eq!(short_of(Core { modulus_digits: 256, ..core() }, ""), Resource::ModulusDigits);
+}

@@ -1,0 +1,65 @@
+//! An entry as its caller sees it: numbers by name go in, and numbers by name come out.
+
+use crate::spec::image::{Description, EntryDescription};
+use crate::spec::job::{ASSERTION_FAILED, Job, Outcome, Refusal, Timing, refusal};
+use crate::spec::{isa, sizes};
+use num_bigint::BigUint;
+
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub outputs: Vec<(String, BigUint)>,
+    pub timing: Timing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Callee<'a> {
+    pub description: &'a Description,
+    pub number: usize,
+}
+
+impl<'a> Callee<'a> {
+    /// With no name, the only entry. An error lists the entries' names.
+    pub fn find(description: &'a Description, name: Option<&str>) -> Result<Callee<'a>, String> {
+        let names: Vec<&str> = description.entries.iter().map(|entry| &*entry.name).collect();
+        let number = match name {
+            Some(wanted) => names.iter().position(|name| *name == wanted),
+            None => (names.len() == 1).then_some(0),
+        };
+        number.map(|number| Callee { description, number }).ok_or_else(|| names.join(", "))
+    }
+
+    pub fn entry(self) -> &'a EntryDescription {
+        &self.description.entries[self.number]
+    }
+
+    /// `values` are in the order of the entry's inputs.
+    pub fn job(
+        self,
+        values: Vec<BigUint>,
+        declared_sizes: &[(String, u32)],
+        max_cycles: u64,
+    ) -> Result<Job, Refusal> {
+        Ok(Job {
+            entry: self.number as u32,
+            inputs: sizes::operands(&self.entry().inputs, values, declared_sizes)?,
+            output_slots: self.entry().outputs.iter().map(|output| output.slot).collect(),
+            max_cycles,
+        })
+    }
+
+    pub fn result(self, job: &Job, outcome: Outcome) -> Result<Finished, Refusal> {
+        match outcome {
+            Outcome::Done { outputs, timing } => {
+                let names = self.entry().outputs.iter().map(|output| output.name.clone());
+                Ok(Finished { outputs: names.zip(outputs).collect(), timing })
+            }
+            Outcome::Refuted { message } => Err(refusal(ASSERTION_FAILED, message)),
+            Outcome::Failed { code: number } => {
+                let (code, message) = self.description.error(number);
+                let named = sizes::explain_too_long(&self.entry().inputs, &job.inputs)
+                    .filter(|_| number == isa::error::TOO_LONG);
+                Err(refusal(&code, named.unwrap_or(message)))
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The part of an image that is for tools: JSON, to which later releases may add keys.
+
+use super::ImageError;
+use crate::spec::core::Core;
+use crate::spec::isa::{self, constant};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Where an input's public size comes from, when the caller declares none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SizeRule {
+    /// Its own bit length.
+    Own,
+    /// That of another input.
+    Like(String),
+    Bits(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InputDescription {
+    pub name: String,
+    pub slot: u32,
+    pub secret: bool,
+    /// Its largest size.
+    pub bits: u32,
+    pub size: SizeRule,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OutputDescription {
+    pub name: String,
+    pub slot: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EntryDescription {
+    pub name: String,
+    pub inputs: Vec<InputDescription>,
+    pub outputs: Vec<OutputDescription>,
+}
+
+/// One of a program's own errors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ErrorName {
+    pub number: u32,
+    pub code: String,
+    pub message: String,
+}
+
+/// The part of an image that is for tools, not for the core.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    /// The core that it was assembled for.
+    pub core: Core,
+    pub entries: Vec<EntryDescription>,
+    pub errors: Vec<ErrorName>,
+}
+
+impl Description {
+    pub fn new(core: &Core, entries: Vec<EntryDescription>, errors: Vec<ErrorName>) -> Description {
+        Description { core: core.clone(), entries, errors }
+    }
+
+    /// The bytes have passed their CRC, so a core that cannot be understood is a later release's.
+    pub(super) fn from_json(bytes: &[u8]) -> Result<Description, ImageError> {
+        let json: Value = serde_json::from_slice(bytes).map_err(|_| ImageError::Damaged)?;
+        let core = json.get("core").filter(|core| core.is_object()).ok_or(ImageError::Damaged)?;
+        let unknown = |why: String| {
+            ImageError::Newer(format!("is for a core that this release does not know ({why})"))
+        };
+        let core = Core::deserialize(core).map_err(|error| unknown(error.to_string()))?;
+        core.check().map_err(|problem| unknown(problem.message))?;
+        let description = Description::deserialize(json).ok().filter(Description::is_sound);
+        description.ok_or(ImageError::Damaged)
+    }
+
+    fn is_sound(&self) -> bool {
+        let inputs = self.entries.iter().flat_map(|entry| &entry.inputs).map(|input| input.slot);
+        let outputs =
+            self.entries.iter().flat_map(|entry| &entry.outputs).map(|output| output.slot);
+        (1..=constant::ENTRY_SLOTS as usize).contains(&self.entries.len())
+            && inputs.chain(outputs).all(|slot| slot < constant::OPERAND_SLOTS)
+    }
+
+    /// The stable code and the message of an error number.
+    pub fn error(&self, number: u32) -> (String, String) {
+        match (self.errors.iter().find(|own| own.number == number), isa::known_error(number)) {
+            (Some(own), _) => (own.code.clone(), own.message.clone()),
+            (None, Some(known)) => (known.name.into(), known.meaning.into()),
+            (None, None) => {
+                (format!("error-{number}"), format!("the run ended with error {number}"))
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Whether an image runs on a core.
+
+use super::Image;
+use crate::spec::core::{Control, Core};
+use crate::spec::isa::{self, DIRECTORY_WORDS, op};
+use anyhow::{Result, ensure};
+
+impl Image {
+    /// Routines that the program never runs may differ, so that a core can gain new ones.
+    fn runs_only(&self, hardwired: &[u64]) -> bool {
+        self.program.iter().filter_map(|&word| isa::routine_of(word)).all(|start| {
+            let wired = start
+                .checked_sub(DIRECTORY_WORDS as u32)
+                .and_then(|start| isa::rows_at(hardwired, start));
+            wired.is_some() && wired == isa::rows_at(&self.control, start)
+        })
+    }
+
+    /// The driver makes the same checks against the core's registers.
+    pub fn check_suits(&self, core: &Core, hardwired: &[u64]) -> Result<()> {
+        let own = &self.description.core;
+        ensure!(
+            own.shape() == core.shape(),
+            "the image is for a core with {}, but this one has {}; give the --core that it was assembled for",
+            own.engine_summary(),
+            core.engine_summary()
+        );
+        ensure!(
+            core.control == Control::Ram || self.runs_only(hardwired),
+            "this core's routines are hardwired, and the image has others; assemble it for this core"
+        );
+        ensure!(
+            self.needs.features & !core.features() == 0,
+            "the image needs an optional part that this core lacks; assemble it for this core"
+        );
+        for (key, needs, has) in [
+            ("max_bits", own.max_bits, core.max_bits),
+            ("memory_digits", self.memory_digits, core.memory_digits),
+            ("modulus_digits", self.modulus_digits, core.modulus_digits),
+            ("program_words", self.program.len() as u32, core.program_words),
+        ] {
+            ensure!(needs <= has, "the image needs {key} = {needs}, but the core has {has}");
+        }
+        // The driver puts illegal words after a program, which it cannot do after one that fills the core.
+        let ends = |&word: &u32| {
+            isa::opcode_of(word)
+                .is_some_and(|opcode| [op::JMP, op::RET, op::HALT].contains(&opcode))
+        };
+        ensure!(
+            self.program.len() < core.program_words as usize
+                || self.program.last().is_some_and(ends),
+            "the program fills the core, and could run off its end"
+        );
+        let mut targets = self.program.iter().filter_map(|&word| isa::jump_target(word));
+        ensure!(
+            targets.all(|target| target < core.program_words),
+            "the program jumps past the end of the core's program words"
+        );
+        Ok(())
+    }
+}
