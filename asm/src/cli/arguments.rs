@@ -218,9 +218,9 @@ pub struct Run {
     /// Inputs, in decimal, 0x hex or hex bytes with colons; NAME=@FILE reads one from a file
     #[arg(value_name = "NAME=VALUE")]
     pub values: Vec<String>,
-    /// Take n, e, p, q, dp, dq and qinv from an RSA key in PEM
-    #[arg(long, value_name = "FILE")]
-    pub key: Option<PathBuf>,
+    /// Take inputs from an RSA, P-256 or X25519 key; give it again for a peer's public key
+    #[arg(long = "key", value_name = "FILE")]
+    pub keys: Vec<PathBuf>,
     /// Run each line of a JSON Lines file
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,

@@ -1,5 +1,6 @@
 //! Reads an RSA key as OpenSSL writes it: PKCS#1 or PKCS#8, private or public, in PEM.
 
+use super::Assignments;
 use crate::support::failure::wrong_call;
 use crate::support::text;
 use anyhow::{Context, Result, bail, ensure};
@@ -7,7 +8,7 @@ use num_bigint::BigUint;
 use pkcs1::der::Decode;
 use pkcs1::{RsaPrivateKeyRef, RsaPublicKeyRef, UintRef};
 use pkcs8::{ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
-use std::path::Path;
+use std::path::PathBuf;
 
 /// A key's numbers, by the names that the RSA programs give them.
 pub type Parts = Vec<(&'static str, BigUint)>;
@@ -75,7 +76,28 @@ fn parse(text: &str) -> Result<Parts> {
     }
 }
 
-pub fn read(path: &Path) -> Result<Parts> {
-    parse(&text::read(path, text::USUAL_LIMIT)?)
-        .map_err(|error| wrong_call(format!("{}: {error}", path.display())))
+/// What the entry takes, and where else its values come from.
+pub struct Wanted<'a> {
+    pub inputs: &'a [&'a str],
+    pub typed: &'a Assignments,
+    pub has_cases: bool,
+}
+
+pub fn read(paths: &[PathBuf], wanted: &Wanted) -> Result<Parts> {
+    let mut all = Parts::new();
+    for path in paths {
+        let mut parts = parse(&text::read(path, text::USUAL_LIMIT)?)
+            .map_err(|error| wrong_call(format!("{}: {error}", path.display())))?;
+        parts.retain(|(name, _)| wanted.inputs.contains(name));
+        if parts.is_empty() {
+            return Err(wrong_call("--key is for a program with inputs such as n and e"));
+        }
+        all.extend(parts);
+    }
+    let has_p = wanted.typed.iter().any(|(name, _)| name == "p")
+        || all.iter().any(|(name, _)| *name == "p");
+    if !all.is_empty() && wanted.inputs.contains(&"p") && !has_p && !wanted.has_cases {
+        return Err(wrong_call("the key is public, and the program needs a private key"));
+    }
+    Ok(all)
 }

@@ -64,15 +64,10 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
     };
     let mut assignments: Vec<_> =
         args.values.iter().enumerate().map(assignment).collect::<Result<_>>()?;
-    if let Some(path) = &args.key {
-        let mut parts = key::read(path)?;
-        parts.retain(|(name, _)| inputs.contains(name));
-        if parts.is_empty() {
-            return Err(wrong_call("--key is for a program with inputs such as n and e"));
-        }
-        assignments
-            .extend(parts.into_iter().map(|(name, value)| (name.into(), format!("{value:#x}"))));
-    }
+    let wanted =
+        key::Wanted { inputs: &inputs, typed: &assignments, has_cases: args.cases.is_some() };
+    let parts = key::read(&args.keys, &wanted)?;
+    assignments.extend(parts.into_iter().map(|(name, value)| (name.into(), format!("{value:#x}"))));
     Ok(assignments)
 }
 
@@ -104,8 +99,11 @@ fn open<'a>(
             .iter()
             .filter_map(|value| value.split_once('@'))
             .map(|(_, path)| Path::new(path));
-        let inputs =
-            args.program.files(assembly).chain(args.cases.as_deref()).chain(args.key.as_deref());
+        let inputs = args
+            .program
+            .files(assembly)
+            .chain(args.cases.as_deref())
+            .chain(args.keys.iter().map(|key| &**key));
         output::refuse_inputs(path, inputs.chain(values))?;
     }
 
