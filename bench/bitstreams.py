@@ -3,8 +3,16 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from bench.records import record
 from tests.support import manual
-from tests.support.running import BOARDS, report
+from tests.support.paths import DOCS
+from tests.support.running import BOARDS, ECP5_CELLS, report
+
+PAGE = DOCS / "soc.md"
+CORES = [
+    [f"--core={core}", *[ECP5_CELLS] * ("icebreaker" not in board)]
+    for board, core in BOARDS.items()
+]
 
 
 def measure(board: str) -> dict[str, Any]:
@@ -31,7 +39,8 @@ def parts(figures: dict[str, Any]) -> dict[str, str]:
 def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         figures = dict(zip(BOARDS, pool.map(measure, BOARDS), strict=True))
-    manual.record("soc", "bitstreams", figures, parts(figures))
+    record("bitstreams", figures, CORES)
+    manual.rewrite(PAGE, parts(figures))
 
 
 if __name__ == "__main__":

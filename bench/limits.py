@@ -9,10 +9,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from bench.records import record
 from tests.support import manual
-from tests.support.paths import BINARY
+from tests.support.paths import BINARY, DOCS
 
 Arguments = Callable[[Path], list[object]]
+PAGE = DOCS / "trust.md"
 HEAD = ".input a\n.output r\n.small i\nmov i, 0\nmov r, a\n"
 ROOMY = ["--set=program_words=32768"]
 
@@ -148,7 +150,8 @@ def main() -> None:
         runs = [measure(arguments) for arguments in sizes]
         assert [status for status, *_ in runs] == [0, 0], runs[-1][1]
         figures[name] = [figure for *_, both in runs for figure in both]
-    manual.record("trust", "limits", figures, parts(figures))
+    record("limits", figures, cores=[])
+    manual.rewrite(PAGE, parts(figures))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ class Design:
 
     @property
     def options(self) -> list[str]:
-        return ["--core", self.preset, *(f"--set={change}" for change in self.changes)]
+        return [f"--core={self.preset}", *(f"--set={change}" for change in self.changes)]
 
 
 @dataclass(frozen=True)
@@ -95,3 +95,9 @@ PAPERS = {
 }
 ROWS = [row for rows in PAPERS.values() for row in rows]
 DESIGNS = list(dict.fromkeys(row.design for row in ROWS))
+
+
+def multiplier_cycles(paper: str, bits: int) -> int:
+    """The least that one of the paper's designs takes for an exponentiation."""
+    rows = (row for row in PAPERS[paper] if row.bits == bits)
+    return min(row.cycles * row.multipliers for row in rows if row.cycles and row.multipliers)

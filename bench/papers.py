@@ -1,6 +1,6 @@
-"""Sets each paper's table beside ours, in docs/papers.{json,md,svg}. Exits 1 if a bound is passed.
+"""Sets each paper's table beside ours, in docs/papers.{md,svg}. Exits 1 if a bound is passed.
 
-Cycles come from the RTL, area from yosys, and the ECP5's clock from nextpnr.
+Cycles come from the RTL, Xilinx's area from yosys, and the ECP5's area and clock from nextpnr.
 """
 
 import os
@@ -11,19 +11,27 @@ from functools import cache
 from matplotlib.figure import Figure
 
 from bench.paper_rows import DESIGNS, PAPERS, ROWS, SCHOOLBOOK, Design, Row
-from bench.targets import Figures
+from bench.records import Figures, measured, record
 from tests.support import manual
+from tests.support.paths import DOCS
 from tests.support.running import ECP5_CELLS, report, run_seeded
 
+PAGE = DOCS / "papers.md"
 COMMON_WORK = ("binary-ltr", 1024)
 """What the plot times on every core."""
 TUNED = [Design("fast"), Design("max")]
+CORES = [design.options for design in DESIGNS]
+CORES += [[*design.options, ECP5_CELLS] for design in DESIGNS + TUNED]
 
 
 @cache  # for some cores, the plot's run is also a row of the table
 def cycles(design: Design, program: str, bits: int, on: str) -> Figures:
     result = vars(run_seeded(program, bits, *design.options, ECP5_CELLS, "--on", on))
     return {key: result[key] for key in ("cycles", "setup_cycles", "cycles_per_product")}
+
+
+def common_cycles(design: Design) -> int:
+    return cycles(design, *COMMON_WORK, "rtl")["cycles"]
 
 
 def key_of(row: Row) -> str:
@@ -37,18 +45,18 @@ def measure(design: Design) -> Figures:
     return {
         "xc7": xilinx["resources"],
         "xc7_parts": xilinx["parts"],
-        "ecp5": ecp5["resources"],
+        "ecp5": ecp5["resources"] | {"LUT4": ecp5["placed"]["TRELLIS_COMB"]},
         "routed_mhz": ecp5["clocks"]["core"]["routed_mhz"] if routed else None,
-        "common_cycles": cycles(design, *COMMON_WORK, "rtl")["cycles"],
+        "common_cycles": common_cycles(design),
     }
 
 
-def from_benchmark(design: Design) -> Figures:
-    core = manual.measured("performance")[design.preset]
+def tuned(figures: Figures) -> Figures:
+    """`fast` and `max`, whose area and clocks are the benchmark's."""
+    cores = measured("performance")
     return {
-        "ecp5": core["alone"],
-        "routed_mhz": core["routed_mhz"]["1"],
-        "common_cycles": cycles(design, *COMMON_WORK, "rtl")["cycles"],
+        name: own | {"ecp5": cores[name]["alone"], "routed_mhz": cores[name]["routed_mhz"]["1"]}
+        for name, own in figures["tuned"].items()
     }
 
 
@@ -87,7 +95,7 @@ def plot(figures: Figures) -> Figure:
     figure = Figure(figsize=(10, 4.8), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
     colours: dict[str, str] = {}
-    for name, each in (figures["designs"] | figures["tuned"]).items():
+    for name, each in (figures["designs"] | tuned(figures)).items():
         preset, *changes = name.split()
         if "control=hardwired" in changes or not each["routed_mhz"]:
             continue
@@ -140,10 +148,12 @@ def main() -> int:
         runs = pool.map(lambda row: cycles(row.design, row.program, row.bits, "rtl"), ROWS)
         figures = {
             "designs": {design.name: areas[design.name].result() for design in DESIGNS},
-            "tuned": {design.name: from_benchmark(design) for design in TUNED},
+            "tuned": {design.name: {"common_cycles": common_cycles(design)} for design in TUNED},
             "runs": dict(zip(map(key_of, ROWS), runs, strict=True)),
         }
-    manual.publish("papers", figures, parts(figures), plot(figures))
+    record("papers", figures, CORES)
+    manual.rewrite(PAGE, parts(figures))
+    manual.save_plot(PAGE, plot(figures))
     faults = area_faults(figures)
     print(*(f"untrue: {fault}" for fault in faults), sep="\n", file=sys.stderr)
     return int(bool(faults))

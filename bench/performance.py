@@ -1,4 +1,4 @@
-"""Measures `fast` and `max`, and writes docs/performance.{json,md,svg}.
+"""Measures `fast` and `max`, and writes docs/performance.{md,svg} and the README's figures.
 
 Cycles come from the RTL that is placed and routed, and clocks and area from nextpnr.
 Exits 1 if a target is missed.
@@ -14,9 +14,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from bench import headlines, paper_rows
+from bench.records import Figures, record
 from bench.targets import (
+    DEVICES,
     SIZES,
-    Figures,
     cycle_targets,
     floor,
     fpga_targets,
@@ -26,9 +28,13 @@ from bench.targets import (
 )
 from tests.support import manual
 from tests.support.built_in import PRESETS
+from tests.support.paths import DOCS
 from tests.support.running import ECP5_CELLS, report, run_seeded
 
-DEVICES = {"fast": "25F", "max": "85F"}
+PAGE = DOCS / "performance.md"
+NO_VAULT = "--set=vault=false"
+CORES = [[f"--core={core}", ECP5_CELLS] for core in DEVICES]
+CORES += [["--core=fast", NO_VAULT, ECP5_CELLS]]
 SEEDS = [1, 2, 3]
 RUNS = [
     *(("fixed-window", bits) for bits in SIZES),
@@ -36,6 +42,7 @@ RUNS = [
     ("rsa-public", 2048),
     ("x25519", 256),
     ("p256", 256),
+    ("ecdsa-p256-verify", 256),
 ]
 CELLS = {
     "LUT4": "TRELLIS_COMB",
@@ -43,8 +50,16 @@ CELLS = {
     "multipliers": "MULT18X18D",
     "block RAMs": "DP16KD",
 }
-PAPERS = {"Suzuki": {1024: 11.6e6, 2048: 85.7e6}, "San and At": {1024: 16.5e6, 2048: 122.4e6}}
-"""Multiplier-cycles for an exponentiation."""
+PLOTTED_PAPERS = ["Suzuki", "San and At"]
+OTBN_CYCLES = [
+    ("RSA-2048 public key", 132_028, "rsa-public", 2048),
+    ("RSA-2048 private key, without CRT", 18_889_021, "fixed-window", 2048),
+    ("X25519", 114_488, "x25519", 256),
+    ("P-256 scalar multiplication", 670_089, "p256", 256),
+    ("ECDSA P-256 verification", 420_220, "ecdsa-p256-verify", 256),
+    ("ECDSA P-256 signing", 704_126, None, 256),
+]
+"""From OpenTitan's `hw/ip/otbn/doc/otbn_intro.md`, with our program for each."""
 
 
 def runs(core: str, on: str) -> list[Figures]:
@@ -56,20 +71,19 @@ def runs(core: str, on: str) -> list[Figures]:
     return [one(*run) for run in RUNS]
 
 
-def area(placed: Figures) -> dict[str, int]:
-    return {name: placed["placed"][cell] for name, cell in CELLS.items()}
+def area(core: str, *changes: str) -> dict[str, int]:
+    placed = report("synth", f"--device=ecp5-{DEVICES[core]}", f"--core={core}", *changes)["placed"]
+    return {name: placed[cell] for name, cell in CELLS.items()}
 
 
 def measure(core: str, socs: list[Figures]) -> Figures:
-    device = DEVICES[core]
     return {
-        "device": f"ECP5-{device}",
+        "device": f"ECP5-{DEVICES[core]}",
         "multipliers": PRESETS[core]["multipliers"],
         "mhz": socs[0]["clocks"]["core"]["mhz"],
         "routed_mhz": {str(soc["seed"]): soc["clocks"]["core"]["routed_mhz"] for soc in socs},
         "meets_timing": socs[0]["bitstream"] is not None,
-        "alone": area(report("synth", "--device", f"ecp5-{device}", "--core", core)),
-        "soc": area(socs[0]),
+        "alone": area(core),
         "runs": runs(core, "rtl"),
     }
 
@@ -124,10 +138,18 @@ def parts(figures: Figures) -> dict[str, str]:
         for core in DEVICES
         for each in [figures[core]]
     ]
-    areas = [
-        (f"`{core}` {where}", *figures[core][key].values())
-        for core in DEVICES
-        for key, where in [("alone", "alone"), ("soc", "in its SoC")]
+    areas = [(f"`{core}`", *figures[core]["alone"].values()) for core in DEVICES]
+    areas.append(("`fast`, without its vault", *figures["without_vault"].values()))
+    otbn = [
+        (
+            name,
+            f"`{program}`",
+            theirs,
+            *(run_of(figures, core, program, bits)["cycles"] for core in DEVICES),
+        )
+        if program
+        else (name, "none", theirs, "", "")
+        for name, theirs, program, bits in OTBN_CYCLES
     ]
     software = figures["openssl"]
     ratios = [
@@ -148,7 +170,8 @@ def parts(figures: Figures) -> dict[str, str]:
         "clocks": manual.table(
             ["Core", "FPGA", "Runs at", *(f"Seed {s}" for s in SEEDS)], clocks, 2
         ),
-        "area": manual.table(["Design", *CELLS], areas),
+        "area": manual.table(["Core", *CELLS], areas),
+        "otbn": manual.table(["Operation", "Our program", "OTBN", "`fast`", "`max`"], otbn, 2),
         "openssl": f"{software['version']} on one core of an {software['processor']}:\n\n"
         + manual.table(
             ["Operation", "OpenSSL, ms", "`fast`, times that", "`max`, times that"], ratios
@@ -166,10 +189,9 @@ def plot(figures: Figures) -> Figure:
         time.plot(SIZES[1:], times, "o-", label=f"{core}, {figures[core]['device']}")
         for bits, ms in zip(SIZES[1:], times, strict=True):
             time.annotate(shown(ms), (bits, ms), (0, 6), textcoords="offset points", ha="center")
-    for name, counts in PAPERS.items():
-        work.plot(
-            list(counts), [count / floor(bits) for bits, count in counts.items()], "s--", label=name
-        )
+    for paper in PLOTTED_PAPERS:
+        ratios = [paper_rows.multiplier_cycles(paper, bits) / floor(bits) for bits in SIZES[:2]]
+        work.plot(SIZES[:2], ratios, "s--", label=paper)
     work.set(title="Exponentiation", ylabel="multiplier-cycles over the floor", ylim=(1, None))
     time.set(title="RSA private key, constant time", ylabel="ms")
     time.margins(0.12)
@@ -182,7 +204,7 @@ def plot(figures: Figures) -> Figure:
 
 
 def main() -> int:
-    figures = {"openssl": openssl()}
+    figures = {"openssl": openssl(), "without_vault": area("fast", NO_VAULT)}
 
     def place(core: str, seed: int) -> Figures:
         return report(
@@ -193,7 +215,10 @@ def main() -> int:
         placing = {core: [pool.submit(place, core, seed) for seed in SEEDS] for core in DEVICES}
         socs = ([soc.result() for soc in placing[core]] for core in DEVICES)
         figures |= zip(DEVICES, pool.map(measure, DEVICES, socs), strict=True)
-    manual.publish("performance", figures, parts(figures), plot(figures))
+    record("performance", figures, CORES)
+    manual.rewrite(PAGE, parts(figures))
+    manual.save_plot(PAGE, plot(figures))
+    headlines.rewrite()
     print(json.dumps(figures))
 
     faults = [

@@ -10,10 +10,15 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench import headlines
+from bench.records import record
+from bench.targets import DEVICES
 from tests.support import manual, reference
-from tests.support.paths import BINARY
+from tests.support.paths import BINARY, DOCS
 from tests.support.running import ECP5_CELLS
 
+PAGE = DOCS / "soc.md"
+CORES = [[f"--core={core}", ECP5_CELLS] for core in DEVICES]
 SOURCES = Path(__file__).resolve().parent / "rsa_firmware"
 
 # A one-cycle multiplier, caches for code and data, and one clock for all.
@@ -71,7 +76,7 @@ def parts(figures: dict[str, dict[str, int]]) -> dict[str, str]:
     timings = {name: Timing(**timing) for name, timing in figures.items()}
     best = min(timings[variant].clocks for variant in VARIANTS)
     rows = [[f"BearSSL 0.6, `{name}`", timings[name].clocks, "", ""] for name in VARIANTS]
-    for name in ["fast", "max"]:
+    for name in DEVICES:
         timing = timings[name]
         rows.append([f"`{name}`", timing.clocks, f"{timing.moving:.1%}", best // timing.clocks])
     heads = ["RSA-2048 with CRT", "Clocks", "Moving the image and numbers", "Times faster"]
@@ -83,9 +88,11 @@ def main() -> None:
     parser.add_argument("bearssl", type=Path, help="the folder that holds inc/ and src/")
     bearssl = parser.parse_args().bearssl
     timings = {variant: on_cpu(bearssl, variant) for variant in VARIANTS}
-    timings |= {core: on_core(core) for core in ["fast", "max"]}
+    timings |= {core: on_core(core) for core in DEVICES}
     figures = {name: vars(timing) for name, timing in timings.items()}
-    manual.record("soc", "speedup", figures, parts(figures))
+    record("speedup", figures, CORES)
+    manual.rewrite(PAGE, parts(figures))
+    headlines.rewrite()
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """The speed and area that `fast` and `max` are held to, from the benchmark's figures."""
 
 from dataclasses import dataclass
-from typing import Any
 
-Figures = dict[str, Any]
+from bench import paper_rows
+from bench.records import Figures
 
+DEVICES = {"fast": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
 DIGIT_BITS = 18
+OTBN = "[OTBN](#against-otbn)"
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,15 @@ def cycle_targets(figures: Figures) -> list[Target]:
     def work(bits: int) -> float:
         return multiplier_cycles(figures, "fast", bits) / 1e6
 
+    def suzuki(bits: int) -> str:
+        return f"{paper_rows.multiplier_cycles('Suzuki', bits) / 1e6:.1f} (Suzuki)"
+
     product = run_of(figures, "fast", "fixed-window", 2048)["cycles_per_product"]
     product *= figures["fast"]["multipliers"]
     millions = "M multiplier-cycles"
     return [
-        Target("2048-bit exponentiation, `fast`", work(2048), 75, millions, "85.7 (Suzuki)"),
-        Target("1024-bit exponentiation, `fast`", work(1024), 10.8, millions, "11.6 (Suzuki)"),
+        Target("2048-bit exponentiation, `fast`", work(2048), 75, millions, suzuki(2048)),
+        Target("1024-bit exponentiation, `fast`", work(1024), 10.8, millions, suzuki(1024)),
         Target(
             "2048-bit product in a chain, `fast`",
             product,
@@ -68,17 +73,11 @@ def cycle_targets(figures: Figures) -> list[Target]:
             cycles("rsa-crt", 2048),
             1_100_000,
             "cycles",
-            "23.5 M (STM32L5 PKA)",
+            f"{OTBN}, or 23.5 M (STM32L5 PKA)",
         ),
-        Target(
-            "RSA-2048 `rsa-public`, `fast`",
-            cycles("rsa-public", 2048),
-            70_000,
-            "cycles",
-            "585,405 (OTBN)",
-        ),
-        Target("`x25519`, `fast`", cycles("x25519", 256), 250_000, "cycles", "114,488 (OTBN)"),
-        Target("`p256`, `fast`", cycles("p256", 256), 550_000, "cycles", "833,356 (OTBN)"),
+        Target("RSA-2048 `rsa-public`, `fast`", cycles("rsa-public", 2048), 70_000, "cycles", OTBN),
+        Target("`x25519`, `fast`", cycles("x25519", 256), 250_000, "cycles", OTBN),
+        Target("`p256`, `fast`", cycles("p256", 256), 550_000, "cycles", OTBN),
         *(
             Target(
                 f"{bits}-bit exponentiation, `{core}`",
@@ -109,7 +108,7 @@ def fpga_targets(figures: Figures) -> list[Target]:
             time("max", "rsa-crt"),
             2.0,
             "ms",
-            "0.90 (OpenSSL, a server core)",
+            "[OpenSSL](#against-software)",
         ),
         Target("RSA-2048 `rsa-crt`, `fast`", time("fast", "rsa-crt"), 9, "ms"),
         Target("Area of `fast` alone", figures["fast"]["alone"]["LUT4"], 6_000, "LUT4"),

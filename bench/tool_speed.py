@@ -5,9 +5,13 @@ import subprocess
 import tempfile
 import time
 
+from bench.records import record
 from tests.support import manual, reference
 from tests.support.built_in import PROGRAMS
-from tests.support.paths import BINARY
+from tests.support.paths import BINARY, DOCS
+
+PAGE = DOCS / "debugging.md"
+CORES = [["--core=fast"]]
 
 
 def best_seconds(*arguments: str) -> float:
@@ -45,5 +49,6 @@ def parts(figures: dict[str, dict[str, float]]) -> dict[str, str]:
 
 if __name__ == "__main__":
     measured = measure()
-    manual.record("debugging", "tool_speed", measured, parts(measured))
+    record("tool_speed", measured, CORES)
+    manual.rewrite(PAGE, parts(measured))
     print(json.dumps(measured, indent=1))

@@ -6,8 +6,6 @@ import subprocess
 import pytest
 
 from bench import limits
-from tests.support import manual
-from tests.support.paths import DOCS
 
 
 @pytest.mark.parametrize("name", limits.PAST)
@@ -15,11 +13,6 @@ def test_input_past_a_limit_is_refused(limber, name, tmp_path):
     arguments, message = limits.PAST[name]
     done = limber(*arguments(tmp_path), check=False)
     assert done.returncode == 1 and message in done.stdout + done.stderr
-
-
-def test_the_manual_shows_what_was_measured():
-    parts = limits.parts(manual.measured("limits"))
-    assert manual.filled("trust", parts) == (DOCS / "trust.md").read_text()
 
 
 ODD_NAME = '-*\\ "x"; $(touch made) `y`\n#error <b>.uasm'

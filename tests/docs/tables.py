@@ -101,5 +101,4 @@ PAGES = [reference, language, cores]
 
 if __name__ == "__main__":
     for parts in PAGES:
-        page = parts.__name__
-        (DOCS / f"{page}.md").write_text(manual.filled(page, parts()))
+        manual.rewrite(DOCS / f"{parts.__name__}.md", parts())

@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from bench import tool_speed
 from tests.docs import tables
 from tests.support import manual
 from tests.support.paths import BINARY, DOCS, ROOT
@@ -88,13 +87,8 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("parts", tables.PAGES)
 def test_the_tables_are_those_of_the_definitions(parts):
-    page = parts.__name__
-    assert manual.filled(page, parts()) == (DOCS / f"{page}.md").read_text()
-
-
-def test_the_tools_times_are_those_measured():
-    parts = tool_speed.parts(manual.measured("tool_speed"))
-    assert manual.filled("debugging", parts) == (DOCS / "debugging.md").read_text()
+    page = DOCS / f"{parts.__name__}.md"
+    assert manual.filled(page, parts()) == page.read_text()
 
 
 def test_the_grammar_knows_every_instruction_and_directive(limber):

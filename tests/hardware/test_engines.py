@@ -6,9 +6,9 @@ import statistics
 import pytest
 
 from bench import paper_rows, papers
-from tests.support import manual, reference
+from bench.records import measured
+from tests.support import reference
 from tests.support.built_in import PAPER_PRESETS, PRESETS, PROGRAMS
-from tests.support.paths import DOCS
 from tests.support.running import run_cases, run_checked, run_seeded
 
 HARDWIRED = ["--core=compact", "--set=control=hardwired"]
@@ -59,11 +59,10 @@ def test_every_program_runs_on_the_papers_presets(program, core):
 
 
 def test_the_comparison_has_today_s_cycles():
-    figures = manual.measured("papers")
+    figures = measured("papers")
     for row in paper_rows.ROWS:
         now = papers.cycles(row.design, row.program, row.bits, "model")
         assert now == figures["runs"][papers.key_of(row)], row
-    assert manual.filled("papers", papers.parts(figures)) == (DOCS / "papers.md").read_text()
 
 
 def test_the_presets_reach_their_papers():

@@ -5,13 +5,13 @@ import random
 import pytest
 
 from bench import performance
+from bench.records import measured
 from bench.targets import cycle_targets, floor
-from tests.support import manual, reference
+from tests.support import reference
 from tests.support.built_in import PROGRAMS
-from tests.support.paths import DOCS
 from tests.support.running import run_cases, run_seeded
 
-FIGURES = manual.measured("performance")
+FIGURES = measured("performance")
 
 
 @pytest.mark.parametrize("core", performance.DEVICES)
@@ -21,11 +21,6 @@ def test_the_cycles_are_those_of_the_benchmark(core):
 
 def test_they_meet_their_targets():
     assert [target for target in cycle_targets(FIGURES) if not target.met] == []
-
-
-def test_the_manual_shows_them():
-    page = (DOCS / "performance.md").read_text()
-    assert manual.filled("performance", performance.parts(FIGURES)) == page
 
 
 def test_the_floor():

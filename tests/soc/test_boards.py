@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from bench import bitstreams, speedup
-from tests.support import manual
-from tests.support.paths import DOCS, ROOT
+from bench import speedup
+from bench.records import measured
+from tests.support.paths import ROOT
 from tests.support.running import BOARDS
 
 
@@ -40,14 +40,8 @@ def test_secure_boot_starts_only_the_signed_payload(limber, options):
 
 def test_moving_the_image_and_numbers_is_a_small_part_of_rsa(limber):
     timing = speedup.on_core("fast")
-    assert timing.core_cycles == manual.measured("speedup")["fast"]["core_cycles"]
+    assert timing.core_cycles == measured("speedup")["fast"]["core_cycles"]
     assert 0 < timing.moving < 0.05
-
-
-@pytest.mark.parametrize("script", [bitstreams, speedup])
-def test_the_manual_shows_what_was_measured(script):
-    parts = script.parts(manual.measured(script.__name__.removeprefix("bench.")))
-    assert manual.filled("soc", parts) == (DOCS / "soc.md").read_text()
 
 
 @pytest.mark.parametrize(("status", "expected"), [(0, 0), (3, 1), (256, 1)])

@@ -1,16 +1,11 @@
 """Puts measured tables and plots into the manual, whose prose stays as it is."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
-
-from tests.support.paths import DOCS, ROOT
-
-RESULTS = ROOT / "bench/results"
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> str:
@@ -24,30 +19,21 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[object]], text_columns: 
     return "\n".join([line(heads), rule, *map(line, rows)])
 
 
-def filled(page: str, parts: dict[str, str]) -> str:
+def filled(page: Path, parts: dict[str, str]) -> str:
     """The page's text, with each part between `<!-- its name -->` and `<!-- end -->`."""
-    text = (DOCS / f"{page}.md").read_text()
+    text = page.read_text()
     for name, part in parts.items():
         [old] = re.findall(rf"<!-- {name} -->\n.*?<!-- end -->", text, re.DOTALL)
         text = text.replace(old, f"<!-- {name} -->\n{part}\n<!-- end -->")
     return text
 
 
-def measured(page: str) -> dict[str, Any]:
-    return json.loads((RESULTS / f"{page}.json").read_text())
+def rewrite(page: Path, parts: dict[str, str]) -> None:
+    page.write_text(filled(page, parts))
 
 
-def record(page: str, name: str, figures: dict[str, Any], parts: dict[str, str]) -> None:
-    """Rewrites a page's parts, and keeps the figures behind them under `name`."""
-    text = filled(page, parts)
-    (RESULTS / f"{name}.json").write_text(json.dumps(figures, indent=1) + "\n")
-    (DOCS / f"{page}.md").write_text(text)
-
-
-def publish(page: str, figures: dict[str, Any], parts: dict[str, str], plot: Figure) -> None:
-    record(page, page, figures, parts)
-    # Text stays text, and the same figures give the same file.
-    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": page}):
-        plot.savefig(
-            DOCS / f"{page}.svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
+def save_plot(page: Path, plot: Figure) -> None:
+    """Beside the page. Text stays text, and the same figures give the same file."""
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": page.stem}):
+        unstamped = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        plot.savefig(page.with_suffix(".svg"), metadata=unstamped)
