@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from tests.support.paths import ROOT
+from tests.support.tiers import long
 
 # A debug build, with the dependencies that `cargo test` has compiled, keeps this to seconds.
 CARGO_INSTALL = ["cargo", "install", "--locked", "--debug", "--target-dir", ROOT / "target"]
@@ -58,7 +59,7 @@ def from_git(checkout, prefix, pip):
     run(pip, "install", "--no-compile", f"git+{checkout.as_uri()}")
 
 
-@pytest.mark.parametrize("install", [from_packages, from_git])
+@pytest.mark.parametrize("install", [from_packages, long(from_git)])
 def test_it_works_with_the_checkout_gone(install, tmp_path):
     checkout, prefix, work = (tmp_path / name for name in ["checkout", "prefix", "work"])
     copy_of_repository(checkout)

@@ -9,6 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
+import pytest
+
 from tests.support.paths import BINARY
 
 
@@ -72,6 +74,7 @@ def synthesized(limber, device, core):
     return json.loads(limber("synth", "--device", device, "--core", core, "--json").stdout)
 
 
+@pytest.mark.long
 def test_tiny_fits_the_ice40up5k(limber):
     used = synthesized(limber, "ice40-up5k", "tiny")["resources"]
     assert 0 < used["block RAMs"] <= 26
@@ -79,6 +82,7 @@ def test_tiny_fits_the_ice40up5k(limber):
     assert used["multipliers"] == 3
 
 
+@pytest.mark.long
 def test_compact_s_engine_and_control_store_are_as_small_as_its_paper_s(limber):
     parts = synthesized(limber, "xc7", "compact")["parts"]
     assert parts["engine"]["multipliers"] == 5

@@ -1,9 +1,8 @@
 """Aborts, resets and flipped bits, on a core behind its clock crossing.
 
-Set LIMBER_THOROUGH=1 to try every cycle, every engine and many more flips.
+The long tier tries every cycle, every engine and many more flips.
 """
 
-import os
 import re
 import subprocess
 from functools import cache
@@ -18,13 +17,12 @@ from litex_limber import Limber
 from tests.support import reference
 from tests.support.images import slots_of
 from tests.support.paths import ROOT
+from tests.support.tiers import long
 
-THOROUGH = bool(os.environ.get("LIMBER_THOROUGH"))
 KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128"
 SERIAL = "stages=2 delay=0"
 CORES = {"vault": SERIAL, "plain": f"{SERIAL} vault=false"}
-if THOROUGH:
-    CORES |= {name: f"stages=1 quotient=direct engine={name}" for name in ["systolic", "csd"]}
+CORES |= {name: f"stages=1 quotient=direct engine={name}" for name in ["systolic", "csd"]}
 PRODUCT = """
 .input key factor, bits=8
 .input a, bits=8
@@ -116,28 +114,44 @@ def upsets(limber, tmp_path_factory):
     return run
 
 
+# With the cycles from one upset to the next: at wide steps, and at close ones.
+STEPS = {
+    ("abort", "product"): (1, 1),
+    ("abort", "cube"): (41, 1),
+    ("bus-reset", "product"): (101, 1),
+    ("core-reset", "product"): (37, 1),
+    ("bus-reset", "cube"): (1009, 101),
+    ("core-reset", "cube"): (1009, 101),
+}
+
+
+@pytest.mark.parametrize(("upset", "operation"), STEPS)
 @pytest.mark.parametrize(
-    ("upset", "operation", "quick", "thorough"),
+    ("core", "steps"),
     [
-        ("abort", "product", 1, 1),
-        ("abort", "cube", 41, 1),
-        ("bus-reset", "product", 101, 1),
-        ("core-reset", "product", 37, 1),
-        ("bus-reset", "cube", 1009, 101),
-        ("core-reset", "cube", 1009, 101),
+        ("vault", "wide"),
+        ("plain", "wide"),
+        long("vault", "close"),
+        long("plain", "close"),
+        long("systolic", "wide"),
+        long("csd", "wide"),
     ],
 )
-@pytest.mark.parametrize("core", CORES)
-def test_the_next_operation_is_right(upsets, core, upset, operation, quick, thorough):
-    stride = thorough if THOROUGH and SERIAL in CORES[core] else quick
-    made, spoilt = upsets(core, upset, operation, stride)
+def test_the_next_operation_is_right(upsets, core, steps, upset, operation):
+    wide, close = STEPS[upset, operation]
+    made, spoilt = upsets(core, upset, operation, wide if steps == "wide" else close)
     assert made > 100 and spoilt > made / 4
 
 
 @pytest.mark.parametrize(
-    ("flips", "quick", "thorough"), [("random-flips", 300, 5000), ("register-flips", 1, 3)]
+    ("flips", "signing", "count"),
+    [
+        ("random-flips", 0, 300),
+        ("register-flips", 0, 1),
+        *(long("random-flips", signing, 5000) for signing in range(len(SIGNINGS))),
+        *(long("register-flips", signing, 3) for signing in range(len(SIGNINGS))),
+    ],
 )
-@pytest.mark.parametrize("signing", range(len(SIGNINGS) if THOROUGH else 1))
-def test_a_flipped_bit_never_releases_a_wrong_signature(upsets, signing, flips, quick, thorough):
-    made, refused = upsets("vault", flips, signing, thorough if THOROUGH else quick)
+def test_a_flipped_bit_never_releases_a_wrong_signature(upsets, flips, signing, count):
+    made, refused = upsets("vault", flips, signing, count)
     assert made >= 300 and refused > made / 200

@@ -130,7 +130,8 @@ def write_script(core: list[str], leaks: bool, folder: Path) -> Defines:
     return {"CYCLES": cycles, "LIMIT": 5 * len(writes) + 400 + cycles}
 
 
-def outcome(proof: Property, defines: Defines, folder: Path) -> str:
+def prepare(proof: Property, defines: Defines, folder: Path) -> dict[str, list[str]]:
+    """Puts the core and the properties in the folder, and gives the sections of its `.sby` file."""
     core = [key if key[0] == "-" else f"--set={key}" for key in f"{SMALL} {proof.keys}".split()]
     limber("verilog", *core, "-o", folder)
     shutil.copytree(FORMAL, folder, dirs_exist_ok=True)
@@ -155,12 +156,16 @@ def outcome(proof: Property, defines: Defines, folder: Path) -> str:
         *(step for step in proof.preparation if step in ALIKE),
     ]
     files = [path.name for path in folder.glob("*.*v*")]
-    sections = {
+    return {
         "options": [options, "aigsmt none"],
         "engines": [engine],
         "script": script,
         "files": files,
     }
+
+
+def outcome(proof: Property, defines: Defines, folder: Path) -> str:
+    sections = prepare(proof, defines, folder)
     (folder / "proof.sby").write_text(
         "".join(f"[{name}]\n" + "\n".join(lines) + "\n" for name, lines in sections.items())
     )

@@ -10,10 +10,12 @@ from bench import speedup
 from bench.records import measured
 from tests.support.paths import ROOT
 from tests.support.running import BOARDS
+from tests.support.tiers import long_except
 
 
-@pytest.mark.parametrize(("board", "core"), BOARDS.items())
-def test_a_board_boots_in_simulation(limber, board, core):
+@pytest.mark.parametrize("board", long_except(BOARDS, "--board icebreaker"))
+def test_a_board_boots_in_simulation(limber, board):
+    core = BOARDS[board]
     text = limber("boot", *board.split(), "--sim").stdout
     assert ("VexRiscv" in text) == (core != "tiny")
     operands = re.findall(r"^(base|exponent|modulus) +(\w+)$", text, re.MULTILINE)
@@ -38,6 +40,7 @@ def test_secure_boot_starts_only_the_signed_payload(limber, options):
     assert "Refused" in changed and "ello from" not in changed
 
 
+@pytest.mark.long
 def test_moving_the_image_and_numbers_is_a_small_part_of_rsa(limber):
     timing = speedup.on_core("fast")
     assert timing.core_cycles == measured("speedup")["fast"]["core_cycles"]

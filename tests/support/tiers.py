@@ -1,0 +1,13 @@
+"""Puts some of a test's parameters in the long tier, as `@pytest.mark.long` does a whole test."""
+
+from collections.abc import Iterable
+
+import pytest
+
+
+def long(*values: object) -> object:
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
+def long_except(values: Iterable[str], *default: str) -> list[object]:
+    return [value if value in default else long(value) for value in values]
