@@ -117,9 +117,18 @@ fn c_header(isa: &Table) -> Result<String, std::fmt::Error> {
         }
     }
     writeln!(out, "#define LIMBER_HEADER_LENGTH {}u", entries(isa, "header").count())?;
-    for layout in
-        ["shape", "memory", "status", "error", "load_address", "vault", "features", "needs"]
-    {
+    for layout in [
+        "shape",
+        "memory",
+        "status",
+        "error",
+        "load_address",
+        "vault",
+        "features",
+        "needs",
+        "instruction",
+        "control",
+    ] {
         for (name, field) in isa["layouts"][layout].as_table().expect("a table") {
             let name = upper(&format!("{layout}_{name}"));
             let mask = (1u64 << field["bits"].as_integer().expect("a width")) - 1;

@@ -1,7 +1,7 @@
 //! Images as C headers, with the numbers of their entries, operands and errors.
 
 use crate::emit::listing::lines;
-use crate::spec::image::{Description, Image};
+use crate::spec::image::{Description, EntryDescription, Image, InputDescription, SizeRule};
 use crate::spec::isa::header;
 use anyhow::{Result, ensure};
 use std::collections::HashSet;
@@ -21,8 +21,24 @@ fn guarded(guard: &str, command: &str, body: Vec<String>) -> String {
     lines([vec![opening], body, vec!["\n#endif".into()]].concat())
 }
 
+/// An initializer for the driver's `limber_size_rule[]`.
+fn size_rules(entry: &EntryDescription) -> String {
+    let rule = |input: &InputDescription| {
+        let (kind, usual) = match &input.size {
+            SizeRule::Own => ("OWN", 0),
+            SizeRule::Bits(bits) => ("BITS", *bits),
+            SizeRule::Like(name) => {
+                let other = entry.inputs.iter().find(|other| other.name == *name);
+                other.map_or(("BITS", 0), |other| ("LIKE", other.slot))
+            }
+        };
+        format!(" \\\n  {{{}u, {}u, LIMBER_SIZE_{kind}, {usual}u}},", input.slot, input.bits)
+    };
+    format!("{{{} \\\n}}", entry.inputs.iter().map(rule).collect::<String>())
+}
+
 fn defines(description: &Description, prefix: &str) -> Result<Vec<String>> {
-    let mut numbers = Vec::new();
+    let (mut numbers, mut rules) = (Vec::new(), Vec::new());
     for (number, entry) in description.entries.iter().enumerate() {
         let scope =
             if description.entries.len() > 1 { format!("{}_", entry.name) } else { String::new() };
@@ -33,21 +49,29 @@ fn defines(description: &Description, prefix: &str) -> Result<Vec<String>> {
         numbers.extend(
             entry.outputs.iter().map(|output| (format!("{scope}out_{}", output.name), output.slot)),
         );
+        if !entry.inputs.is_empty() {
+            rules.push((format!("{scope}size_rules"), size_rules(entry)));
+        }
     }
     numbers.extend(
         description.errors.iter().map(|error| (format!("error_{}", error.code), error.number)),
     );
 
     let mut seen = HashSet::new();
-    let define = |(name, number)| {
+    let define = |(name, value)| {
         let name = identifier(&format!("{prefix}_{name}")).to_uppercase();
         ensure!(
             seen.insert(name.clone()),
             "two of the program's names are both {name} in C; rename one"
         );
-        Ok(format!("#define {name} {number}u"))
+        Ok(format!("#define {name} {value}"))
     };
-    numbers.into_iter().map(define).collect()
+    numbers
+        .into_iter()
+        .map(|(name, number)| (name, format!("{number}u")))
+        .chain(rules)
+        .map(define)
+        .collect()
 }
 
 fn array(declaration: String, items: Vec<String>, per_line: usize) -> Vec<String> {
