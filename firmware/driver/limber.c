@@ -45,12 +45,26 @@ static limber_error refusal(limber *core) {
     return code == NO_ANSWER ? LIMBER_ERROR_NO_CORE : code;
 }
 
+static uint64_t counter(limber *core) {
+    /* The low half may carry between the two reads. */
+    uint32_t high = get(core, LIMBER_REG_CYCLES_HIGH);
+    uint32_t low = get(core, LIMBER_REG_CYCLES_LOW);
+    uint32_t high_after = get(core, LIMBER_REG_CYCLES_HIGH);
+    return (uint64_t)high_after << 32 | (high == high_after ? low : 0);
+}
+
 /* A reset clears the counter a cycle before it stops a vault's sequencer. No run is that short. */
 static bool counts_a_run(uint64_t cycles) { return cycles > 1; }
 
 /* A vault is busy for a while after a reset. */
 static void await_reset_wipe(limber *core) {
-    if (is_busy(core) && !counts_a_run(limber_cycles(core))) await_rest(core);
+    if (is_busy(core) && !counts_a_run(counter(core))) await_rest(core);
+}
+
+static bool is_key(uint32_t slot) { return slot >= LIMBER_KEPT_SLOTS_FROM && slot < LIMBER_CONSTANTS_SLOT; }
+
+static uint16_t *key_bits(limber *core, uint32_t slot) {
+    return &core->key_bits[slot - LIMBER_KEPT_SLOTS_FROM];
 }
 
 /* Opening */
@@ -64,6 +78,8 @@ limber_error limber_open(limber *core, const limber_bus *bus) {
     core->cycle_limit = LIMBER_NO_LIMIT;
     core->timeout = DEFAULT_TIMEOUT;
     core->compiled_image = NULL;
+    core->scrubbed = false;
+    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; is_key(slot); slot++) *key_bits(core, slot) = 0;
     if (get(core, LIMBER_REG_MAGIC) != LIMBER_CORE_MAGIC) return LIMBER_ERROR_NO_CORE;
     await_reset_wipe(core);
     return LIMBER_OK;
@@ -126,29 +142,59 @@ static limber_error check_format(source image, size_t length) {
 }
 
 static bool suits(limber *core, source image) {
-    uint32_t needs = word_at(image, LIMBER_HEADER_MEMORY);
-    uint32_t has = get(core, LIMBER_REG_MEMORY);
-    return word_at(image, LIMBER_HEADER_ISA_VERSION) <= get(core, LIMBER_REG_VERSION) &&
+    uint32_t needs = word_at(image, LIMBER_HEADER_ISA_VERSION);
+    uint32_t uses = word_at(image, LIMBER_HEADER_MEMORY), has = get(core, LIMBER_REG_MEMORY);
+    return FIELD(needs, NEEDS_VERSION) <= get(core, LIMBER_REG_VERSION) &&
+           !(FIELD(needs, NEEDS_FEATURES) & ~get(core, LIMBER_REG_FEATURES)) &&
            word_at(image, LIMBER_HEADER_SHAPE) == get(core, LIMBER_REG_SHAPE) &&
            word_at(image, LIMBER_HEADER_MAX_BITS) <= get(core, LIMBER_REG_MAX_BITS) &&
-           FIELD(needs, MEMORY_DIGITS) <= FIELD(has, MEMORY_DIGITS) &&
-           FIELD(needs, MEMORY_MODULUS_DIGITS) <= FIELD(has, MEMORY_MODULUS_DIGITS) &&
+           FIELD(uses, MEMORY_DIGITS) <= FIELD(has, MEMORY_DIGITS) &&
+           FIELD(uses, MEMORY_MODULUS_DIGITS) <= FIELD(has, MEMORY_MODULUS_DIGITS) &&
            word_at(image, LIMBER_HEADER_PROGRAM_WORDS) <= get(core, LIMBER_REG_PROGRAM_WORDS) &&
            word_at(image, LIMBER_HEADER_CONTROL_WORDS) <= LIMBER_CONTROL_WORDS;
 }
 
-/* A core with hardwired routines ignores the image's, so they must be the same. */
-static bool has_routines(limber *core, source image) {
-    uint32_t hardwired = get(core, LIMBER_REG_ROUTINES), crc = 0;
-    if (!hardwired) return true;
-    size_t control = LIMBER_HEADER_LENGTH + (size_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
-    size_t halves = 2 * (size_t)word_at(image, LIMBER_HEADER_CONTROL_WORDS);
-    for (size_t i = 2 * (LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS); i < halves; i++)
+/* Control words are counted here in halves, as they are loaded. */
+static uint32_t control_half(source image, uint32_t half) {
+    return word_at(image, LIMBER_HEADER_LENGTH + (size_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS) + half);
+}
+
+static uint32_t control_halves(source image) { return 2 * word_at(image, LIMBER_HEADER_CONTROL_WORDS); }
+
+static uint32_t crc_of_routines(source image) {
+    uint32_t crc = 0;
+    for (uint32_t half = 2 * (LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS); half < control_halves(image); half++)
         for (unsigned shift = 0; shift < 32; shift += 8) {
-            uint8_t byte = (uint8_t)(word_at(image, control + i) >> shift);
+            uint8_t byte = (uint8_t)(control_half(image, half) >> shift);
             crc = limber_crc32(crc, &byte, 1);
         }
-    return crc == hardwired;
+    return crc;
+}
+
+static bool has_half(limber *core, source image, uint32_t half) {
+    put(core, LIMBER_REG_ROUTINE_ADDRESS, half);
+    return get(core, LIMBER_REG_ROUTINE_DATA) == control_half(image, half);
+}
+
+static bool has_routine(limber *core, source image, uint32_t routine) {
+    for (uint32_t half = 2 * LIMBER_ROUTINE_ALIGNMENT * routine; half < control_halves(image); half += 2) {
+        if (!has_half(core, image, half) || !has_half(core, image, half + 1)) return false;
+        if (FIELD(control_half(image, half), CONTROL_END)) return true;
+    }
+    return false;
+}
+
+/* A core with hardwired routines ignores the image's, so those that the program runs must be the same. */
+static bool has_routines(limber *core, source image) {
+    uint32_t hardwired = get(core, LIMBER_REG_ROUTINES);
+    if (!hardwired || hardwired == crc_of_routines(image)) return true;
+    if (!FIELD(get(core, LIMBER_REG_FEATURES), FEATURES_READABLE_ROUTINES)) return false;
+    for (size_t i = 0; i < word_at(image, LIMBER_HEADER_PROGRAM_WORDS); i++) {
+        uint32_t word = word_at(image, LIMBER_HEADER_LENGTH + i);
+        if (FIELD(word, INSTRUCTION_ROWS) && !has_routine(core, image, FIELD(word, INSTRUCTION_ROUTINE)))
+            return false;
+    }
+    return true;
 }
 
 /* Sends a section to a register, and returns where the next one starts. */
@@ -165,9 +211,10 @@ static size_t send(limber *core, uint32_t reg, source image, size_t first, uint3
 /* The control store goes first, as it is what makes the core take constants and start. So after a reset at
  * any point of the load, the core refuses both. */
 static limber_error load(limber *core, source image) {
-    if (!suits(core, image) || !has_routines(core, image)) return LIMBER_ERROR_UNSUPPORTED;
+    if (!suits(core, image)) return LIMBER_ERROR_UNSUPPORTED;
     await_reset_wipe(core);
     if (is_busy(core)) return LIMBER_ERROR_BUSY;
+    if (!has_routines(core, image)) return LIMBER_ERROR_UNSUPPORTED;
 
     uint32_t program_words = word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
     uint32_t control_words = word_at(image, LIMBER_HEADER_CONTROL_WORDS);
@@ -236,7 +283,24 @@ bool limber_fits(uint32_t bits, const uint8_t *value, size_t length) {
     return excess == 0;
 }
 
+/* The largest size that an input takes, by trial. */
+static uint32_t capacity_of(limber *core, uint32_t slot) {
+    uint32_t bits = 0;
+    for (uint32_t step = (LARGEST_SIZE + 1) / 2; step > 0; step /= 2)
+        if (!open_input(core, slot, bits + step)) bits += step;
+    return bits;
+}
+
+/* A scrub spares the key's digits, so only zeros in their place erase them. */
+static void erase_key_part(limber *core, uint32_t slot) {
+    uint32_t bits = *key_bits(core, slot) ? *key_bits(core, slot) : capacity_of(core, slot);
+    if (open_input(core, slot, bits)) return;
+    for (uint32_t i = 0; i < words_for(bits); i++) put(core, LIMBER_REG_DATA, 0);
+    *key_bits(core, slot) = 0;
+}
+
 limber_error limber_discard(limber *core, uint32_t slot) {
+    if (is_key(slot) && limber_is_given(core, slot)) erase_key_part(core, slot);
     /* An input is not valid while it waits for data. */
     return open_input(core, slot, 1);
 }
@@ -247,8 +311,10 @@ bool limber_is_given(limber *core, uint32_t slot) {
 
 void limber_discard_key(limber *core) {
     uint32_t valid = get(core, LIMBER_REG_VALID);
-    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; slot < LIMBER_CONSTANTS_SLOT; slot++)
-        if (valid >> slot & 1) limber_discard(core, slot);
+    bool discarded = false;
+    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; is_key(slot); slot++)
+        if (valid >> slot & 1 && !limber_discard(core, slot)) discarded = true;
+    if (discarded) limber_scrub(core);
 }
 
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
@@ -259,6 +325,7 @@ limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint
     if (bits > LARGEST_SIZE || !limber_fits(bits, value, length)) return LIMBER_ERROR_TOO_LONG;
     error = open_input(core, slot, bits);
     if (error) return error;
+    if (is_key(slot)) *key_bits(core, slot) = (uint16_t)bits;
 
     size_t left = length;
     for (uint32_t i = 0; i < words_for(bits); i++) {
@@ -273,6 +340,7 @@ limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint
 limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits) {
     limber_error error = select_slot(core, slot);
     if (error) return error;
+    if (core->scrubbed) return LIMBER_ERROR_BAD_ACCESS;
     *bits = get(core, LIMBER_REG_SIZE);
     if (*bits == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
     /* A slot that holds no output has size 0 too; only a read of its data is refused. */
@@ -306,7 +374,46 @@ limber_error limber_start(limber *core, uint32_t entry, uint64_t cycle_limit) {
     clear_refusal(core);
     put(core, LIMBER_REG_START, entry);
     limber_error error = refusal(core);
-    if (!error) core->cycle_limit = cycle_limit;
+    if (error) return error;
+    core->cycle_limit = cycle_limit;
+    core->scrubbed = false;
+    return LIMBER_OK;
+}
+
+static uint32_t last_error(limber *core) {
+    return core->scrubbed ? core->report.error : get(core, LIMBER_REG_ERROR);
+}
+
+/* The one wipe that spares the key and the constants is the one after a failed run, so this makes a run
+ * fail. If every entry ends well before its abort arrives, none needs an input that is gone. */
+static limber_error fail_a_run(limber *core) {
+    for (uint32_t entry = 0; entry < LIMBER_ENTRY_SLOTS; entry++) {
+        clear_refusal(core);
+        put(core, LIMBER_REG_START, entry);
+        put(core, LIMBER_REG_ABORT, 1);
+        limber_error error = await_rest(core);
+        if (error || (!refusal(core) && FIELD(get(core, LIMBER_REG_ERROR), ERROR_CODE))) return error;
+    }
+    return LIMBER_OK;
+}
+
+limber_error limber_scrub(limber *core) {
+    uint32_t status = get(core, LIMBER_REG_STATUS);
+    if (status == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
+    uint32_t waiting = get(core, LIMBER_REG_VALID) & ((UINT32_C(1) << LIMBER_KEPT_SLOTS_FROM) - 1);
+    if (FIELD(status, STATUS_BUSY) || waiting) return LIMBER_ERROR_BUSY;
+
+    core->report.cycles = limber_cycles(core);
+    core->report.error = last_error(core);
+    core->report.products = limber_products(core);
+    core->report.product_cycles = limber_product_cycles(core);
+    core->scrubbed = true;
+
+    /* An interrupt line that has been lowered must stay low. */
+    bool silent = get(core, LIMBER_REG_INTERRUPT) && !FIELD(status, STATUS_DONE);
+    if (silent) limber_interrupt(core, false);
+    limber_error error = fail_a_run(core);
+    if (silent) limber_interrupt(core, true);
     return error;
 }
 
@@ -314,11 +421,13 @@ limber_error limber_poll(limber *core) {
     uint32_t status = get(core, LIMBER_REG_STATUS);
     if (status == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
     bool busy = FIELD(status, STATUS_BUSY);
-    limber_error error = busy ? LIMBER_OK : FIELD(get(core, LIMBER_REG_ERROR), ERROR_CODE);
+    limber_error error = busy ? LIMBER_OK : FIELD(last_error(core), ERROR_CODE);
     uint64_t cycles = limber_cycles(core);
     if (cycles > core->cycle_limit) {
         /* A core that will not stop shows in the next call, as `busy`. */
         limber_abort(core);
+        /* To the core, a run that ended before the abort is a good one. */
+        if (!core->scrubbed && !FIELD(last_error(core), ERROR_CODE)) limber_scrub(core);
         return LIMBER_ERROR_CYCLE_LIMIT;
     }
     if (busy) return LIMBER_ERROR_BUSY;
@@ -356,21 +465,17 @@ limber_error limber_lock(limber *core) { return tell_vault(core, 1u << LIMBER_VA
 
 void limber_interrupt(limber *core, bool enable) { put(core, LIMBER_REG_INTERRUPT, enable); }
 
-uint64_t limber_cycles(limber *core) {
-    /* The low half may carry between the two reads. */
-    uint32_t high = get(core, LIMBER_REG_CYCLES_HIGH);
-    uint32_t low = get(core, LIMBER_REG_CYCLES_LOW);
-    uint32_t high_after = get(core, LIMBER_REG_CYCLES_HIGH);
-    return (uint64_t)high_after << 32 | (high == high_after ? low : 0);
+uint64_t limber_cycles(limber *core) { return core->scrubbed ? core->report.cycles : counter(core); }
+
+uint32_t limber_products(limber *core) {
+    return core->scrubbed ? core->report.products : get(core, LIMBER_REG_PRODUCTS);
 }
 
-uint32_t limber_products(limber *core) { return get(core, LIMBER_REG_PRODUCTS); }
-
-uint32_t limber_product_cycles(limber *core) { return get(core, LIMBER_REG_PRODUCT_CYCLES); }
-
-uint32_t limber_error_address(limber *core) {
-    return FIELD(get(core, LIMBER_REG_ERROR), ERROR_ADDRESS);
+uint32_t limber_product_cycles(limber *core) {
+    return core->scrubbed ? core->report.product_cycles : get(core, LIMBER_REG_PRODUCT_CYCLES);
 }
+
+uint32_t limber_error_address(limber *core) { return FIELD(last_error(core), ERROR_ADDRESS); }
 
 const char *limber_error_name(limber_error error) {
 #define NAME(code, name) \

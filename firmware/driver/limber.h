@@ -34,6 +34,14 @@ typedef struct {
     uint64_t cycle_limit;
     uint64_t timeout;
     const uint32_t *compiled_image;
+    /* The size of each part of the key, or 0 if this handle did not write it. */
+    uint16_t key_bits[LIMBER_CONSTANTS_SLOT - LIMBER_KEPT_SLOTS_FROM];
+    /* A scrub overwrites the core's report of the last run, so it leaves a copy here. */
+    bool scrubbed;
+    struct {
+        uint64_t cycles;
+        uint32_t error, products, product_cycles;
+    } report;
 } limber;
 
 /* Check that a core answers, and fill in the handle. */
@@ -54,16 +62,21 @@ limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint
 /* Whether a value has at most that many bits, in a time that does not follow its bytes. */
 bool limber_fits(uint32_t bits, const uint8_t *value, size_t length);
 
-/* Marks an input as not given, so that no later run uses it. Its digits are not erased. */
+/* Marks an input as not given, so that no later run uses it. Part of a key is overwritten too. */
 limber_error limber_discard(limber *core, uint32_t slot);
 
-/* The same for every input that is marked as a key. */
+/* The same for every part of the key, if there is one, and then limber_scrub. */
 void limber_discard_key(limber *core);
+
+/* Ends the outputs, and has a vault erase what runs have left. The key, the image and the last run's
+ * cycles and error stay, even under the lock. Gives `busy` if a run is under way, or inputs wait for one. */
+limber_error limber_scrub(limber *core);
 
 /* Whether a slot holds a whole input. */
 bool limber_is_given(limber *core, uint32_t slot);
 
-/* Runs an entry to its end. More than `cycle_limit` cycles is `cycle-limit`, however it ends. */
+/* Runs an entry to its end. More than `cycle_limit` cycles is `cycle-limit`, however it ends.
+ * A run that fails leaves no output, and in a vault nothing but the key. */
 limber_error limber_run(limber *core, uint32_t entry, uint64_t cycle_limit);
 
 /* The same in two halves. limber_poll gives `busy` until it gives the run's result, which after a
@@ -83,7 +96,7 @@ limber_error limber_lock(limber *core);
 /* Chooses whether the end of a run raises the interrupt line, and lowers the line. */
 void limber_interrupt(limber *core, bool enable);
 
-/* Outputs can be read after a run without error, until the next input is written.
+/* Outputs can be read after a run without error, until the next input or scrub.
  * limber_read fills the whole buffer, padding with leading zeros; the buffer may be an input's. */
 limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits);
 limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t length);

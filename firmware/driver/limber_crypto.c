@@ -20,16 +20,52 @@ uint32_t limber_bit_length(limber_number number) {
     return bits;
 }
 
-static limber_input public_input(uint32_t slot, limber_number value) {
-    limber_input input = {slot, limber_bit_length(value), value};
-    return input;
+/* Sizes. This is the rule of asm/src/spec/sizes.rs, and a test compares the two. */
+
+/* A secret that outgrows its usual size shows its length only to this many bits. */
+#define SECRET_GRAIN 32u
+
+typedef struct {
+    const limber_size_rule *rules;
+    size_t rule_count;
+    limber_input *inputs;
+    size_t input_count;
+} sizing;
+
+/* The size of the input in a slot, after its own rule. One that fits no size gets the largest, and is
+ * refused when it is written. */
+static uint32_t settle(const sizing *all, uint32_t slot) {
+    limber_input *input = NULL;
+    const limber_size_rule *rule = NULL;
+    for (size_t i = 0; i < all->input_count; i++)
+        if (all->inputs[i].slot == slot) input = &all->inputs[i];
+    for (size_t i = 0; i < all->rule_count; i++)
+        if (all->rules[i].slot == slot) rule = &all->rules[i];
+    if (!input) return 0;
+    if (!rule || input->bits != LIMBER_BY_RULE) return input->bits;
+
+    /* This ends a circle of rules. */
+    input->bits = 0;
+    uint32_t bits = rule->usual;
+    if (rule->kind == LIMBER_SIZE_OWN) bits = limber_bit_length(input->value);
+    if (rule->kind == LIMBER_SIZE_LIKE) bits = settle(all, rule->usual);
+    while (bits < rule->most_bits && !limber_fits(bits, input->value.bytes, input->value.length))
+        bits += SECRET_GRAIN - bits % SECRET_GRAIN;
+    input->bits = bits < rule->most_bits ? bits : rule->most_bits;
+    return input->bits;
 }
 
-/* A secret has its usual size. Only if it is longer does its own length show, rounded up to 32 bits. */
-static limber_input secret_input(uint32_t slot, limber_number value, uint32_t usual) {
-    bool fits = limber_fits(usual, value.bytes, value.length);
-    limber_input input = {slot, fits ? usual : (limber_bit_length(value) + 31) / 32 * 32, value};
-    return input;
+void limber_settle_sizes(const limber_size_rule *rules, size_t rule_count, limber_input *inputs,
+                         size_t input_count) {
+    const sizing all = {rules, rule_count, inputs, input_count};
+    for (size_t i = 0; i < input_count; i++) settle(&all, inputs[i].slot);
+}
+
+/* Calls */
+
+static void abandon(limber *core, const limber_input *inputs, size_t count) {
+    for (size_t i = 0; i < count; i++) limber_discard(core, inputs[i].slot);
+    if (count > 0) limber_scrub(core);
 }
 
 static limber_error write_inputs(limber *core, const limber_input *inputs, size_t count) {
@@ -37,7 +73,7 @@ static limber_error write_inputs(limber *core, const limber_input *inputs, size_
         const limber_input *in = &inputs[i];
         limber_error error = limber_write(core, in->slot, in->bits, in->value.bytes, in->value.length);
         if (!error) continue;
-        while (i > 0) limber_discard(core, inputs[--i].slot);
+        abandon(core, inputs, i);
         return error;
     }
     return LIMBER_OK;
@@ -47,64 +83,100 @@ limber_error limber_call(limber *core, uint32_t entry, const limber_input *input
                          const limber_output *outputs, size_t output_count) {
     limber_error error = write_inputs(core, inputs, input_count);
     if (!error) error = limber_run(core, entry, core->timeout);
+    if (error == LIMBER_ERROR_NO_SUCH_ENTRY) abandon(core, inputs, input_count);
     for (size_t i = 0; i < output_count && !error; i++)
         error = limber_read(core, outputs[i].slot, outputs[i].bytes, outputs[i].length);
     return error;
 }
 
-/* A program that does not suit the core has no image, and a locked core takes none. */
-static limber_error load_built_in(limber *core, const uint32_t *image) {
-    return image ? limber_load_compiled(core, image) : LIMBER_ERROR_UNSUPPORTED;
+typedef struct {
+    /* NULL if the program does not suit the core. */
+    const uint32_t *image;
+    const limber_size_rule *rules;
+    size_t rule_count;
+    bool scrubs;
+} built_in;
+
+static const limber_size_rule FIXED_WINDOW_RULES[] = LIMBER_FIXED_WINDOW_SIZE_RULES;
+static const built_in FIXED_WINDOW = {LIMBER_FIXED_WINDOW_IMAGE, FIXED_WINDOW_RULES, COUNT(FIXED_WINDOW_RULES), true};
+
+/* It is scrubbed when its key is discarded. */
+static const limber_size_rule RSA_CRT_RULES[] = LIMBER_RSA_CRT_SIZE_RULES;
+static const built_in RSA_CRT = {LIMBER_RSA_CRT_IMAGE, RSA_CRT_RULES, COUNT(RSA_CRT_RULES), false};
+
+static const limber_size_rule RSA_PUBLIC_RULES[] = LIMBER_RSA_PUBLIC_SIZE_RULES;
+static const built_in RSA_PUBLIC = {LIMBER_RSA_PUBLIC_IMAGE, RSA_PUBLIC_RULES, COUNT(RSA_PUBLIC_RULES), false};
+
+static const limber_size_rule X25519_RULES[] = LIMBER_X25519_SIZE_RULES;
+static const built_in X25519 = {LIMBER_X25519_IMAGE, X25519_RULES, COUNT(X25519_RULES), true};
+
+static const limber_size_rule P256_RULES[] = LIMBER_P256_SIZE_RULES;
+static const built_in P256 = {LIMBER_P256_IMAGE, P256_RULES, COUNT(P256_RULES), true};
+
+static const limber_size_rule ECDSA_RULES[] = LIMBER_ECDSA_P256_VERIFY_SIZE_RULES;
+static const built_in ECDSA = {LIMBER_ECDSA_P256_VERIFY_IMAGE, ECDSA_RULES, COUNT(ECDSA_RULES), false};
+
+static limber_input by_rule(uint32_t slot, limber_number value) {
+    limber_input input = {slot, LIMBER_BY_RULE, value};
+    return input;
 }
 
+/* A locked core takes no other image. */
 static limber_error or_unsupported(limber_error error) {
     return error == LIMBER_ERROR_TOO_LONG || error == LIMBER_ERROR_LOCKED ? LIMBER_ERROR_UNSUPPORTED : error;
 }
 
-static limber_error call_built_in(limber *core, const uint32_t *image, const limber_input *inputs,
+static limber_error prepare(limber *core, const built_in *program, limber_input *inputs, size_t count) {
+    if (!program->image) return LIMBER_ERROR_UNSUPPORTED;
+    limber_settle_sizes(program->rules, program->rule_count, inputs, count);
+    return or_unsupported(limber_load_compiled(core, program->image));
+}
+
+static limber_error call_built_in(limber *core, const built_in *program, limber_input *inputs,
                                   size_t input_count, const limber_output *outputs,
                                   size_t output_count) {
-    limber_error error = load_built_in(core, image);
-    if (!error) error = limber_call(core, 0, inputs, input_count, outputs, output_count);
-    return or_unsupported(error);
+    limber_error error = prepare(core, program, inputs, input_count);
+    if (error) return error;
+    error = or_unsupported(limber_call(core, 0, inputs, input_count, outputs, output_count));
+    if (program->scrubs) limber_scrub(core);
+    return error;
 }
 
 limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_number base,
                            limber_number exponent, limber_number modulus) {
-    uint32_t bits = limber_bit_length(modulus);
-    const limber_input inputs[] = {
-        public_input(LIMBER_FIXED_WINDOW_IN_MODULUS, modulus),
-        secret_input(LIMBER_FIXED_WINDOW_IN_BASE, base, bits),
-        secret_input(LIMBER_FIXED_WINDOW_IN_EXPONENT, exponent, bits),
+    limber_input inputs[] = {
+        by_rule(LIMBER_FIXED_WINDOW_IN_MODULUS, modulus),
+        by_rule(LIMBER_FIXED_WINDOW_IN_BASE, base),
+        by_rule(LIMBER_FIXED_WINDOW_IN_EXPONENT, exponent),
     };
     const limber_output output = {LIMBER_FIXED_WINDOW_OUT_RESULT, result, length};
-    return call_built_in(core, LIMBER_FIXED_WINDOW_IMAGE, inputs, COUNT(inputs), &output, 1);
+    return call_built_in(core, &FIXED_WINDOW, inputs, COUNT(inputs), &output, 1);
 }
 
 limber_error limber_rsa_set_key(limber *core, const limber_rsa_key *key) {
-    uint32_t p_bits = limber_bit_length(key->p), q_bits = limber_bit_length(key->q);
-    const limber_input inputs[] = {
-        public_input(LIMBER_RSA_CRT_IN_N, key->n),
-        public_input(LIMBER_RSA_CRT_IN_E, key->e),
-        {LIMBER_RSA_CRT_IN_P, p_bits, key->p},
-        {LIMBER_RSA_CRT_IN_Q, q_bits, key->q},
-        secret_input(LIMBER_RSA_CRT_IN_DP, key->dp, p_bits),
-        secret_input(LIMBER_RSA_CRT_IN_DQ, key->dq, q_bits),
-        secret_input(LIMBER_RSA_CRT_IN_QINV, key->qinv, p_bits),
+    limber_input inputs[] = {
+        by_rule(LIMBER_RSA_CRT_IN_N, key->n),       by_rule(LIMBER_RSA_CRT_IN_E, key->e),
+        by_rule(LIMBER_RSA_CRT_IN_P, key->p),       by_rule(LIMBER_RSA_CRT_IN_Q, key->q),
+        by_rule(LIMBER_RSA_CRT_IN_DP, key->dp),     by_rule(LIMBER_RSA_CRT_IN_DQ, key->dq),
+        by_rule(LIMBER_RSA_CRT_IN_QINV, key->qinv),
     };
-    limber_error error = load_built_in(core, LIMBER_RSA_CRT_IMAGE);
-    if (error) return or_unsupported(error);
-    error = write_inputs(core, inputs, COUNT(inputs));
-    /* Part of an older key must not stay behind. */
-    if (error) limber_discard_key(core);
-    return or_unsupported(error);
+    limber_error error = prepare(core, &RSA_CRT, inputs, COUNT(inputs));
+    if (error) return error;
+    /* Nothing of an older key may stay behind. */
+    limber_discard_key(core);
+    return or_unsupported(write_inputs(core, inputs, COUNT(inputs)));
 }
 
 static limber_error use_key(limber *core, uint8_t *result, size_t length, limber_number input,
-                            uint32_t bits) {
-    const limber_input sized = secret_input(LIMBER_RSA_CRT_IN_INPUT, input, bits);
+                            uint32_t n_bits) {
+    /* The core has n, and only its size is needed here. */
+    limber_input inputs[] = {
+        by_rule(LIMBER_RSA_CRT_IN_INPUT, input),
+        {LIMBER_RSA_CRT_IN_N, n_bits, input},
+    };
     const limber_output output = {LIMBER_RSA_CRT_OUT_OUTPUT, result, length};
-    return or_unsupported(limber_call(core, 0, &sized, 1, &output, 1));
+    limber_settle_sizes(RSA_CRT_RULES, COUNT(RSA_CRT_RULES), inputs, COUNT(inputs));
+    return or_unsupported(limber_call(core, 0, inputs, 1, &output, 1));
 }
 
 limber_error limber_rsa_use_key(limber *core, uint8_t *result, size_t length, limber_number input) {
@@ -125,14 +197,16 @@ limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, li
 
 limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, limber_number input,
                                limber_number n, limber_number e) {
-    const limber_input inputs[] = {
-        public_input(LIMBER_RSA_PUBLIC_IN_N, n),
-        public_input(LIMBER_RSA_PUBLIC_IN_E, e),
-        /* What is encrypted is a secret too. */
-        secret_input(LIMBER_RSA_PUBLIC_IN_INPUT, input, limber_bit_length(n)),
+    limber_input inputs[] = {
+        by_rule(LIMBER_RSA_PUBLIC_IN_INPUT, input),
+        by_rule(LIMBER_RSA_PUBLIC_IN_N, n),
+        by_rule(LIMBER_RSA_PUBLIC_IN_E, e),
     };
+    /* The program takes its input for public, but the length of what is encrypted must not show. */
+    uint32_t n_bits = limber_bit_length(n);
+    if (limber_fits(n_bits, input.bytes, input.length)) inputs[0].bits = n_bits;
     const limber_output output = {LIMBER_RSA_PUBLIC_OUT_OUTPUT, result, length};
-    return call_built_in(core, LIMBER_RSA_PUBLIC_IMAGE, inputs, COUNT(inputs), &output, 1);
+    return call_built_in(core, &RSA_PUBLIC, inputs, COUNT(inputs), &output, 1);
 }
 
 static void reverse(volatile uint8_t *to, const uint8_t *from) {
@@ -144,21 +218,28 @@ limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar,
     uint8_t big_scalar[LIMBER_CURVE_BYTES], big_u[LIMBER_CURVE_BYTES];
     reverse(big_scalar, scalar);
     reverse(big_u, u);
-    const limber_input inputs[] = {
-        {LIMBER_X25519_IN_SCALAR, CURVE_BITS, {big_scalar, sizeof big_scalar}},
+    limber_input inputs[] = {
+        by_rule(LIMBER_X25519_IN_SCALAR, limber_bytes(big_scalar, sizeof big_scalar)),
         {LIMBER_X25519_IN_U, CURVE_BITS, {big_u, sizeof big_u}},
     };
     const limber_output output = {LIMBER_X25519_OUT_RESULT, big_u, sizeof big_u};
-    limber_error error = call_built_in(core, LIMBER_X25519_IMAGE, inputs, COUNT(inputs), &output, 1);
+    limber_error error = call_built_in(core, &X25519, inputs, COUNT(inputs), &output, 1);
     if (!error) reverse(result, big_u);
     reverse(big_scalar, zeros);
     reverse(big_u, zeros);
     return error;
 }
 
+limber_error limber_x25519_exchange(limber *core, bool *valid, uint8_t *secret, const uint8_t *scalar,
+                                    const uint8_t *peer) {
+    limber_error error = limber_x25519(core, secret, scalar, peer);
+    *valid = !error && !limber_fits(0, secret, LIMBER_CURVE_BYTES);
+    return error;
+}
+
 limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
-    const limber_input inputs[] = {
-        {LIMBER_P256_IN_SCALAR, CURVE_BITS, scalar},
+    limber_input inputs[] = {
+        by_rule(LIMBER_P256_IN_SCALAR, scalar),
         {LIMBER_P256_IN_X, CURVE_BITS, limber_bytes(point, LIMBER_CURVE_BYTES)},
         {LIMBER_P256_IN_Y, CURVE_BITS, limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)},
     };
@@ -166,7 +247,7 @@ limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, co
         {LIMBER_P256_OUT_RESULT_X, result, LIMBER_CURVE_BYTES},
         {LIMBER_P256_OUT_RESULT_Y, result + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES},
     };
-    return call_built_in(core, LIMBER_P256_IMAGE, inputs, COUNT(inputs), outputs, COUNT(outputs));
+    return call_built_in(core, &P256, inputs, COUNT(inputs), outputs, COUNT(outputs));
 }
 
 limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number hash, limber_number r,
@@ -174,18 +255,17 @@ limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number h
     *valid = false;
     if (limber_bit_length(r) > CURVE_BITS || limber_bit_length(s) > CURVE_BITS) return LIMBER_OK;
     if (hash.length > LIMBER_CURVE_BYTES) hash.length = LIMBER_CURVE_BYTES;
-    const limber_input inputs[] = {
-        public_input(LIMBER_ECDSA_P256_VERIFY_IN_HASH, hash),
-        public_input(LIMBER_ECDSA_P256_VERIFY_IN_R, r),
-        public_input(LIMBER_ECDSA_P256_VERIFY_IN_S, s),
-        public_input(LIMBER_ECDSA_P256_VERIFY_IN_X, limber_bytes(point, LIMBER_CURVE_BYTES)),
-        public_input(LIMBER_ECDSA_P256_VERIFY_IN_Y,
-                     limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)),
+    limber_input inputs[] = {
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_HASH, hash),
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_R, r),
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_S, s),
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_X, limber_bytes(point, LIMBER_CURVE_BYTES)),
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_Y, limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)),
     };
     uint8_t answer = 0;
     const limber_output output = {LIMBER_ECDSA_P256_VERIFY_OUT_VALID, &answer, 1};
     limber_error error =
-        call_built_in(core, LIMBER_ECDSA_P256_VERIFY_IMAGE, inputs, COUNT(inputs), &output, 1);
+        call_built_in(core, &ECDSA, inputs, COUNT(inputs), &output, 1);
     *valid = !error && answer == 1;
     return error;
 }

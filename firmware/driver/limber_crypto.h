@@ -1,6 +1,7 @@
 /* One blocking call for each operation. Each loads its program if another is loaded.
  * Any of them gives `unsupported` for work that this core cannot do, so that a library can fall back on
- * software. A result may overwrite an input. See docs/driver.md. */
+ * software. One that is given a private key or exponent ends with limber_scrub. A result may overwrite an
+ * input. See docs/driver.md. */
 #ifndef LIMBER_CRYPTO_H
 #define LIMBER_CRYPTO_H
 
@@ -40,13 +41,32 @@ typedef struct {
     size_t length;
 } limber_output;
 
+typedef enum { LIMBER_SIZE_OWN, LIMBER_SIZE_LIKE, LIMBER_SIZE_BITS } limber_size_kind;
+
+/* How an image sizes an input: by its own length, like the input in the slot `usual`, or at `usual` bits.
+ * An image's header has these as `..._SIZE_RULES`. */
+typedef struct {
+    uint32_t slot;
+    uint32_t most_bits;
+    limber_size_kind kind;
+    uint32_t usual;
+} limber_size_rule;
+
+/* In place of an input's `bits`, for limber_settle_sizes. */
+#define LIMBER_BY_RULE UINT32_MAX
+
 /* The core cycles after which the calls below give up with `cycle-limit`. It starts at 2^31. */
 void limber_set_timeout(limber *core, uint64_t cycles);
 
 /* The length of a public number. */
 uint32_t limber_bit_length(limber_number number);
 
-/* Runs an entry of the loaded image, which may be your own. */
+/* Gives each input that is LIMBER_BY_RULE the size that `limber run` would. An input that is like another
+ * needs that one among the inputs, if only with its size. */
+void limber_settle_sizes(const limber_size_rule *rules, size_t rule_count, limber_input *inputs,
+                         size_t input_count);
+
+/* Runs an entry of the loaded image, which may be your own. If it cannot start, it leaves none of its inputs. */
 limber_error limber_call(limber *core, uint32_t entry, const limber_input *inputs, size_t input_count,
                          const limber_output *outputs, size_t output_count);
 
@@ -65,8 +85,13 @@ limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, lim
 limber_error limber_rsa_set_key(limber *core, const limber_rsa_key *key);
 limber_error limber_rsa_use_key(limber *core, uint8_t *result, size_t length, limber_number input);
 
-/* Each is 32 bytes, little-endian as in RFC 7748. */
+/* RFC 7748's function, whose result may be zero. Each is 32 bytes, little-endian. */
 limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar, const uint8_t *u);
+
+/* The same for a key exchange. `*valid` is false after any error, and if the peer has forced the secret
+ * to zero. */
+limber_error limber_x25519_exchange(limber *core, bool *valid, uint8_t *secret, const uint8_t *scalar,
+                                    const uint8_t *peer);
 
 /* A point is 64 bytes: x and then y. */
 limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);

@@ -124,8 +124,11 @@ static uint32_t multiply(unsigned char *point, size_t length, const unsigned cha
         error = limber_p256(the_core, point + 1, limber_bytes(scalar, scalar_length), point + 1);
     if (curve == BR_EC_curve25519 && length == LIMBER_CURVE_BYTES && scalar_length == length)
         error = limber_x25519(the_core, point, scalar, point);
-    if (error != LIMBER_ERROR_UNSUPPORTED) return !error;
-    return br_ec_get_default()->mul(point, length, scalar, scalar_length, curve);
+    uint32_t done = !error;
+    if (error == LIMBER_ERROR_UNSUPPORTED)
+        done = br_ec_get_default()->mul(point, length, scalar, scalar_length, curve);
+    /* A peer can force an X25519 secret to zero. RFC 8422 §5.11 forbids it, and the library does not check. */
+    return done && !(curve == BR_EC_curve25519 && limber_fits(0, point, length));
 }
 
 static size_t multiply_generator(unsigned char *point, const unsigned char *scalar,

@@ -4,19 +4,48 @@ import ctypes
 import shutil
 import subprocess
 
+from tests.support.images import ISA
 from tests.support.paths import ROOT
 
 NO_LIMIT = 2**64 - 1
 
 # Longer keys show how the libraries fall back on software.
 CORE = ("--set=control=hardwired", "--set=max_bits=2048")
+DIGIT_BITS = 18
 
 GET = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)
 PUT = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint8)
 
 
+PUBLIC_RAMS = '`verilator_config\npublic_flat_rd -module "Limber_BlockRam*" -var "*"\n'
+
+
 class ByteStream(ctypes.Structure):
     _fields_ = (("get", GET), ("put", PUT), ("context", ctypes.c_void_p))
+
+
+class Number(ctypes.Structure):
+    _fields_ = (("bytes", ctypes.c_char_p), ("length", ctypes.c_size_t))
+
+
+class Input(ctypes.Structure):
+    _fields_ = (("slot", ctypes.c_uint32), ("bits", ctypes.c_uint32), ("value", Number))
+
+
+class Output(ctypes.Structure):
+    _fields_ = (("slot", ctypes.c_uint32), ("bytes", ctypes.c_void_p), ("length", ctypes.c_size_t))
+
+
+def number(value, zeros=0):
+    data = (
+        value if isinstance(value, bytes) else value.to_bytes((value.bit_length() + 7) // 8 + zeros)
+    )
+    return Number(data, len(data))
+
+
+def rsa_key(parts):
+    names = ("n", "e", "p", "q", "dp", "dq", "qinv")
+    return (Number * len(names))(*(number(parts[name], 1) for name in names))
 
 
 def compile_bench(folder):
@@ -32,6 +61,8 @@ def compile_bench(folder):
     command = ["verilator", "--cc", "--exe", "--build", "-j", "2", "-Wno-fatal", "-Wno-lint"]
     command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so", "-O3"]
     command += ["-CFLAGS", "-fPIC", "-LDFLAGS", f"-shared {libraries}", "Limber.v"]
+    (folder / "rams.vlt").write_text(PUBLIC_RAMS)
+    command += ["rams.vlt"]
     command += [source.name for source in folder.glob("*.c*")]
     subprocess.run(command, cwd=folder, check=True)
 
@@ -41,6 +72,8 @@ def compile_bench(folder):
     command += [
         "-isystem",
         f"{root}/include",
+        "-isystem",
+        f"{root}/include/vltstd",
         ROOT / "tests/driver/peer.cpp",
         *objects,
         "-o",
@@ -87,6 +120,22 @@ class Driver:
 
     def cycles(self):
         return self.library.limber_cycles(self.core)
+
+    def get(self, register):
+        """Reads a register behind the driver's back."""
+        return self.library.bench_get(self.core, ISA["registers"][register]["at"]) % 2**32
+
+    def put(self, register, value):
+        self.library.bench_put(self.core, ISA["registers"][register]["at"], value)
+
+    def idle(self, cycles):
+        self.library.bench_idle(self.core, cycles)
+
+    def digit_memory(self):
+        """Every digit, as one number, straight from the RAMs."""
+        digits = (ctypes.c_uint32 * 65536)()
+        count = self.library.bench_digits(digits)
+        return int("".join(f"{digit:0{DIGIT_BITS}b}" for digit in reversed(digits[:count])), 2)
 
     def interrupt_line(self):
         return self.library.bench_interrupt_line(self.core)

@@ -24,7 +24,8 @@ limber core;
 int runs = 0;
 
 void counting_write(void *context, uint32_t reg, uint32_t value) {
-    runs += reg == LIMBER_REG_START;
+    // A scrub starts a run only to abort it.
+    runs += (reg == LIMBER_REG_START) - (reg == LIMBER_REG_ABORT);
     bus_write(context, reg, value);
 }
 

@@ -5,21 +5,9 @@ import random
 
 import pytest
 
-from tests.driver.driver_bench import CORE, Driver
+from tests.driver.driver_bench import CORE, Driver, Input, Number, Output, number, rsa_key
 from tests.support import reference
 from tests.support.images import slots_of
-
-
-class Number(ctypes.Structure):
-    _fields_ = (("bytes", ctypes.c_char_p), ("length", ctypes.c_size_t))
-
-
-class Input(ctypes.Structure):
-    _fields_ = (("slot", ctypes.c_uint32), ("bits", ctypes.c_uint32), ("value", Number))
-
-
-class Output(ctypes.Structure):
-    _fields_ = (("slot", ctypes.c_uint32), ("bytes", ctypes.c_void_p), ("length", ctypes.c_size_t))
 
 
 class BearKey(ctypes.Structure):
@@ -29,11 +17,16 @@ class BearKey(ctypes.Structure):
     )
 
 
-def number(value, zeros=0):
-    data = (
-        value if isinstance(value, bytes) else value.to_bytes((value.bit_length() + 7) // 8 + zeros)
+BEAR_X25519 = 29
+BYTES = (ctypes.c_char_p, ctypes.c_size_t)
+
+
+class BearCurves(ctypes.Structure):
+    _fields_ = (
+        ("supported_curves", ctypes.c_uint32),
+        *((name, ctypes.c_void_p) for name in ("generator", "order", "xoff")),
+        ("mul", ctypes.CFUNCTYPE(ctypes.c_uint32, *BYTES, *BYTES, ctypes.c_int)),
     )
-    return Number(data, len(data))
 
 
 def point(x, y):
@@ -57,10 +50,7 @@ def modexp(driver, base, exponent, modulus, length=32):
 
 
 def rsa_private(driver, key, value):
-    parts = (Number * 7)(
-        *(number(key[name], 1) for name in ("n", "e", "p", "q", "dp", "dq", "qinv"))
-    )
-    return call(driver, "rsa_private", 40, number(value), parts)
+    return call(driver, "rsa_private", 40, number(value), rsa_key(key))
 
 
 def test_modexp_takes_any_operands_and_hides_a_short_exponent(driver):
@@ -96,6 +86,27 @@ def test_x25519_is_little_endian_and_may_work_in_place(driver):
     u = ctypes.create_string_buffer(case["u"].to_bytes(32, "little"), 32)
     assert driver.call("x25519", u, case["scalar"].to_bytes(32, "little"), u) == "ok"
     assert int.from_bytes(u.raw, "little") == reference.x25519(**case)
+
+
+# Points of orders 2, 4, 4 and 8.
+SMALL_ORDER = [0, 1, 2**255 - 20, 0xB8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0]
+
+
+@pytest.mark.parametrize("u", [9, *SMALL_ORDER])
+def test_an_exchange_whose_secret_is_zero_is_refused(driver, u):
+    library, valid = driver.library, ctypes.c_bool(u != 9)
+    scalar, peer = bytes(range(32)), u.to_bytes(32, "little")
+    secret = ctypes.create_string_buffer(32)
+    assert driver.call("x25519_exchange", ctypes.byref(valid), secret, scalar, peer) == "ok"
+    assert valid.value == (u == 9)
+
+    library.limber_bearssl_use(driver.core)
+    library.limber_bearssl_ec.restype = ctypes.POINTER(BearCurves)
+    multiply = library.limber_bearssl_ec().contents.mul
+    # BearSSL itself takes the shorter scalar.
+    for length in (32, 31):
+        point = ctypes.create_string_buffer(peer, 32)
+        assert multiply(point, 32, scalar, length, BEAR_X25519) == (u == 9)
 
 
 def test_p256_and_its_refusal_of_a_point_off_the_curve(driver):

@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from tests.driver.driver_bench import CORE, NO_LIMIT, Driver
-from tests.support.images import header, slots_of, with_header
+from tests.support.images import ISA, header, slots_of, with_header
 
 CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
 RESULT = pow(CASE["base"], CASE["exponent"], CASE["modulus"])
@@ -80,6 +80,76 @@ def test_images_that_need_another_core_are_unsupported(driver, image, assemble, 
     ):
         assert driver.load(with_header(image, **needs)) == "unsupported"
     assert_still_works(driver, slots)
+
+
+def test_an_image_needs_a_subset_of_the_core_s_features(driver, image):
+    def needing(features):
+        word = 1 | features << ISA["layouts"]["needs"]["features"]["at"]
+        return driver.load(with_header(image, isa_version=word))
+
+    has = driver.get("features")
+    assert has == 1 << ISA["layouts"]["features"]["readable_routines"]["at"]
+    assert needing(has) == "ok"
+    assert needing(has | 0x8000) == needing(0x8000) == "unsupported"
+    driver.library.bench_hide_features(driver.core)
+    assert (needing(0), needing(has)) == ("ok", "unsupported")
+
+
+DIRECTORY = ISA["constants"]["operand_slots"] + ISA["constants"]["entry_slots"]
+
+
+def field(layout, name, word):
+    where = ISA["layouts"][layout][name]
+    return word >> where["at"] & (1 << where["bits"]) - 1
+
+
+def program_and_control(image):
+    counts = header(image, "program_words"), header(image, "control_words")
+    words = struct.unpack_from("<{}I{}Q".format(*counts), image, 4 * len(ISA["header"]))
+    return words[: counts[0]], words[counts[0] :]
+
+
+def with_bit_flipped(image, control_word, bit):
+    at = 4 * (len(ISA["header"]) + header(image, "program_words")) + 8 * control_word + bit // 8
+    return with_header(image[:at] + bytes([image[at] ^ 1 << bit % 8]) + image[at + 1 :])
+
+
+def test_hardwired_routines_can_be_read_back(driver, image, slots):
+    def half(address):
+        driver.put("routine_address", address)
+        return driver.get("routine_data")
+
+    _, control = program_and_control(image)
+    words = 2 * ISA["constants"]["control_words"]
+    expected = [0] * DIRECTORY + list(control[DIRECTORY:]) + [0] * (words - len(control))
+    assert [half(2 * at) | half(2 * at + 1) << 32 for at in range(words)] == expected
+
+    write_case(driver, slots)
+    assert driver.start() == "ok"
+    assert {half(2 * DIRECTORY) for _ in range(50)} == {0}
+    assert driver.name(driver.get("refused")) == "busy"
+
+
+def test_a_hardwired_core_compares_only_the_routines_that_run(driver, image, slots):
+    program, control = program_and_control(image)
+    used = set()
+    for word in (word for word in program if field("instruction", "rows", word)):
+        first = field("instruction", "routine", word) * ISA["constants"]["routine_alignment"]
+        last = next(at for at in range(first, len(control)) if field("control", "end", control[at]))
+        used.update(range(first, last + 1))
+    unused = set(range(DIRECTORY, len(control))) - used
+    assert used and unused
+
+    for at in used:
+        for bit in (0, 36):
+            assert driver.load(with_bit_flipped(image, at, bit)) == "unsupported"
+    for at in unused:
+        assert driver.load(with_bit_flipped(image, at, 0)) == "ok"
+    assert_still_works(driver, slots)
+
+    driver.library.bench_hide_features(driver.core)
+    assert driver.load(with_bit_flipped(image, min(unused), 0)) == "unsupported"
+    assert driver.load(image) == "ok"
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.driver.driver_bench import CORE, Driver
+from tests.driver.driver_bench import CORE, Driver, Input, Number, number, rsa_key
 from tests.support import reference
 from tests.support.images import slots_of
 from tests.support.paths import BINARY
@@ -137,13 +137,136 @@ def test_the_thief_finds_everything_after_a_clean_run(vault):
     assert holds(memory, SECRET) and holds(memory, INPUT) and moduli and registers
 
 
-@pytest.mark.parametrize("end", [end_with_error, end_with_abort])
-def test_a_failed_run_leaves_only_the_key(vault, end):
+def cycles_of_a_product(vault):
+    assert works(vault)
+    return vault.cycles()
+
+
+def end_one_cycle_late(vault):
+    limit = cycles_of_a_product(vault) - 1
+    vault.give(a=INPUT)
+    assert vault.run(PRODUCT, limit) == "cycle-limit"
+
+
+def end_long_before_the_poll(vault):
+    cycles = cycles_of_a_product(vault)
+    vault.give(a=INPUT)
+    assert vault.start(PRODUCT, limit=10) == "ok"
+    vault.idle(2 * cycles)
+    assert vault.call("poll") == vault.call("poll") == "cycle-limit"
+    assert vault.cycles() == cycles
+
+
+def call_with(vault, entry, *sizes):
+    inputs = (Input * len(sizes))(
+        *(Input(vault.slots[n], bits, number(INPUT)) for n, bits in sizes)
+    )
+    return vault.call("call", entry, inputs, ctypes.c_size_t(len(sizes)), None, ctypes.c_size_t(0))
+
+
+def end_with_a_refused_input(vault):
+    assert call_with(vault, PRODUCT, ("a", 127), ("b", 8)) == "too-long"
+
+
+def end_with_no_such_entry(vault):
+    assert call_with(vault, 9, ("a", 127)) == "no-such-entry"
+
+
+@pytest.mark.parametrize("locked", [False, True])
+@pytest.mark.parametrize(
+    "end",
+    [
+        end_with_error,
+        end_with_abort,
+        end_one_cycle_late,
+        end_long_before_the_poll,
+        end_with_a_refused_input,
+        end_with_no_such_entry,
+    ],
+)
+def test_a_failed_run_leaves_only_the_key(vault, end, locked):
     before, *_ = vault.loot()
+    assert not locked or vault.call("lock") == "ok"
     end(vault)
+    vault.put("select", vault.slots["result"])
+    assert (vault.get("size"), vault.get("data")) == (0, 0)
     assert vault.read(vault.slots["result"], 20) == ("bad-access", 0)
     assert vault.loot() == (before, False, False) and holds(before, SECRET)
     assert works(vault) and works(vault)
+
+
+def test_no_limit_near_a_run_s_end_lets_it_stand(vault):
+    """The run may end between the poll that finds it late and the abort."""
+    cycles = cycles_of_a_product(vault)
+    for early in range(0, 80, 3):
+        vault.give(a=INPUT)
+        assert vault.start(PRODUCT, limit=10) == "ok"
+        vault.idle(cycles - early)
+        assert vault.call("poll") == "cycle-limit"
+        assert not holds(vault.digit_memory(), INPUT)
+
+
+def test_a_scrub_keeps_the_report_the_interrupt_line_and_waiting_inputs(vault):
+    def report():
+        counts = (vault.library.limber_products, vault.library.limber_product_cycles)
+        return vault.call("poll"), vault.cycles(), *(count(vault.core) for count in counts)
+
+    assert works(vault)
+    before = report()
+    assert vault.call("scrub") == "ok" and vault.interrupt_line()
+    vault.library.limber_interrupt(vault.core, True)
+    assert vault.call("scrub") == "ok" and not vault.interrupt_line()
+    assert report() == before
+
+    vault.give(a=INPUT)
+    assert vault.call("scrub") == "busy"
+    assert vault.run(PRODUCT) == "ok" and vault.interrupt_line()
+
+
+def test_a_scrub_gets_past_an_entry_that_ends_before_its_abort(limber, library, tmp_path):
+    (tmp_path / "p.uasm").write_text(".entry nothing\n.end\n" + PROGRAM)
+    limber("asm", tmp_path / "p.uasm", *CORE, "-o", tmp_path / "p.img")
+    vault = Vault(library, (tmp_path / "p.img").read_bytes())
+    vault.give(modulus=MODULUS, factor=SECRET, a=INPUT)
+    assert vault.run(1 + PRODUCT) == "ok" and holds(vault.digit_memory(), INPUT)
+    vault.library.bench_slow_down(vault.core)
+    assert vault.call("scrub") == "ok" and not holds(vault.digit_memory(), INPUT)
+
+
+@pytest.mark.parametrize("by", ["its writer", "another handle", "a shorter key"])
+def test_a_discarded_key_is_erased(library, image, by):
+    vault = Vault(library, image)
+    clean = vault.digit_memory()
+    vault.give(modulus=MODULUS, factor=SECRET)
+    assert works(vault) and holds(vault.digit_memory(), SECRET)
+    if by == "another handle":
+        assert vault.call("open", vault.core) == "ok"  # a handle begins with its bus
+    if by == "a shorter key":
+        assert vault.write(vault.slots["factor"], 1, 1) == "ok"
+    library.limber_discard_key(vault.core)
+    assert vault.digit_memory() == clean
+    vault.give(modulus=MODULUS, factor=SECRET)
+    assert works(vault), "the image stays"
+
+
+@pytest.mark.parametrize("function", ["rsa_private", "modexp", "x25519", "p256"])
+def test_a_call_leaves_only_its_image_s_constants(library, function):
+    driver, result = Driver(library), ctypes.create_string_buffer(64)
+    length, case = ctypes.c_size_t(64), reference.seeded_case("rsa-crt", 512, 0)
+    generator = b"".join(each.to_bytes(32) for each in reference.G)
+    arguments = {
+        "rsa_private": (length, number(INPUT), rsa_key(case)),
+        "modexp": (length, number(INPUT), number(SECRET), number(MODULUS)),
+        "x25519": (SECRET.to_bytes(32), INPUT.to_bytes(32)),
+        "p256": (number(SECRET), generator),
+    }
+    assert driver.call(function, result, *arguments[function]) == "ok"
+    assert driver.cycles() > 10_000, "the operation's cycles, and not the scrub's"
+    left = driver.digit_memory()
+    assert driver.call("wipe") == "ok"
+    library.limber_set_timeout(driver.core, ctypes.c_uint64(10))
+    assert driver.call(function, result, *arguments[function]) == "cycle-limit"
+    assert left == driver.digit_memory() and not holds(left, case["p"])
 
 
 @pytest.mark.parametrize("how", ["wipe", "reset", "image"])
@@ -188,10 +311,6 @@ def test_a_locked_key_can_be_used_but_not_changed(library, vault, image):
     end_with_abort(vault)
     assert works(vault)
     assert Vault(library, image).give(factor=1) == ["ok"]
-
-
-class Number(ctypes.Structure):
-    _fields_ = (("bytes", ctypes.c_char_p), ("length", ctypes.c_size_t))
 
 
 def test_later_software_signs_with_a_locked_rsa_key(library):
