@@ -58,7 +58,7 @@ class Limber(LiteXModule):
         self._add_core(bus, irq, "limber_core")
 
     def _add_core(self, bus: wishbone.Interface, irq: Signal, domain: str) -> None:
-        self.specials += Instance(
+        self.instance = Instance(
             "Limber",
             i_clk=ClockSignal(domain),
             i_reset=ResetSignal(domain),
@@ -113,13 +113,16 @@ def add_limber(
         # Imported here, as `python -m` runs that module too.
         from litex_limber import trellis
 
-        trellis.pin_in_build(soc.platform)
+        soc.platform.toolchain = trellis.PinningToolchain(soc.platform)
         changes["primitives"] = "ecp5"
 
     generator, folder = Generator(core, changes), Path(output_dir or f"build/{name}")
     source = generator.verilog(folder) if verilog is None else Path(verilog)
     _use_verilog(soc, source, pinned=pin_multipliers)
     module = Limber(clock_domain=clock_domain)
+    if pin_multipliers:
+        # Mapped with the CPU, the core's logic would be allowed to grow as deep as the CPU's.
+        module.instance.attr.add(("keep_hierarchy", 1))
     soc.add_module(name=name, module=module)
     region = SoCRegion(origin=origin, size=REGION_BYTES, cached=False)
     soc.bus.add_slave(name=name, slave=module.bus, region=region)

@@ -1,4 +1,4 @@
-"""Adds two steps to LiteX's own yosys and nextpnr flow for the ECP5.
+"""Adds a step to LiteX's own yosys and nextpnr flow for the ECP5.
 
 As a command, it pins the multipliers of a netlist: `python -m litex_limber.trellis DEVICE JSON`.
 """
@@ -23,23 +23,31 @@ def device_of(platform: GenericPlatform) -> str:
     return f"ecp5-{part[1]}f"
 
 
-def pin_in_build(platform: GenericPlatform) -> None:
-    device, toolchain = device_of(platform), platform.toolchain
-    # Mapped with the CPU, the core's logic would be allowed to grow as deep as the CPU's.
-    toolchain._yosys_cmds += [
-        "hierarchy -top {build_name}",
-        "setattr -mod -set keep_hierarchy 1 Limber",
-    ]
-    write_script = toolchain.build_script
+class PinningToolchain(LatticeTrellisToolchain):
+    """Takes over from a platform's toolchain, and pins the multipliers before nextpnr runs."""
 
-    def write_script_with_pinning() -> str:
-        script = Path(write_script())
-        step = shlex.join([sys.executable, "-m", __name__, device, f"{toolchain._build_name}.json"])
-        before, nextpnr, after = script.read_text().partition("\nnextpnr-ecp5")
-        script.write_text(f"{before}\n{step}{nextpnr}{after}")
+    def __init__(self, platform: GenericPlatform) -> None:
+        self.limber_device = device_of(platform)
+        super().__init__()
+        # The board and the design have already given theirs clocks and options.
+        self.__dict__.update(vars(platform.toolchain))
+
+    def build(
+        self,
+        platform: GenericPlatform,
+        fragment: object,
+        build_name: str = "top",
+        **options: object,
+    ) -> object:
+        self.netlist = f"{build_name}.{self.synth_fmt}"
+        return super().build(platform, fragment, build_name=build_name, **options)
+
+    def build_script(self) -> str:
+        script = Path(super().build_script())
+        step = shlex.join([sys.executable, "-m", __name__, self.limber_device, self.netlist])
+        before, after = script.read_text().split("\nnextpnr-ecp5")
+        script.write_text(f"{before}\n{step}\nnextpnr-ecp5{after}")
         return str(script)
-
-    toolchain.build_script = write_script_with_pinning
 
 
 def main() -> None:

@@ -41,6 +41,8 @@ def test_the_example_adds_it_to_a_litex_boards_target(tmp_path):
     ]
     assert steps[1].endswith("-m litex_limber.trellis ecp5-45f radiona_ulx3s.json")
     assert steps[0].startswith("yosys") and steps[2].startswith("nextpnr-ecp5")
+    design = (gateware / "radiona_ulx3s.v").read_text()
+    assert re.search(r"keep_hierarchy = 1 \*\)\s*(//.*\s*)*Limber ", design)
     header = (tmp_path / "build/ulx3s/software/include/generated/soc.h").read_text()
     assert "LIMBER_X25519_ADDRESS" in header and "LIMBER_INTERRUPT" in header
 
