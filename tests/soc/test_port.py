@@ -1,10 +1,14 @@
 """`run --port`, against the simulated SoC behind a pseudo-terminal on a line that loses bytes."""
 
+import fcntl
 import os
 import select
 import subprocess
+import termios
 import threading
+import time
 import tty
+import zlib
 
 import pytest
 
@@ -12,13 +16,26 @@ from tests.support.paths import BINARY
 from tests.support.running import run_cases
 
 CASES = [{"a": 3**40 + i, "b": 0xC0DBC0DB, "modulus": 2**89 - 1} for i in range(3)]
+END, LOAD, RUN = b"\xc0", b"\x01\x01", b"\x01\x02"
+READY = b"Limber monitor ready\r\n"
+
+
+def boot():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    soc = subprocess.Popen([BINARY, "boot", "--console"], **pipes)
+    assert any(READY in text for text in soc.stdout)
+    return soc
 
 
 class Line:
-    """Joins a pseudo-terminal to the SoC's UART. `faults` replaces bytes by way and count."""
+    """Joins a pseudo-terminal to the SoC's UART. `faults` replaces bytes by way and count.
 
-    def __init__(self, soc):
-        self.soc, self.faults, self.counts, self.open = soc, {}, {"up": 0, "down": 0}, True
+    Each request to run first goes through the next of `on_run`, which returns what is left of it.
+    """
+
+    def __init__(self):
+        self.soc, self.faults, self.counts, self.open = boot(), {}, {"up": 0, "down": 0}, True
+        self.on_run = []
         self.master, self.slave = os.openpty()
         tty.setraw(self.slave)
         self.path = os.ttyname(self.slave)
@@ -26,32 +43,57 @@ class Line:
         self.thread.start()
 
     def carry(self):
-        ways = {
-            self.master: ("down", self.soc.stdin.fileno()),
-            self.soc.stdout.fileno(): ("up", self.master),
-        }
         while self.open:
-            for source in select.select(list(ways), [], [], 0.1)[0]:
-                way, target = ways[source]
+            for source in select.select([self.master, self.soc.stdout.fileno()], [], [], 0.1)[0][
+                :1
+            ]:
+                way = "down" if source == self.master else "up"
                 passed = bytearray()
                 for byte in os.read(source, 4096):
                     passed += self.faults.pop((way, self.counts[way]), bytes([byte]))
                     self.counts[way] += 1
-                os.write(target, passed)
+                if way == "down" and self.on_run and passed.startswith(END + RUN):
+                    passed = self.on_run.pop(0)(passed)
+                os.write(self.soc.stdin.fileno() if way == "down" else self.master, passed)
 
     def spoil(self, way, after, replacement):
         self.faults[way, self.counts[way] + after] = replacement
 
+    def print(self, text):
+        os.write(self.master, text)
+
+    def reset(self):
+        self.soc.communicate()
+        self.soc = boot()
+
+    def load(self, image):
+        """Behind the host's back, as a demonstration does."""
+        payload = LOAD + b"\0" + image
+        frame = payload + zlib.crc32(payload).to_bytes(4, "little")
+        frame = frame.replace(b"\xdb", b"\xdb\xdd").replace(END, b"\xdb\xdc")
+        self.soc.stdin.write(END + frame + END)
+        reply = b""
+        while reply.count(END) < 2:
+            reply += self.soc.stdout.read(1)
+        assert reply.startswith(END + LOAD + bytes(5))
+
 
 @pytest.fixture(scope="module")
 def line(limber):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with subprocess.Popen([BINARY, "boot", "--console"], **pipes) as soc:
-        assert any(b"monitor ready" in text for text in soc.stdout)
-        line = Line(soc)
-        yield line
-        line.open = False
-        line.thread.join()
+    line = Line()
+    yield line
+    line.open = False
+    line.thread.join()
+    line.soc.communicate()
+
+
+@pytest.fixture(scope="module")
+def other_image(limber, tmp_path_factory):
+    """It takes `modmul`'s jobs, and gives other numbers."""
+    source = tmp_path_factory.mktemp("other") / "other.uasm"
+    source.write_text(".input modulus, a, b\n.output result\nmov result, a\nhalt\n")
+    limber("asm", source, "-o", source.with_suffix(".img"))
+    return source.with_suffix(".img").read_bytes()
 
 
 def test_a_board_gives_the_model_s_results_one_program_after_another(line):
@@ -72,6 +114,92 @@ def test_a_spoilt_byte_in_a_request_or_a_reply_costs_only_a_retry(line, replacem
 def test_a_reply_left_from_an_earlier_host_is_not_taken_for_ours(line):
     line.soc.stdin.write(b"noise\xc0")
     assert run_cases("modmul", CASES, "--port", line.path) == run_cases("modmul", CASES)
+
+
+def assert_survives(line, upset):
+    line.on_run = [bytes, upset]
+    assert run_cases("modmul", CASES, "--port", line.path) == run_cases("modmul", CASES)
+    assert not line.on_run
+
+
+@pytest.mark.parametrize("printed", [READY, b""], ids=["announced", "silent"])
+@pytest.mark.parametrize("during", [False, True], ids=["between cases", "during a case"])
+def test_a_board_that_is_reset_gets_its_image_again(line, during, printed):
+    def reset(request):
+        line.reset()
+        line.print(printed)
+        return b"" if during else request
+
+    assert_survives(line, reset)
+
+
+@pytest.mark.parametrize(
+    ("printed", "during"),
+    [(READY, False), (READY.replace(b"m", b""), False), (READY, True), (b"", True)],
+    ids=["between cases", "with a spoilt ready line", "during a case", "silently during a case"],
+)
+def test_no_case_runs_on_a_demonstration_s_image(line, other_image, printed, during):
+    def demonstrate(request):
+        line.load(other_image)
+        line.print(printed)
+        return b"" if during else request
+
+    assert_survives(line, demonstrate)
+
+
+@pytest.mark.long
+def test_demonstrations_may_outlast_the_usual_attempts(line, other_image):
+    def demonstrate(request):
+        line.load(other_image)
+        for _ in range(26):
+            line.print(b".")
+            time.sleep(1)
+        termios.tcflush(line.master, termios.TCIFLUSH)
+        line.print(READY)
+        return b""
+
+    assert_survives(line, demonstrate)
+
+
+def test_a_board_that_is_reset_at_every_case_is_given_up(limber, line):
+    def announce(request):
+        line.print(READY)
+        return request
+
+    line.on_run = [announce] * 5
+    done = limber("run", "modmul", "a=2", "b=3", "modulus=7", "--port", line.path, check=False)
+    assert done.returncode == 1 and "keeps being reset" in done.stderr and not done.stdout
+    assert not line.on_run
+
+
+def test_a_second_host_is_turned_away_and_the_first_goes_on(limber, line):
+    second = []
+
+    def intrude(request):
+        second.append(limber("run", "modmul", "--port", line.path, check=False))
+        return request
+
+    assert_survives(line, intrude)
+    assert second[0].returncode == 2 and f"{line.path} is in use" in second[0].stderr
+
+
+def test_a_locked_port_keeps_its_settings_and_gets_no_byte(limber):
+    master, slave = os.openpty()
+    fcntl.flock(slave, fcntl.LOCK_EX)
+    settings = termios.tcgetattr(slave)
+    done = limber("run", "modmul", "--port", os.ttyname(slave), "--baud=9600", check=False)
+    assert done.returncode == 2 and "has locked it" in done.stderr
+    assert termios.tcgetattr(slave) == settings and not select.select([master], [], [], 0)[0]
+
+
+def test_a_port_in_exclusive_mode_is_named_as_in_use():
+    _, slave = os.openpty()
+    fcntl.ioctl(slave, termios.TIOCEXCL)
+    # The mode does not hold against CAP_SYS_ADMIN.
+    plain = ["setpriv", "--bounding-set=-sys_admin"] if os.geteuid() == 0 else []
+    command = [*plain, BINARY, "run", "modmul", "--port", os.ttyname(slave)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2 and "in exclusive mode" in done.stderr
 
 
 def test_an_image_for_another_core_is_refused(limber, line):

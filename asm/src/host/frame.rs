@@ -19,7 +19,8 @@ pub enum Received {
     /// An empty frame: a sign of life.
     Empty,
     Garbled,
-    /// No frame ended in time.
+    /// Bytes came, but no frame ended in time.
+    Unfinished,
     Silence,
 }
 
@@ -42,7 +43,7 @@ pub fn receive(link: &mut impl Link, wait: Duration) -> Result<Received> {
     while frame.len() < LONGEST_FRAME {
         let left = deadline.saturating_duration_since(Instant::now());
         let Some(byte) = link.receive(left)?.filter(|_| !left.is_zero()) else {
-            return Ok(Received::Silence);
+            return Ok(if frame.is_empty() { Received::Silence } else { Received::Unfinished });
         };
         match byte {
             END => break,

@@ -1,8 +1,13 @@
 //! The client of `firmware/monitor`, whose protocol is in `docs/driver.md`.
+//!
+//! A board may be reset at any moment, and then holds no image, or its last demonstration's. It
+//! prints its ready line before it answers anything, but the line can lose bytes too. So any bytes
+//! outside a whole frame, and any lost reply, put the image in doubt, and a run's reply counts only
+//! if there has been no doubt since the image was loaded.
 
 use super::frame::{self, Received};
 use super::link::Link;
-use crate::spec::isa::{self, KnownError, monitor};
+use crate::spec::isa::{self, KnownError, error, monitor};
 use crate::spec::job::{Job, Outcome, PROGRESS_CYCLES, Runner, Timing};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
@@ -17,6 +22,9 @@ const STRAY_FRAMES: u64 = 256;
 
 /// After a garbled frame, how long the line must be quiet before the request is sent again.
 const SETTLING: Duration = Duration::from_millis(500);
+
+/// How many more attempts a board gets while it prints, as it does during its demonstrations.
+const BOOT_ATTEMPTS: u32 = 30;
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -55,9 +63,28 @@ fn take_word(reply: &mut &[u8]) -> Result<u32> {
 pub struct Monitor<L> {
     pub link: L,
     sequence: u8,
+    /// The image that was loaded last.
+    image: Option<Vec<u8>>,
+    /// The board may have been reset since then.
+    in_doubt: bool,
+}
+
+/// How one attempt at a request ended.
+enum Answer {
+    Reply {
+        status: u32,
+        body: Vec<u8>,
+    },
+    /// Bytes were still coming, but no frame.
+    Printing,
+    Lost,
 }
 
 impl<L: Link> Monitor<L> {
+    fn new(link: L) -> Self {
+        Monitor { link, sequence: 0, image: None, in_doubt: false }
+    }
+
     /// Waits for the monitor to start. What the machine prints until then goes to `console`.
     pub fn await_boot(mut link: L, console: &mut impl Write) -> Result<Self> {
         let mut text = Vec::new();
@@ -69,33 +96,44 @@ impl<L: Link> Monitor<L> {
                 console.flush()?;
             }
         }
-        Ok(Monitor { link, sequence: 0 })
+        Ok(Monitor::new(link))
     }
 
     /// Finds a monitor that is running already. Once it answers, no reply to an earlier host can follow.
     pub fn join(link: L) -> Result<Self> {
-        let mut monitor = Monitor { link, sequence: 0 };
-        monitor.ask(Request::Ping, &[])?;
+        let mut monitor = Monitor::new(link);
+        monitor.ask(Request::Ping, &[], 0)?;
         Ok(monitor)
     }
 
-    /// What follows `head` in its reply, or None if that was lost.
-    fn await_reply(
+    fn next_head(&mut self, request: Request) -> [u8; 3] {
+        self.sequence = self.sequence.wrapping_add(1);
+        [VERSION, request as u8, self.sequence]
+    }
+
+    /// Sends a request once, and waits through the signs of life of up to `cycles` cycles.
+    fn attempt(
         &mut self,
         head: [u8; 3],
+        body: &[u8],
         cycles: u64,
         progress: &mut dyn FnMut(u64),
-    ) -> Result<Option<Vec<u8>>> {
+    ) -> Result<Answer> {
+        frame::send(&mut self.link, &[&head, body].concat())?;
         let (mut wait, mut strays) = (L::PATIENCE, 0);
         for frames in 0..STRAY_FRAMES + cycles / PROGRESS_CYCLES {
-            match frame::receive(&mut self.link, wait)? {
+            let received = frame::receive(&mut self.link, wait)?;
+            self.in_doubt |= !matches!(received, Received::Empty | Received::Payload(_));
+            match received {
                 Received::Silence => break,
+                Received::Unfinished => return Ok(Answer::Printing),
                 Received::Empty => {
                     wait = L::PATIENCE;
                     progress(frames * PROGRESS_CYCLES);
                 }
                 Received::Payload(reply) if reply.starts_with(&head) => {
-                    return Ok(Some(reply[head.len()..].into()));
+                    let mut body = &reply[head.len()..];
+                    return Ok(Answer::Reply { status: take_word(&mut body)?, body: body.into() });
                 }
                 Received::Payload(reply)
                     if reply.first().is_some_and(|&version| version != VERSION) =>
@@ -106,40 +144,73 @@ impl<L: Link> Monitor<L> {
                 Received::Payload(reply)
                     if reply
                         .get(1)
-                        .is_some_and(|&command| u32::from(command) != monitor::GARBLED) => {}
+                        .is_some_and(|&command| u32::from(command) != monitor::GARBLED) =>
+                {
+                    wait = L::PATIENCE
+                }
                 _ if strays == STRAY_FRAMES => break,
                 _ => (wait, strays) = (SETTLING, strays + 1),
             }
         }
-        Ok(None)
+        Ok(Answer::Lost)
     }
 
-    /// The reply's status and body. Every request is safe to repeat.
-    fn ask(&mut self, request: Request, body: &[u8]) -> Result<(u32, Vec<u8>)> {
-        self.ask_for_work(request, body, 0, &mut |_| {})
-    }
-
-    fn ask_for_work(
-        &mut self,
-        request: Request,
-        body: &[u8],
-        cycles: u64,
-        progress: &mut dyn FnMut(u64),
-    ) -> Result<(u32, Vec<u8>)> {
-        self.sequence = self.sequence.wrapping_add(1);
-        let head = [VERSION, request as u8, self.sequence];
-        for _ in 0..L::ATTEMPTS {
-            frame::send(&mut self.link, &[&head, body].concat())?;
-            if let Some(reply) = self.await_reply(head, cycles, progress)? {
-                let mut reply = reply.as_slice();
-                return Ok((take_word(&mut reply)?, reply.to_vec()));
+    /// The status of a request that is safe to repeat. A run of `cycles` may still be under way.
+    fn ask(&mut self, request: Request, body: &[u8], cycles: u64) -> Result<u32> {
+        let head = self.next_head(request);
+        // Only a device that has taken an image is known to be a board.
+        let mut spare = if self.image.is_some() { BOOT_ATTEMPTS } else { 0 };
+        let mut attempts = 0;
+        while attempts < L::ATTEMPTS {
+            match self.attempt(head, body, cycles, &mut |_| {})? {
+                Answer::Reply { status, .. } => return Ok(status),
+                Answer::Printing if spare > 0 => spare -= 1,
+                _ => attempts += 1,
             }
         }
         bail!("no whole reply came from the monitor in {} attempt(s)", L::ATTEMPTS)
     }
 
+    /// The status and body of a reply that is known to come from our image.
+    fn ask_to_run(
+        &mut self,
+        request: &[u8],
+        cycles: u64,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(u32, Vec<u8>)> {
+        for attempt in 1..=L::ATTEMPTS {
+            if self.in_doubt {
+                let image = self.image.clone().context("no image is loaded")?;
+                self.send_image(&image, cycles).context("cannot load the image again")?;
+            }
+            let head = self.next_head(Request::Run);
+            if let Answer::Reply { status, body } = self.attempt(head, request, cycles, progress)? {
+                // A core that is reset by itself prints nothing. The same error twice is the job's.
+                let suggests_reset = [error::BAD_ACCESS, error::ABORTED].contains(&status);
+                self.in_doubt |= suggests_reset && attempt == 1 && attempt < L::ATTEMPTS;
+                if !self.in_doubt {
+                    return Ok((status, body));
+                }
+            }
+            self.in_doubt = true;
+        }
+        bail!(
+            "no sound reply came from the monitor in {} attempt(s): the board keeps being reset, or \
+             the line spoils bytes",
+            L::ATTEMPTS
+        )
+    }
+
     pub fn load(&mut self, image: &[u8]) -> Result<()> {
-        let (status, _) = self.ask(Request::Load, image)?;
+        (self.image, self.in_doubt) = (None, true);
+        self.send_image(image, 0)?;
+        self.image = Some(image.into());
+        Ok(())
+    }
+
+    fn send_image(&mut self, image: &[u8], cycles: u64) -> Result<()> {
+        let status = self.ask(Request::Load, image, cycles)?;
+        self.in_doubt = status != 0;
         match isa::known_error(status) {
             _ if status == 0 => Ok(()),
             Some(KnownError { name, meaning, .. }) => {
@@ -150,7 +221,7 @@ impl<L: Link> Monitor<L> {
     }
 
     pub fn exit(&mut self) -> Result<()> {
-        let (status, _) = self.ask(Request::Exit, &[])?;
+        let status = self.ask(Request::Exit, &[], 0)?;
         ensure!(status == 0, "the monitor refused to exit, with error {status}");
         Ok(())
     }
@@ -169,7 +240,7 @@ impl<L: Link> Runner for Monitor<L> {
             body.word(input.slot).word(input.bits).string(&input.value.to_bytes_be());
         }
 
-        let (code, reply) = self.ask_for_work(Request::Run, &body.0, job.max_cycles, progress)?;
+        let (code, reply) = self.ask_to_run(&body.0, job.max_cycles, progress)?;
         if code != 0 {
             return Ok(Outcome::Failed { code });
         }

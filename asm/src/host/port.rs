@@ -5,8 +5,11 @@ use super::monitor::Monitor;
 
 use crate::support::failure::wrong_call;
 use anyhow::{Context, Result};
-use serial2::SerialPort;
-use std::io::{BufRead, BufReader, ErrorKind};
+use serial2::{IntoSettings, SerialPort};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -37,9 +40,31 @@ impl Link for Port {
     }
 }
 
+/// The lock is `flock`, as picocom and pyserial take it. It comes before any change of settings,
+/// which would spoil the bytes of whoever holds it.
+fn open_locked(path: &Path, baud: u32) -> io::Result<SerialPort> {
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    let file = File::options().read(true).write(true).custom_flags(flags).open(path)?;
+    file.try_lock()?;
+    let port = SerialPort::from(OwnedFd::from(file));
+    let mut settings = port.get_configuration()?;
+    baud.apply_to_settings(&mut settings)?;
+    port.set_configuration(&settings)?;
+    Ok(port)
+}
+
 pub fn open(path: &Path, baud: u32) -> Result<Monitor<Port>> {
-    let mut port = SerialPort::open(path, baud).map_err(|error| {
-        wrong_call(format!("cannot open {} as a serial port: {error}", path.display()))
+    let mut port = open_locked(path, baud).map_err(|error| {
+        let path = path.display();
+        wrong_call(match error.kind() {
+            ErrorKind::WouldBlock => format!(
+                "{path} is in use: another program, such as a second `limber` or a terminal, has locked it"
+            ),
+            ErrorKind::ResourceBusy => {
+                format!("{path} is in use: another program, such as `screen`, has it in exclusive mode")
+            }
+            _ => format!("cannot open {path} as a serial port: {error}"),
+        })
     })?;
     port.set_write_timeout(TIME_TO_WRITE)?;
     Monitor::join(Port(BufReader::new(port))).with_context(|| {
