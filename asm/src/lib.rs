@@ -23,6 +23,9 @@
 //! # Ok::<(), limber_asm::Error>(())
 //! ```
 
+// These macros panic when their stream cannot be written.
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
+
 mod api;
 mod assembler;
 mod cli;
@@ -50,9 +53,11 @@ pub mod internals {
     pub use crate::cli::run_command_line;
     pub use crate::fuzz::fuzz;
     pub use crate::model::{Model, Observer};
+    pub use crate::spec::call::Callee;
     pub use crate::spec::core::Core;
     pub use crate::spec::image::Image;
     pub use crate::spec::isa;
     pub use crate::spec::job::{Job, Operand, Outcome, Runner};
+    pub use crate::spec::sizes;
     pub use crate::toolchain::runners::rtl;
 }

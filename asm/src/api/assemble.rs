@@ -1,4 +1,5 @@
 use super::{Core, Error};
+use crate::assembler::syntax::rejection::{Problem, problem};
 use crate::assembler::syntax::sources::{self, Origin};
 use crate::assembler::{self, Options};
 use crate::spec::image;
@@ -85,6 +86,7 @@ impl Assembler {
 pub struct Assembly {
     image: Image,
     files: Vec<PathBuf>,
+    warnings: Vec<Problem>,
 }
 
 impl Assembly {
@@ -92,6 +94,11 @@ impl Assembly {
         let assembly = assembled.map_err(Error::of_assembler)?;
         Ok(Assembly {
             files: assembly.sources.paths().map(Path::to_path_buf).collect(),
+            warnings: assembly
+                .warnings
+                .iter()
+                .map(|warning| problem(warning, &assembly.sources))
+                .collect(),
             image: Image(assembly.linked.image),
         })
     }
@@ -99,6 +106,11 @@ impl Assembly {
     /// What a core runs.
     pub fn image(&self) -> &Image {
         &self.image
+    }
+
+    /// What is likely to be a mistake, such as an output that gives a key away.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
     }
 
     /// The files that were read from disk.

@@ -3,6 +3,7 @@ use crate::host::{monitor, port};
 use crate::spec::call::{Callee, Finished};
 use crate::spec::image::Description;
 use crate::spec::job::{Runner, USUAL_MAX_CYCLES, refusal};
+use crate::spec::sizes;
 use crate::{assembler, model};
 use num_bigint::BigUint;
 use std::collections::BTreeMap;
@@ -63,23 +64,32 @@ impl Call {
         let sizes: Vec<(String, u32)> = self.sizes.clone().into_iter().collect();
         let job = callee.job(values, &sizes, self.max_cycles.unwrap_or(USUAL_MAX_CYCLES))?;
         let outcome = runner.run(&job, &mut |_| {}).map_err(Error::runner)?;
-        Ok(Outputs(callee.result(&job, outcome)?))
+        let warnings = sizes::warnings(&callee.entry().inputs, &job.inputs, &sizes);
+        Ok(Outputs { finished: callee.result(&job, outcome)?, warnings })
     }
 }
 
 /// What one run gives.
 #[derive(Clone, Debug)]
-pub struct Outputs(Finished);
+pub struct Outputs {
+    finished: Finished,
+    warnings: Vec<String>,
+}
 
 impl Outputs {
     /// None if the entry has no such output.
     pub fn get(&self, name: &str) -> Option<&BigUint> {
-        self.0.outputs.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+        self.finished.outputs.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    /// One for each secret whose own length set the time. [`Call::bits`] gives it a fixed size.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The core's clock cycles from start to done.
     pub fn cycles(&self) -> u64 {
-        self.0.timing.cycles
+        self.finished.timing.cycles
     }
 }
 
@@ -110,6 +120,14 @@ impl Model {
         assembler::check_suits(&image.0, &description.core, true).map_err(Error::argument)?;
         let model = model::Model::new(&description.core, &image.0).map_err(Error::runner)?;
         Ok(Model { model, description })
+    }
+
+    /// Makes a run end with `secret-leak` where a secret decides a branch, a length or a wait, as
+    /// `--check-secrets` does.
+    #[must_use]
+    pub fn check_secrets(mut self) -> Model {
+        self.model.check_secrets();
+        self
     }
 
     /// Runs to the end.

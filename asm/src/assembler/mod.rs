@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod arithmetic;
 pub mod control_word;
 mod expand;
+mod footprint;
 pub mod link;
 pub mod machine;
 mod passes;
@@ -11,6 +12,7 @@ pub mod program;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
+mod voiding;
 
 pub use passes::{
     Assembly, Options, assemble, assemble_text, built_in_routines, check_suits, hardwired_routines,

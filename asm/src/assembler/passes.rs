@@ -2,14 +2,14 @@
 
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::secrets::{self, Leak};
-use crate::assembler::analysis::unset;
+use crate::assembler::analysis::{doomed, exposure, lifetimes, unset};
 use crate::assembler::expand::{self, Defines, Expansion, expand};
 use crate::assembler::link::{self, Linked, link};
-use crate::assembler::machine;
-use crate::assembler::program::Program;
-use crate::assembler::syntax::diagnostic::Diagnostic;
+use crate::assembler::program::{Program, Register};
+use crate::assembler::syntax::diagnostic::{self, Diagnostic};
 use crate::assembler::syntax::rejection;
 use crate::assembler::syntax::sources::{Origin, Sources};
+use crate::assembler::{machine, voiding};
 use crate::spec::core::Core;
 use crate::spec::image::Image;
 use crate::spec::isa::DIRECTORY_WORDS;
@@ -20,6 +20,7 @@ pub struct Assembly {
     pub sources: Sources,
     pub linked: Linked,
     pub leaks: Vec<Leak>,
+    pub warnings: Vec<Diagnostic>,
     /// Machine code has none, and is not checked.
     pub program: Option<Program>,
 }
@@ -68,30 +69,49 @@ pub(super) fn assemble_file(
         refuse_defines(options.defines.keys())?;
         let linked =
             machine::read(&statements, errors).map_err(|errors| rejection::of(errors, &sources))?;
-        return Ok(Assembly { sources, linked, leaks: Vec::new(), program: None });
+        return Ok(Assembly {
+            sources,
+            linked,
+            leaks: Vec::new(),
+            warnings: Vec::new(),
+            program: None,
+        });
     }
 
-    let Expansion { program, mut errors, unused_defines } =
+    let Expansion { program, mut errors, mut warnings, unused_defines } =
         expand(&mut sources, (file, &statements), errors, core, &options.defines)
             .map_err(|error| rejection::of(vec![error], &sources))?;
-    let Some(program) = program else { return Err(rejection::of(errors, &sources)) };
+    let Some(mut program) = program else { return Err(rejection::of(errors, &sources)) };
     if errors.is_empty() {
         refuse_defines(unused_defines.iter())?;
     }
     if !core.is_constant_time() && !options.allow_variable_time {
         errors.extend(secrets::refuse_all(&program).err());
     }
-    let graph = match Graph::of(&program) {
+    let graph = void_tables(&mut program).and_then(|()| Graph::of(&program));
+    let graph = match graph {
         Ok(graph) => graph,
         Err(last) => return Err(refuse(errors, last, &sources)),
     };
-    let secrets = secrets::check(&graph);
-    errors.extend(secrets.errors.into_iter().chain(unset::check(&graph)));
+    let (secrets, (certain_errors, possible_errors)) =
+        (secrets::check(&graph), doomed::check(&graph));
+    errors.extend(secrets.errors.into_iter().chain(unset::check(&graph)).chain(certain_errors));
     if !errors.is_empty() {
         return Err(rejection::of(errors, &sources));
     }
+    warnings.extend(possible_errors.into_iter().chain(exposure::check(&graph)));
     let linked = link(&graph, &secrets.readers, core)?;
-    Ok(Assembly { sources, linked, leaks: secrets.leaks, program: Some(program) })
+    warnings.extend(link::size_warnings(&program, &linked.image.description));
+    let warnings = rejection::in_order(warnings, &sources);
+    Ok(Assembly { sources, linked, leaks: secrets.leaks, warnings, program: Some(program) })
+}
+
+fn void_tables(program: &mut Program) -> diagnostic::Result<()> {
+    if program.registers.iter().any(Register::is_table) {
+        let pairs = lifetimes::tables_to_void(&Graph::of(program)?);
+        voiding::insert(program, &pairs);
+    }
+    Ok(())
 }
 
 /// Every built-in routine with its name, as the control store holds them where all are present.

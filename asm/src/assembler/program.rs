@@ -1,6 +1,7 @@
 //! A program after expansion: named registers, and a list that holds both what the user wrote (steps,
 //! which the checks read) and what the machine runs (instructions, which the linker reads).
 
+use crate::assembler::footprint::Footprint;
 use crate::assembler::syntax::diagnostic::{Site, Span};
 use crate::spec::image::{ErrorName, SizeRule};
 use num_bigint::{BigInt, BigUint};
@@ -71,6 +72,17 @@ pub enum Action {
     Routine(usize),
 }
 
+/// How an instruction depends on whether its step reads a secret.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Guard {
+    #[default]
+    None,
+    /// A `require` that ends the run at once if its step never reads a secret.
+    AtOnceIfPublic,
+    /// It is left out unless its step reads a secret at some calls of its procedure and none at others.
+    OnlyIfMixed,
+}
+
 #[derive(Clone)]
 pub struct Instruction {
     pub action: Action,
@@ -81,6 +93,7 @@ pub struct Instruction {
     pub site: Site,
     /// The item that holds the step which this instruction carries out.
     pub step: Option<usize>,
+    pub guard: Guard,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -104,7 +117,7 @@ pub struct Step {
     pub writes: Vec<RegisterId>,
     /// Reads that decide how long the run takes.
     pub timed: Vec<RegisterId>,
-    /// Memory that it needs only while it runs.
+    /// Registers that it needs only while it runs, and whose values it does not read.
     pub scratch: Vec<RegisterId>,
     /// Registers that may trade places.
     pub renames: Vec<RegisterId>,
@@ -116,6 +129,10 @@ pub struct Step {
     pub repoints: bool,
     /// It stands for a line with an error, which may have set any register to anything public.
     pub unknown: bool,
+    /// It ends the run with an error.
+    pub fails: bool,
+    /// Why it raises an error whenever it runs.
+    pub doomed: Option<String>,
 }
 
 pub enum Item {
@@ -128,8 +145,11 @@ pub enum Item {
 pub struct Routine {
     pub name: String,
     pub words: Vec<u64>,
-    /// Where it is written, if it is neither known nor declared to take constant time.
-    pub variable_time: Option<Span>,
+    /// Where a user wrote it.
+    pub heading: Option<Span>,
+    /// It is a user's, who has not declared that it takes constant time.
+    pub undeclared: bool,
+    pub footprint: Footprint,
     /// Its product may start while an independent one is still in the engine.
     pub overlaps: bool,
 }
@@ -176,9 +196,15 @@ pub struct Program {
     pub entries: Vec<Entry>,
     pub errors: Vec<ErrorName>,
     pub probes: Vec<Probe>,
+    /// The inputs and outputs whose bytes come least significant first.
+    pub little_endian: Vec<RegisterId>,
 }
 
 impl Register {
+    pub fn is_secret_input(&self) -> bool {
+        matches!(self.role, Role::Input { secret: true, .. })
+    }
+
     /// The modulus of a residue or table.
     pub fn modulus(&self) -> Option<RegisterId> {
         match self.kind {
@@ -199,6 +225,13 @@ impl Instruction {
 }
 
 impl Program {
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> + Clone {
+        self.items.iter().filter_map(|item| match item {
+            Item::Instruction(instruction) => Some(instruction),
+            _ => None,
+        })
+    }
+
     pub fn step_at(&self, item: usize) -> (&Step, &Site) {
         match &self.items[item] {
             Item::Step(step, site) => (step, site),

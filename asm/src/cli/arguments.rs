@@ -242,6 +242,9 @@ pub struct Run {
     /// Print a line of JSON for each case
     #[arg(long)]
     pub json: bool,
+    /// On the model, stop where a secret decides a branch, a length or a wait
+    #[arg(long)]
+    pub check_secrets: bool,
     /// Print each instruction with its cycle, line and values, secrets included
     #[arg(long)]
     pub trace: bool,
@@ -258,7 +261,10 @@ pub struct Run {
 
 fn named_number(text: &str) -> Result<(String, BigUint), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.trim().into(), number::parse(value).map_err(|fault| format!("the value {fault}"))?))
+    Ok((
+        name.trim().into(),
+        number::parse(value, false).map_err(|fault| format!("the value {fault}"))?,
+    ))
 }
 
 fn named_size(text: &str) -> Result<(String, u32), String> {

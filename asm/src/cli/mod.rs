@@ -7,6 +7,7 @@ mod commands;
 
 use crate::assembler::syntax::rejection::Rejection;
 use crate::support::failure::WrongCall;
+use crate::support::say::say;
 use arguments::Command;
 use std::io::{self, ErrorKind, IsTerminal};
 use std::process::ExitCode;
@@ -24,11 +25,11 @@ pub fn run_command_line() -> ExitCode {
             if let Some(rejection) = error.downcast_ref::<Rejection>() {
                 let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
                 match io::stderr().is_terminal() && wants_colour {
-                    true => eprintln!("{}", rejection.coloured()),
-                    false => eprintln!("{rejection}"),
+                    true => say(rejection.coloured()),
+                    false => say(rejection),
                 }
             } else if cause.is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
-                eprintln!("error: {error:#}");
+                say(format!("error: {error:#}"));
             }
             ExitCode::from(if error.is::<WrongCall>() { WRONG_CALL } else { REFUSED })
         }

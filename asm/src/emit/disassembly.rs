@@ -1,6 +1,6 @@
 //! Writes an image as machine code.
 
-use crate::assembler::machine::words;
+use crate::assembler::machine::{reveal, words};
 use crate::assembler::syntax::sources::MOST_BYTES;
 use crate::assembler::{Assembly, Options, assemble_text, built_in_routines, control_word};
 use crate::emit::listing::{lines, source_comments};
@@ -45,15 +45,17 @@ fn heading(image: &Image) -> Result<Vec<String>> {
     text.extend(errors.map(|error| {
         format!(".error {}, \"{}\", \"{}\"", error.number, error.code, error.message)
     }));
+    text.extend(image.description.reveals.iter().map(reveal::directive));
     Ok(text)
 }
 
 fn entry(image: &Image, number: usize, start: String) -> Vec<String> {
     let entry = &image.description.entries[number];
-    let operand = |name: &str, slot: u32| {
+    let operand = |name: &str, slot: u32, little_endian: bool| {
         let [at, bits] = [operand_field::POINTER, operand_field::CAPACITY]
             .map(|field| field.get(image.control[slot as usize]));
-        format!("{name}, slot={slot}, at={at}, bits={bits}")
+        let endian = if little_endian { ", endian=little" } else { "" };
+        format!("{name}, slot={slot}, at={at}, bits={bits}{endian}")
     };
     let mut text = vec![format!("\n.entry {}, at={start}", entry.name)];
     for input in &entry.inputs {
@@ -63,12 +65,18 @@ fn entry(image: &Image, number: usize, start: String) -> Vec<String> {
             SizeRule::Like(other) => format!(", like={other}"),
             SizeRule::Bits(bits) => format!(", like={bits}"),
         };
-        text.push(format!("{INDENT}.input  {}{secret}{like}", operand(&input.name, input.slot)));
+        text.push(format!(
+            "{INDENT}.input  {}{secret}{like}",
+            operand(&input.name, input.slot, input.little_endian)
+        ));
     }
     let outputs = entry.outputs.iter();
-    text.extend(
-        outputs.map(|output| format!("{INDENT}.output {}", operand(&output.name, output.slot))),
-    );
+    text.extend(outputs.map(|output| {
+        format!(
+            "{INDENT}.output {}",
+            operand(&output.name, output.slot, output.little_endian_bytes.is_some())
+        )
+    }));
     text.push(".end".into());
     text
 }

@@ -4,6 +4,7 @@ mod follower;
 mod profile;
 mod timeline;
 mod values;
+pub mod widths;
 
 use crate::assembler::Assembly;
 use crate::assembler::program::{OWN_PREFIX, Program};
@@ -17,11 +18,13 @@ use follower::Follower;
 use profile::Profile;
 use std::io::Write;
 use timeline::Timeline;
+use widths::Widths;
 
 #[derive(Default)]
 pub struct Views {
     pub trace: bool,
     pub profile: bool,
+    pub check_secrets: bool,
     pub timeline: Option<Output>,
 }
 
@@ -60,6 +63,7 @@ struct Watchers<'a> {
     step: Option<usize>,
     /// The last step that began with no error raised.
     sound_until: Option<usize>,
+    widths: Widths,
     follower: Option<Follower<'a>>,
     profile: Option<Profile<'a>>,
     timeline: Option<Timeline<'a>>,
@@ -86,18 +90,28 @@ impl<'a> Inspector<'a> {
             subject,
             step: None,
             sound_until: None,
+            widths: Widths::default(),
             follower: follows.then(|| Follower::new(subject, views.trace)),
             profile: views.profile.then(|| Profile::new(subject, core)),
             timeline: views.timeline.map(|output| Timeline::new(subject, output)),
             out,
         };
-        Ok(Inspector { model: Model::new(core, &assembly.linked.image)?, watchers })
+        let mut model = Model::new(core, &assembly.linked.image)?;
+        if views.check_secrets {
+            model.check_secrets();
+        }
+        Ok(Inspector { model, watchers })
     }
 }
 
 impl Observer for Watchers<'_> {
     fn fetch(&mut self, pc: u32, now: u64, failed: bool, model: &Model) -> Result<Option<String>> {
         let owner = self.subject.assembly.linked.steps[pc as usize];
+        if let Some(ended) =
+            self.step.filter(|&step| owner.is_some_and(|next| next != step) && !failed)
+        {
+            self.widths.check(ended, self.subject, model);
+        }
         self.step = owner.or(self.step);
         if !failed {
             self.sound_until = self.step;
@@ -128,11 +142,15 @@ impl Runner for Inspector<'_> {
         let watchers = &mut self.watchers;
         (watchers.step, watchers.sound_until) = (None, None);
         watchers.follower.iter_mut().for_each(|follower| follower.begin(job));
-        let outcome = self.model.run_observed(job, progress, watchers);
-        if let Some(follower) = &mut watchers.follower {
-            follower.end(matches!(outcome, Ok(Outcome::Refuted { .. })), &mut watchers.out)?;
+        let mut outcome = self.model.run_observed(job, progress, watchers);
+        if let Ok(Outcome::Leaked { line, .. }) = &mut outcome {
+            *line = watchers.step.and_then(|step| watchers.subject.quote(step));
         }
-        if let Ok(Outcome::Refuted { .. }) = outcome {
+        let was_stopped = matches!(outcome, Ok(Outcome::Refuted { .. } | Outcome::Leaked { .. }));
+        if let Some(follower) = &mut watchers.follower {
+            follower.end(was_stopped, &mut watchers.out)?;
+        }
+        if was_stopped {
             watchers.end(0);
         }
         watchers.out.flush()?;
@@ -148,6 +166,10 @@ impl Runner for Inspector<'_> {
 
     fn blame(&self) -> Option<String> {
         self.watchers.subject.quote(self.watchers.sound_until?)
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.watchers.widths.warnings)
     }
 
     fn finish(&mut self) -> Result<()> {

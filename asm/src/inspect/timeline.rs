@@ -3,6 +3,7 @@
 use super::Subject;
 use crate::model::{Row, RowTimes};
 use crate::support::output::Output;
+use crate::support::say::say;
 use anyhow::Result;
 use serde_json::json;
 
@@ -76,7 +77,7 @@ impl<'a> Timeline<'a> {
 
     pub fn save(self) -> Result<()> {
         if self.events.len() > MOST_EVENTS {
-            eprintln!("The timeline has only the first {MOST_EVENTS} events.");
+            say(format!("The timeline has only the first {MOST_EVENTS} events."));
         }
         let lanes = (1..=self.lanes.len()).map(|lane| format!("engine {lane}"));
         let tracks = ["sequencer", "linear unit"].map(String::from).into_iter().chain(lanes).enumerate().map(|(track, name)| {

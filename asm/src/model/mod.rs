@@ -1,8 +1,10 @@
 //! The model: runs an image's own program and control words on whole numbers, and counts the cycles
 //! that the hardware takes.
 
+mod alu;
 mod clock;
 mod hazards;
+mod judge;
 mod memory;
 mod observer;
 mod rows;
@@ -19,6 +21,7 @@ use anyhow::{Context, Result};
 use clock::Clock;
 pub use clock::RowTimes;
 use hazards::Hazards;
+use judge::{Judge, Verdict};
 use memory::Register;
 use num_bigint::BigUint;
 pub use observer::Observer;
@@ -33,6 +36,7 @@ pub struct Model {
     context: u32,
     index: u32,
     valid_slots: u32,
+    judge: Option<Judge>,
 }
 
 /// One run's own state.
@@ -53,6 +57,7 @@ impl Model {
             context: 0,
             index: 0,
             valid_slots: 0,
+            judge: None,
         };
         let (slot, bits, value) =
             (constant::CONSTANTS_SLOT, image.constant_bits, image.constants.clone());
@@ -61,6 +66,11 @@ impl Model {
             "the image's constants do not fit"
         );
         Ok(model)
+    }
+
+    /// From now on, a secret that decides a branch, a length or a wait stops the run.
+    pub fn check_secrets(&mut self) {
+        self.judge = Judge::new(&self.core, &self.image);
     }
 
     /// Says whether the input fits.
@@ -99,7 +109,7 @@ impl Model {
         instruction: u32,
         run: &mut Run,
         observer: &mut impl Observer,
-    ) -> Result<()> {
+    ) -> Result<Verdict> {
         run.clock.now += timing::DISPATCH;
         let start = field::ROUTINE.get(instruction) * constant::ROUTINE_ALIGNMENT;
         for address in start.. {
@@ -109,17 +119,17 @@ impl Model {
                 .get(address as usize)
                 .context("a routine runs off the control store")?;
             let row = Row::new(word, &self.core, |source| {
-                let operand = match source {
-                    control_field::A_D => field::D.get(instruction),
-                    control_field::A_A => field::A.get(instruction),
-                    control_field::A_B => field::B.get(instruction),
-                    _ => source.checked_sub(control_field::A_REDUCER)?,
-                };
-                Some(self.registers[self.locate(operand)])
+                Some(self.registers[self.locate(rows::operand_of(source, instruction)?)])
             });
+            if let Some(Err(decision)) =
+                self.judge.as_mut().map(|judge| judge.follow_row(instruction, &row))
+            {
+                return Ok(Err(decision));
+            }
             let steps = self.datapath.steps(&row);
             // A failed run may go on with a bad modulus. Only its time still matters.
-            let computed = self.datapath.run(&row);
+            let computed =
+                self.datapath.run(&row).inspect_err(|_| self.datapath.blank_result(&row));
             let times = run.clock.row(&row, steps, &self.core);
             if run.error.is_none() {
                 run.hazards.check(&row, &times).and(computed)?;
@@ -129,7 +139,7 @@ impl Model {
                 break;
             }
         }
-        Ok(())
+        Ok(Ok(()))
     }
 
     /// Says whether the run goes on.
@@ -146,15 +156,9 @@ impl Model {
         };
         let with_value = |value: u16| Some(Register { value, ..a });
         let opcode = field::OPCODE.get(instruction);
+        let computed = alu::operation(opcode).and_then(|apply| with_value(apply(a.value, b.value)));
         let result = match opcode {
-            op::ADD => with_value(a.value.wrapping_add(b.value)),
-            op::SUB => with_value(a.value.wrapping_sub(b.value)),
-            op::AND => with_value(a.value & b.value),
-            op::OR => with_value(a.value | b.value),
-            op::XOR => with_value(a.value ^ b.value),
-            op::LT => with_value((a.value < b.value).into()),
-            op::EQ => with_value((a.value == b.value).into()),
-            op::MIN => with_value(a.value.min(b.value)),
+            _ if computed.is_some() => computed,
             op::HALVE => with_value(a.value / 2),
             op::GETLEN => with_value(a.length),
             op::SETLEN => Some(Register { length: b.value, ..a }),
@@ -165,8 +169,10 @@ impl Model {
             op::CALL => Some(plain(std::mem::replace(&mut run.pc, wide))),
             op::DIV => {
                 run.clock.now += timing::DIVIDE;
-                let divisor = b.value.max(1);
-                Some(Register { value: a.value / divisor, length: a.value % divisor })
+                Some(Register {
+                    value: alu::quotient(a.value, b.value),
+                    length: alu::remainder(a.value, b.value),
+                })
             }
             op::TAKE => {
                 run.clock.await_linear_rows();
@@ -204,6 +210,8 @@ impl Model {
             }
         };
         self.registers[d] = result.unwrap_or(self.registers[d]);
+        let actual = self.registers[d].value;
+        self.judge.iter_mut().for_each(|judge| judge.follow_scalar(instruction, actual));
         run.clock.now += timing::SCALAR;
         true
     }
@@ -229,6 +237,7 @@ impl Model {
                 return Ok(Outcome::Failed { code: error::TOO_LONG });
             }
         }
+        self.judge = self.judge.take().map(|judge| judge.for_job(&self.image, job));
         let entry = self.image.control[(constant::OPERAND_SLOTS + job.entry) as usize];
         let (pc, clock) = (entry_field::ADDRESS.get(entry), Clock::new());
         let mut run = Run { pc, clock, hazards: Hazards::default(), error: None };
@@ -244,11 +253,19 @@ impl Model {
                 return Ok(Outcome::Refuted { message });
             }
             let instruction = self.image.program.get(run.pc as usize).copied().unwrap_or(0);
+            let address = run.pc;
             run.pc += 1;
+            let mut verdict = self.judge.as_mut().map_or(Ok(()), |judge| {
+                judge.follow_reveals(address, &self.image.description.reveals, &self.registers);
+                judge.check_branch(address, instruction)
+            });
             if field::ROWS.get(instruction) == 1 {
-                self.routine(instruction, &mut run, observer)?;
-            } else if !self.scalar(instruction, &mut run) {
+                verdict = self.routine(instruction, &mut run, observer)?;
+            } else if verdict.is_ok() && !self.scalar(instruction, &mut run) {
                 break;
+            }
+            if let Err(decision) = verdict {
+                return Ok(Outcome::Leaked { decision, address, line: None });
             }
         }
         let timing = run.clock.total();

@@ -3,7 +3,7 @@
 use super::memory::{Memory, Register};
 use super::signed_digits;
 use crate::spec::core::{Core, Engine};
-use crate::spec::isa::{Field, constant, control_field as field};
+use crate::spec::isa::{Field, constant, control_field as field, instruction_field};
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
@@ -39,6 +39,16 @@ pub struct Datapath {
 
 fn low_bits(number: &BigUint, bits: u32) -> BigUint {
     number & ((BigUint::one() << bits) - 1u32)
+}
+
+/// The operand that a port's source names, in the instruction that runs the row.
+pub fn operand_of(source: u32, instruction: u32) -> Option<u32> {
+    match source {
+        field::A_D => Some(instruction_field::D.get(instruction)),
+        field::A_A => Some(instruction_field::A.get(instruction)),
+        field::A_B => Some(instruction_field::B.get(instruction)),
+        _ => source.checked_sub(field::A_REDUCER),
+    }
 }
 
 impl Row {
@@ -186,6 +196,13 @@ impl Datapath {
             total += low_bits(&(low_bits(&total, bits) * &*inverse), bits) * modulus;
         }
         self.memory.write(row.d.value, row.count, &(total >> bits))
+    }
+
+    /// For a row that the model cannot follow: its result must not be what the memory held before.
+    pub fn blank_result(&mut self, row: &Row) {
+        if row.is_product() {
+            self.memory.write(row.d.value, row.count, &BigUint::ZERO).ok();
+        }
     }
 
     pub fn forget_moduli(&mut self) {

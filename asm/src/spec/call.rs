@@ -1,7 +1,7 @@
 //! An entry as its caller sees it: numbers by name go in, and numbers by name come out.
 
 use crate::spec::image::{Description, EntryDescription};
-use crate::spec::job::{ASSERTION_FAILED, Job, Outcome, Refusal, Timing, refusal};
+use crate::spec::job::{ASSERTION_FAILED, Job, Outcome, Refusal, SECRET_LEAK, Timing, refusal};
 use crate::spec::{isa, sizes};
 use num_bigint::BigUint;
 
@@ -54,6 +54,10 @@ impl<'a> Callee<'a> {
                 Ok(Finished { outputs: names.zip(outputs).collect(), timing })
             }
             Outcome::Refuted { message } => Err(refusal(ASSERTION_FAILED, message)),
+            Outcome::Leaked { decision, address, line } => {
+                let line = line.unwrap_or_else(|| format!("program word {address}"));
+                Err(refusal(SECRET_LEAK, format!("{line}: a secret decides {decision}")))
+            }
             Outcome::Failed { code: number } => {
                 let (code, message) = self.description.error(number);
                 let named = sizes::explain_too_long(&self.entry().inputs, &job.inputs)

@@ -138,6 +138,10 @@ pub fn jump_target(word: u32) -> Option<u32> {
     jumps.then(|| instruction_field::WIDE.get(word))
 }
 
+pub fn is_linear_row(word: u64) -> bool {
+    control_field::UNIT.get(word) == control_field::UNIT_LINEAR
+}
+
 pub fn is_engine_row(word: u64) -> bool {
     control_field::UNIT.get(word) == control_field::UNIT_ENGINE
 }

@@ -10,8 +10,10 @@ pub const PROGRESS_CYCLES: u64 = monitor::SIGN_OF_LIFE_CYCLES as u64;
 pub const USUAL_MAX_CYCLES: u64 = 1 << 31;
 
 pub const ASSERTION_FAILED: &str = "assertion-failed";
+pub const SECRET_LEAK: &str = "secret-leak";
 
 /// One input, as the core sees it.
+#[derive(Clone)]
 pub struct Operand {
     pub slot: u32,
     /// Its public size.
@@ -20,6 +22,7 @@ pub struct Operand {
 }
 
 /// One run of one entry of the loaded image.
+#[derive(Clone)]
 pub struct Job {
     pub entry: u32,
     pub inputs: Vec<Operand>,
@@ -37,6 +40,17 @@ pub struct Timing {
     pub product_cycles: u32,
 }
 
+/// What no secret may decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Decision {
+    #[strum(to_string = "a branch")]
+    Branch,
+    #[strum(to_string = "a row's length")]
+    Length,
+    #[strum(to_string = "how long the engine takes")]
+    Wait,
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// Outputs are in the order of `Job::output_slots`.
@@ -45,6 +59,8 @@ pub enum Outcome {
     Failed { code: u32 },
     /// An `.assert` does not hold.
     Refuted { message: String },
+    /// The model, asked to check secrets, stopped at this program word.
+    Leaked { decision: Decision, address: u32, line: Option<String> },
 }
 
 /// Why a run gave no outputs. The message never holds a value, which could be a secret.
@@ -70,6 +86,11 @@ pub trait Runner {
     /// The line that raised the last job's error, if that is known.
     fn blame(&self) -> Option<String> {
         None
+    }
+
+    /// What was amiss in the last job, though it went on.
+    fn take_warnings(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     /// After the last job: writes what was recorded.

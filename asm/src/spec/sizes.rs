@@ -1,44 +1,116 @@
-//! Gives each input its public size.
+//! Gives each input its public size. `docs/constant-time.md` states the rule.
 
 use crate::spec::image::{InputDescription, SizeRule};
+use crate::spec::isa::constant;
 use crate::spec::job::{Operand, Refusal, refusal};
 use num_bigint::BigUint;
 
 /// A secret that outgrows its usual size shows its length only to this many bits.
 const SECRET_GRAIN: u32 = 32;
 
+/// The inputs of one call.
+struct Sizes<'a> {
+    inputs: &'a [InputDescription],
+    /// The bits of each value.
+    lengths: Vec<u32>,
+    declared: &'a [(String, u32)],
+}
+
+impl Sizes<'_> {
+    fn declared(&self, at: usize) -> Option<u32> {
+        self.declared.iter().find(|(name, _)| *name == self.inputs[at].name).map(|(_, bits)| *bits)
+    }
+
+    /// The input whose size it takes.
+    fn followed(&self, at: usize) -> Option<usize> {
+        match &self.inputs[at].size {
+            SizeRule::Like(name) if self.declared(at).is_none() => {
+                self.inputs.iter().position(|input| input.name == *name)
+            }
+            _ => None,
+        }
+    }
+
+    /// What its rule gives, or None for its own length.
+    fn usual(&self, at: usize) -> Option<u32> {
+        match (&self.inputs[at].size, self.followed(at)) {
+            (SizeRule::Bits(bits), _) => Some(*bits),
+            // A circle of rules has to start from some input's own length.
+            (_, Some(later)) if later >= at && self.is_in_circle(at) => Some(self.lengths[later]),
+            (_, other) => other.map(|other| self.settled(other)),
+        }
+    }
+
+    fn settled(&self, at: usize) -> u32 {
+        let own = self.lengths[at];
+        self.declared(at).unwrap_or_else(|| {
+            let usual = self.usual(at).unwrap_or(own);
+            let inferred = if own <= usual { usual } else { own.next_multiple_of(SECRET_GRAIN) };
+            inferred.min(self.inputs[at].bits).max(own)
+        })
+    }
+
+    fn is_in_circle(&self, at: usize) -> bool {
+        let next = |&at: &usize| self.followed(at);
+        std::iter::successors(next(&at), next).take(self.inputs.len()).any(|other| other == at)
+    }
+
+    /// Why a secret's own length sets its size, if it does. The primes of a key have one length in every
+    /// run, which is as public as the key's.
+    fn why_length_shows(&self, at: usize) -> Option<&'static str> {
+        let input = &self.inputs[at];
+        if !input.secret || self.declared(at).is_some() || self.lengths[at] > input.bits {
+            return None;
+        }
+        match self.usual(at) {
+            _ if self.is_in_circle(at) => Some("has no fixed size"),
+            Some(usual) => (self.lengths[at] > usual).then_some("is longer than its usual size"),
+            None => (input.slot < constant::KEPT_SLOTS_FROM).then_some("has no fixed size"),
+        }
+    }
+}
+
 pub fn operands(
     inputs: &[InputDescription],
     values: Vec<BigUint>,
     declared: &[(String, u32)],
 ) -> Result<Vec<Operand>, Refusal> {
-    let mut operands: Vec<Operand> = Vec::new();
-    let declared_for =
-        |name: &str| declared.iter().find(|(key, _)| key == name).map(|(_, bits)| *bits);
-    // `like=` names an earlier input; only a modulus, which has its own length, can come later.
-    let size_of = |name: &str, settled: &[Operand]| {
-        let at = inputs.iter().position(|input| input.name == name)?;
-        let own = || declared_for(name).unwrap_or(values[at].bits() as u32);
-        Some(settled.get(at).map_or_else(own, |operand| operand.bits))
+    let sizes = Sizes {
+        inputs,
+        lengths: values.iter().map(|value| value.bits() as u32).collect(),
+        declared,
     };
-    for (input, value) in inputs.iter().zip(&values) {
-        let (name, own) = (&input.name, value.bits() as u32);
-        let usual = match &input.size {
-            SizeRule::Own => own,
-            SizeRule::Like(other) => size_of(other, &operands).unwrap_or(0),
-            SizeRule::Bits(bits) => *bits,
-        };
-        let inferred = if own <= usual { usual } else { own.next_multiple_of(SECRET_GRAIN) };
-        let bits = declared_for(name).unwrap_or(inferred.min(input.bits).max(own));
-        if own > bits {
+    let operand = |(at, value): (usize, BigUint)| {
+        let (InputDescription { name, slot, .. }, bits) = (&inputs[at], sizes.settled(at));
+        if value.bits() > bits.into() {
             return Err(refusal(
                 "too-long",
                 format!("`{name}` is longer than its declared {bits} bits"),
             ));
         }
-        operands.push(Operand { slot: input.slot, bits, value: value.clone() });
-    }
-    Ok(operands)
+        Ok(Operand { slot: *slot, bits, value })
+    };
+    values.into_iter().enumerate().map(operand).collect()
+}
+
+/// One for each secret whose own length sets the time. None says how long the secret is.
+pub fn warnings(
+    inputs: &[InputDescription],
+    operands: &[Operand],
+    declared: &[(String, u32)],
+) -> Vec<String> {
+    let sizes = Sizes {
+        inputs,
+        lengths: operands.iter().map(|operand| operand.value.bits() as u32).collect(),
+        declared,
+    };
+    let warning = |(at, InputDescription { name, .. }): (usize, &InputDescription)| {
+        Some(format!(
+            "the secret `{name}` {}, so its length shows in the time; fix its size with --bits {name}=N, or with `like=N` in the source",
+            sizes.why_length_shows(at)?
+        ))
+    };
+    inputs.iter().enumerate().filter_map(warning).collect()
 }
 
 /// Names the input that the core must have refused as too long.

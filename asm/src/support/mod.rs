@@ -3,5 +3,6 @@
 pub mod failure;
 pub mod output;
 pub mod progress;
+pub mod say;
 pub mod suggest;
 pub mod text;

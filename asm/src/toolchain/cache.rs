@@ -4,6 +4,7 @@ use super::sources::{self, File};
 use super::tools;
 use crate::support::failure::wrong_call;
 use crate::support::progress::Progress;
+use crate::support::say::say;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fmt;
@@ -70,7 +71,7 @@ impl Workspace {
             })?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                eprintln!("Waiting for another build in {}", dir.display());
+                say(format!("Waiting for another build in {}", dir.display()));
                 lock.lock()?;
             }
             other => other?,
@@ -124,14 +125,14 @@ pub fn build(
     }
     let workspace = Workspace::lock(&name)?;
     if !dir.join(FINISHED).exists() {
-        eprintln!("{progress} ...");
+        say(format!("{progress} ..."));
         let start = Instant::now();
         // An interrupted build may have left anything.
         fs::remove_dir_all(&dir)?;
         sources::write_all(inputs, &dir)?;
         recipe(&workspace)?;
         fs::write(dir.join(FINISHED), "")?;
-        eprintln!("  done in {:.0} s", start.elapsed().as_secs_f32());
+        say(format!("  done in {:.0} s", start.elapsed().as_secs_f32()));
     }
     Ok(dir)
 }

@@ -35,7 +35,7 @@ fn compare(
     let found = match &modelled {
         Outcome::Done { outputs, .. } => Ok(outputs.clone()),
         Outcome::Failed { code } => Err(image.description.error(*code).0),
-        Outcome::Refuted { message } => Err(message.clone()),
+        other => Err(format!("{other:?}")),
     };
     anyhow::ensure!(found == *expected, "the model gives {found:x?}, and BigUint {expected:x?}");
     let simulated = rtl.run(&job, &mut |_| {})?;

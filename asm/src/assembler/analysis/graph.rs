@@ -1,6 +1,7 @@
 //! The paths through a program's steps. A procedure appears once for each call, so every analysis
 //! sees it with the facts of that call.
 
+use super::access::Hidden;
 use crate::assembler::program::{Flow, Item, Program, Step};
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result, Site};
 use fixedbitset::FixedBitSet;
@@ -13,6 +14,8 @@ const DEEPEST_CALLS: usize = 64;
 pub type Registers = FixedBitSet;
 
 pub struct Node<'a> {
+    /// Its own, among the nodes.
+    pub index: usize,
     pub item: usize,
     pub step: &'a Step,
     pub site: &'a Site,
@@ -88,6 +91,7 @@ impl<'a> Graph<'a> {
         let (step, site) = self.program.step_at(item);
         *self.known.entry((entry, item, calls.clone())).or_insert_with(|| {
             self.nodes.push(Node {
+                index: self.nodes.len(),
                 item,
                 step,
                 site,
@@ -101,7 +105,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn set_of(&self, registers: impl IntoIterator<Item = usize>) -> Registers {
-        let mut set = Registers::with_capacity(self.program.registers.len());
+        let mut set = Registers::with_capacity(self.program.registers.len() + Hidden::ALL.len());
         set.extend(registers);
         set
     }

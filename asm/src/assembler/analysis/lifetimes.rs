@@ -2,12 +2,13 @@
 
 use super::graph::{Graph, Registers};
 use crate::assembler::program::{Kind, RegisterId};
+use std::collections::BTreeSet;
 
-/// For each register, those that need memory of their own beside it.
-pub fn conflicts(graph: &Graph) -> Vec<Registers> {
+/// For each node, the registers whose values may still be read after it.
+fn live_after(graph: &Graph) -> Vec<Registers> {
     let program = graph.program;
     let registers = &program.registers;
-    let live_after = graph.backwards(|node, live| {
+    graph.backwards(|node, live| {
         for &id in node.step.writes.iter().filter(|&&id| !registers[id].is_table()) {
             live.remove(id);
             if registers[id].kind == Kind::Modulus {
@@ -15,12 +16,32 @@ pub fn conflicts(graph: &Graph) -> Vec<Registers> {
             }
         }
         live.extend(node.step.reads.iter().copied());
-    });
+    })
+}
 
+/// Each `setmod`'s item, with the tables of its modulus that may be read before the next one.
+pub fn tables_to_void(graph: &Graph) -> BTreeSet<(usize, RegisterId)> {
+    let program = graph.program;
+    let mut pairs = BTreeSet::new();
+    for (node, live) in
+        graph.nodes.iter().zip(live_after(graph)).filter(|(node, _)| node.step.binds.is_some())
+    {
+        let is_voided = |&id: &RegisterId| {
+            let register = &program.registers[id];
+            register.is_table() && register.modulus() == Some(node.step.writes[0])
+        };
+        pairs.extend(live.ones().filter(is_voided).map(|table| (node.item, table)));
+    }
+    pairs
+}
+
+/// For each register, those that need memory of their own beside it.
+pub fn conflicts(graph: &Graph) -> Vec<Registers> {
+    let registers = &graph.program.registers;
     let partners = swap_partners(graph);
     let mut conflicts = vec![graph.set_of([]); registers.len()];
     let mut seen = std::collections::HashSet::new();
-    for (node, mut busy) in graph.nodes.iter().zip(live_after) {
+    for (node, mut busy) in graph.nodes.iter().zip(live_after(graph)) {
         let step = node.step;
         busy.extend(step.reads.iter().chain(&step.writes).chain(&step.scratch).copied());
         // A renamed value may lie in the memory of any register that it was ever swapped with.

@@ -1,5 +1,9 @@
 //! What the assembler proves and learns about a program, on its graph of steps.
 
+mod access;
+pub mod doomed;
+mod explain;
+pub mod exposure;
 pub mod graph;
 pub mod lifetimes;
 pub mod overlap;

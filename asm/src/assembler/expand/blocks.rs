@@ -17,6 +17,8 @@ impl Expander<'_> {
         values: &[Value],
         env: &Environment,
     ) -> Result<bool> {
+        self.loops.exits +=
+            usize::from(["jmp", "br", "call", "ret", "halt"].contains(&name) && !env.trusted);
         let step = |flow| Step { flow, ..Step::default() };
         match (name, values) {
             ("jmp", &[Value::Label(label)]) => self.jump(label, env),
@@ -107,7 +109,13 @@ impl Expander<'_> {
         }
         self.jumps.push((label, self.body.number, env.site.clone()));
         self.step(
-            Step { flow: Flow::Branch(label), timed: reads.clone(), reads, ..Step::default() },
+            Step {
+                flow: Flow::Branch(label),
+                timed: reads.clone(),
+                reads,
+                scratch: test.measured(),
+                ..Step::default()
+            },
             env,
         );
         let in_use = self.temporaries.in_use;
@@ -123,9 +131,10 @@ impl Expander<'_> {
         Ok(())
     }
 
+    /// A body that may be skipped.
     pub(super) fn scoped(&mut self, statements: &[Statement], env: &Environment) -> Result<()> {
         let inner = self.inner(env);
-        self.statements(statements, &inner)
+        self.maybe_run(|expander| expander.statements(statements, &inner))
     }
 
     pub(super) fn when(&mut self, block: &Block, env: &Environment) -> Result<()> {
@@ -192,14 +201,19 @@ impl Expander<'_> {
         match &arg.expr.kind {
             ExprKind::Apply(operator, ends) if operator == ".." => {
                 let range = (self.evaluate(&ends[0], env)?, self.evaluate(&ends[1], env)?);
-                self.counted(&variable, range, from_top, env, body)?
+                let ends = range.0.as_u32().zip(range.1.as_u32());
+                self.counted(&variable, range, from_top, env, |expander| {
+                    expander.run_for_each(&variable, ends, body)
+                })?
             }
             _ => match self.evaluate(&arg.expr, env)? {
                 Value::Register(id) if self.program.registers[id].kind != Kind::Integer => {
                     return Err(usage());
                 }
                 integer @ (Value::Register(_) | Value::Number(_)) => {
-                    self.each_bit(&variable, integer, from_top, env, body)?
+                    self.each_bit(&variable, integer, from_top, env, |expander| {
+                        expander.maybe_run(body)
+                    })?
                 }
                 _ => return Err(usage()),
             },

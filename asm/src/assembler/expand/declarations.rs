@@ -125,9 +125,9 @@ impl Expander<'_> {
             }
             ".assert" | ".print" => return self.probe(line, env),
             ".small" => &[],
-            ".integer" | ".modulus" | ".output" => &["bits"],
-            ".input" if marks.secret => &["bits", "like"],
-            ".input" => &["bits"],
+            ".integer" | ".modulus" => &["bits"],
+            ".input" if marks.secret => &["bits", "like", "endian"],
+            ".input" | ".output" => &["bits", "endian"],
             ".residue" => &["mod"],
             ".scratch" if env.trusted => &["digits"],
             other => return Err(line.span.error(format!("`{other}` is only for machine code"))),
@@ -301,19 +301,13 @@ impl Expander<'_> {
         }
         let kind =
             entries.map_or(Kind::Residue { modulus }, |entries| Kind::Table { modulus, entries });
-        let id = self.add_register(
+        Ok(self.add_register(
             name,
             span,
             kind,
             Role::Variable,
             self.program.registers[modulus].bits,
-        );
-        // A `setmod` that came earlier could not know of this table, and a loop may run it again.
-        if self.bound_moduli.contains(&modulus) && entries.is_some() {
-            self.current_step = None;
-            self.void_table(id, env)?;
-        }
-        Ok(id)
+        ))
     }
 
     fn declare_operand(
@@ -349,6 +343,9 @@ impl Expander<'_> {
             self.add_register(&format!("size({name})"), span, Kind::Small, Role::Size { slot }, 0);
         self.size_registers.insert(id, size);
         self.operands.declared.push(id);
+        if options.get("endian").map_or(Ok(false), Expr::is_little_endian)? {
+            self.program.little_endian.push(id);
+        }
         if let Some(like) = options.get("like") {
             let rule = match self.evaluate(like, env)? {
                 Value::Register(other)

@@ -5,7 +5,7 @@ use super::own::Own;
 use super::parameter::{Mode, OperandKind, Parameter};
 use super::value::Value;
 use super::{Environment, Expander};
-use crate::assembler::program::{Flow, Kind, Operand, RegisterId, Role, Step};
+use crate::assembler::program::{Flow, Guard, Kind, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::Block;
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result};
 use crate::spec::isa::op;
@@ -141,10 +141,6 @@ impl Expander<'_> {
         let body =
             self.inner(&Environment { scope: self.machine_scope, trusted: true, ..env.clone() });
         let in_place = operands.iter().skip(1).any(|source| source.shares_register(&operands[0]));
-        let rebound = operands
-            .first()
-            .filter(|_| overload.parameters.iter().any(|p| p.mode == Mode::Bound))
-            .cloned();
         // Last first, so that an entry is checked as a source before it is marked as the destination.
         for (parameter, value) in overload.parameters.iter().zip(operands).rev() {
             let value = match value {
@@ -154,18 +150,17 @@ impl Expander<'_> {
                 formula if parameter.mode == Mode::Inline => formula,
                 other => self.settled(&other, env)?,
             };
+            if parameter.mode == Mode::Bound {
+                let modulus = vec![value.clone()];
+                self.guarded(Guard::OnlyIfMixed, |this| {
+                    this.use_built_in("refuse_empty_modulus", modulus, &body)
+                })?;
+            }
             self.scopes.define(body.scope, &parameter.name, value, env.site.span)?;
         }
         match &overload.own {
             Some(own) => self.run_own(own, &overload.parameters, in_place, &body)?,
             None => self.statements(&overload.block.body, &body)?,
-        }
-        if let Some(Value::Register(modulus)) = rebound {
-            self.bound_moduli.insert(modulus);
-            self.work.set(self.work.get() + self.program.registers.len() as u64 / 16);
-            for residue in self.program.residues_of(modulus).collect::<Vec<_>>() {
-                self.void_table(residue, &body)?;
-            }
         }
         self.temporaries.in_use = in_use;
         Ok(())
@@ -218,19 +213,15 @@ impl Expander<'_> {
             }
             match parameter.mode {
                 Mode::Public => step.timed.extend(&reads),
-                Mode::Fatal => step.flow = Flow::Stop,
+                Mode::Fatal => (step.flow, step.fails) = (Flow::Stop, true),
                 _ => {}
             }
             step.reads.extend(reads);
         }
         step.reads.splice(0..0, modulus);
+        step.scratch.extend(operands.iter().flat_map(Value::measured));
+        step.doomed = self.certain_error(&step, operands);
         Ok(step)
-    }
-
-    /// Marks every entry as unwritten, if the register is a table.
-    pub(super) fn void_table(&mut self, table: RegisterId, env: &Environment) -> Result<()> {
-        let Kind::Table { entries, .. } = self.program.registers[table].kind else { return Ok(()) };
-        self.use_built_in("void_table", vec![Value::Register(table), Value::number(entries)], env)
     }
 
     /// A register that points at one entry of a table.
@@ -266,8 +257,18 @@ impl Expander<'_> {
         }
         let index = self.in_register(&index, env)?;
         self.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), env);
-        let access = if written { "write_entry" } else { "read_entry" };
-        self.use_built_in(access, vec![Value::Register(pointer)], env)?;
+        let entry = vec![Value::Register(pointer)];
+        if written {
+            self.use_built_in("write_entry", entry, env)?;
+        } else {
+            let with_modulus = [entry.clone(), vec![Value::Register(modulus)]].concat();
+            self.guarded(Guard::AtOnceIfPublic, |this| {
+                this.use_built_in("read_entry", entry, env)
+            })?;
+            self.guarded(Guard::OnlyIfMixed, |this| {
+                this.use_built_in("avoid_unset_entry", with_modulus, env)
+            })?;
+        }
         self.temporaries.in_use = in_use;
         Ok(Value::Pointer { register: pointer, modulus })
     }

@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use super::{Environment, Expander};
-use crate::assembler::program::{Action, Instruction, Item, Operand};
+use crate::assembler::program::{Action, Guard, Instruction, Item, Operand};
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::image::ErrorName;
@@ -12,8 +12,15 @@ const MOST_ERRORS: usize = 1024;
 
 impl Expander<'_> {
     fn emit(&mut self, action: Action, [d, a, b]: [Operand; 3], env: &Environment) {
-        let instruction =
-            Instruction { action, d, a, b, site: env.site.clone(), step: self.current_step };
+        let instruction = Instruction {
+            action,
+            d,
+            a,
+            b,
+            site: env.site.clone(),
+            step: self.current_step,
+            guard: self.guard,
+        };
         self.program.items.push(Item::Instruction(instruction));
     }
 
@@ -26,6 +33,17 @@ impl Expander<'_> {
         env: &Environment,
     ) {
         self.emit(Action::Scalar(opcode), [d, a, b], env);
+    }
+
+    pub(super) fn guarded(
+        &mut self,
+        guard: Guard,
+        emit: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let outer = std::mem::replace(&mut self.guard, guard);
+        let emitted = emit(self);
+        self.guard = outer;
+        emitted
     }
 
     /// `$run routine, d, a, b`, `$let d, formula`, `$secrecy d`, `$error code, message`, or a

@@ -5,6 +5,7 @@
 
 mod bit_loop;
 mod blocks;
+mod certain;
 mod declarations;
 mod entries;
 mod formula;
@@ -21,7 +22,7 @@ mod row_rules;
 mod scope;
 mod value;
 
-use crate::assembler::program::{Item, LabelId, Program, RegisterId, Routine, Step};
+use crate::assembler::program::{Guard, Item, LabelId, Program, RegisterId, Routine, Step};
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result, Site, Span};
 use crate::assembler::syntax::sources::{Origin, Sources};
 use crate::assembler::syntax::{Block, Expr, Line, Statement};
@@ -30,7 +31,7 @@ use names::Meaning;
 use num_bigint::BigInt;
 use scope::{Definition, ScopeId, Scopes};
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use value::Value;
 
@@ -89,8 +90,9 @@ struct Expander<'a> {
     procedures: Vec<entries::Procedure>,
     operands: declarations::Operands,
     size_registers: HashMap<RegisterId, RegisterId>,
-    /// Those whose `setmod` has been expanded.
-    bound_moduli: HashSet<RegisterId>,
+    loops: certain::Loops,
+    /// What the instructions being emitted get.
+    guard: Guard,
     temporaries: Temporaries,
     /// The entry or procedure whose code is being expanded.
     body: entries::Body,
@@ -103,6 +105,9 @@ struct Expander<'a> {
     /// The routines as they are built in, which come first in the program.
     built_in_routines: Vec<routines::BuiltInRoutine>,
     errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+    /// The included files that hold code, and not only declarations.
+    files_with_code: Vec<Origin>,
     known_missing: RefCell<recovery::KnownMissing>,
 }
 
@@ -110,6 +115,7 @@ pub struct Expansion {
     /// None if the errors left too little of it to check further.
     pub program: Option<Program>,
     pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
     /// Those that the program has no constant for.
     pub unused_defines: Vec<String>,
 }
@@ -126,11 +132,11 @@ pub fn expand(
     expander.errors = errors;
     let env = Environment { scope: expander.scopes.open(None), trusted: false, ..machine };
     let failure = expander.whole_program(statements, &env).err();
-    let Expander { program, mut errors, defines, .. } = expander;
+    let Expander { program, mut errors, warnings, defines, .. } = expander;
     let program = failure.is_none().then_some(program);
     errors.extend(failure.filter(|failure| !failure.silent));
     let unused = defines.iter().filter(|(_, (_, used))| !used).map(|(name, _)| name.to_string());
-    Ok(Expansion { program, errors, unused_defines: unused.collect() })
+    Ok(Expansion { program, errors, warnings, unused_defines: unused.collect() })
 }
 
 pub fn built_in_routines(sources: &mut Sources, core: &Core) -> Result<Vec<Routine>> {
@@ -158,7 +164,8 @@ impl<'a> Expander<'a> {
             procedures: Vec::new(),
             operands: Default::default(),
             size_registers: HashMap::new(),
-            bound_moduli: HashSet::new(),
+            loops: Default::default(),
+            guard: Guard::None,
             temporaries: Temporaries::default(),
             body: Default::default(),
             label_bodies: HashMap::new(),
@@ -168,6 +175,8 @@ impl<'a> Expander<'a> {
             work: Cell::new(0),
             built_in_routines: Vec::new(),
             errors: Vec::new(),
+            warnings: Vec::new(),
+            files_with_code: Vec::new(),
             known_missing: RefCell::default(),
         };
         let site = Site { span: Span { file, start: 0, end: 0 }, caller: None };
@@ -201,13 +210,22 @@ impl<'a> Expander<'a> {
     }
 
     fn include(&mut self, origin: Origin, env: &Environment) -> Result<()> {
-        if self.scopes.first_include(env.scope, &origin) {
-            let added = self.sources.add(origin, (!env.trusted).then_some(env.site.span));
-            let file = added.map_err(|error| env.error(error.to_string()).fatal())?;
-            let statements =
-                self.sources.parse(file, &mut self.errors).map_err(Diagnostic::fatal)?;
-            self.statements(&statements, env)?;
+        let identity = origin.canonical();
+        if !self.scopes.first_include(env.scope, &identity) {
+            if self.files_with_code.contains(&identity) {
+                let warning = env.site.error(
+                    "this file is included already, so its instructions are not repeated here",
+                );
+                self.warnings.push(warning.help("put them in a `.macro`, and use that twice"));
+            }
+            return Ok(());
         }
+        let added = self.sources.add(origin, (!env.trusted).then_some(env.site.span));
+        let file = added.map_err(|error| env.error(error.to_string()).fatal())?;
+        let statements = self.sources.parse(file, &mut self.errors).map_err(Diagnostic::fatal)?;
+        let step_before = self.current_step;
+        self.statements(&statements, env)?;
+        self.files_with_code.extend((self.current_step != step_before).then_some(identity));
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use super::row_rules::{CheckedRow, rule};
 use super::scope::refuse_reserved;
 use super::value::Value;
 use super::{Environment, Expander};
+use crate::assembler::footprint::Footprint;
 use crate::assembler::program::{OWN_PREFIX, Routine};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Arg, Block};
@@ -108,10 +109,13 @@ impl Expander<'_> {
         }
 
         let own = Some(Own { routine: self.program.routines.len(), answer });
+        let words: Vec<u64> = rows.into_iter().map(|(word, _)| word).collect();
         self.program.routines.push(Routine {
             name: format!("{OWN_PREFIX}{name}"),
-            words: rows.into_iter().map(|(word, _)| word).collect(),
-            variable_time: (!constant_time).then_some(block.head.span),
+            footprint: Footprint::of(&words, self.core),
+            words,
+            heading: Some(block.head.span),
+            undeclared: !constant_time,
             overlaps: false,
         });
         self.own_instructions

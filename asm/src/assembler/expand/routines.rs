@@ -2,6 +2,7 @@
 
 use super::{Environment, Expander};
 use crate::assembler::control_word;
+use crate::assembler::footprint::{Footprint, Pace};
 use crate::assembler::program::Routine;
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Arg, Block, Statement};
@@ -21,26 +22,6 @@ pub struct BuiltInRoutine {
     replaced: bool,
 }
 
-/// The registers that decide how long a row takes: that of its length, and that of a product's padding.
-fn pace(word: u64) -> [u32; 2] {
-    let length = match field::REPEAT.get(word) {
-        field::REPEAT_D => field::D.get(word),
-        field::REPEAT_E => field::E.get(word),
-        _ => field::E_NONE,
-    };
-    let is_product = field::UNIT.get(word) == field::UNIT_ENGINE;
-    [length, if is_product { field::E.get(word) } else { field::E_NONE }]
-}
-
-/// Whether its time follows only what that of the built-in routine does, all of which is public.
-fn keeps_pace(words: &[u64], built_in: &[u64]) -> bool {
-    words.iter().all(|&word| {
-        pace(word).into_iter().enumerate().all(|(part, source)| {
-            source == field::E_NONE || built_in.iter().any(|&known| pace(known)[part] == source)
-        })
-    })
-}
-
 impl Expander<'_> {
     pub(super) fn built_in_routine(&self, name: &str) -> Option<usize> {
         self.built_in_routines.iter().position(|built_in| built_in.routine.name == name)
@@ -53,7 +34,9 @@ impl Expander<'_> {
         let routine = Routine {
             name: name.expr.name()?.into(),
             words: self.rows(block, env)?.into_iter().map(|(word, _)| word).collect(),
-            variable_time: None,
+            heading: None,
+            undeclared: false,
+            footprint: Footprint::default(),
             overlaps: options.iter().any(|option| is_word(option, "overlaps")),
         };
         self.program.routines.push(routine.clone());
@@ -76,7 +59,8 @@ impl Expander<'_> {
             return Err(error.help("`.instruction` adds one of your own").suggest(&name, known));
         };
         let built_in = &self.built_in_routines[index].routine.words;
-        let variable_time = (!declared && !keeps_pace(&words, built_in)).then_some(block.head.span);
+        let footprint = Footprint::of_replacement(&words, built_in, self.core);
+        let undeclared = !declared && footprint.pace != Pace::Lengths;
         if words == *built_in && !self.built_in_routines[index].replaced {
             return Ok(());
         }
@@ -85,7 +69,8 @@ impl Expander<'_> {
         let pairs = self.built_in_routines.iter().zip(&mut self.program.routines).enumerate();
         for (number, (built_in, routine)) in pairs {
             if number == index || (built_in.variant_of == Some(index) && !built_in.replaced) {
-                (routine.words, routine.variable_time) = (words.clone(), variable_time);
+                let (words, heading) = (words.clone(), Some(block.head.span));
+                *routine = Routine { words, heading, undeclared, footprint, ..routine.clone() };
             }
         }
         Ok(())

@@ -88,13 +88,7 @@ impl Scopes {
 
     /// Notes an include, and says whether it is the first of that file which this scope can see.
     pub fn first_include(&mut self, scope: ScopeId, origin: &Origin) -> bool {
-        let origin = match origin {
-            Origin::Disk(path) => {
-                Origin::Disk(path.canonicalize().unwrap_or_else(|_| path.clone()))
-            }
-            built_in => built_in.clone(),
-        };
-        !self.outwards(scope).any(|scope| scope.included.contains(&origin))
-            && self.0[scope].included.insert(origin)
+        !self.outwards(scope).any(|scope| scope.included.contains(origin))
+            && self.0[scope].included.insert(origin.clone())
     }
 }

@@ -57,7 +57,19 @@ impl Value {
         matches!((self, other), (Register(a) | Element(a, _), Register(b) | Element(b, _)) if a == b)
     }
 
-    fn weight(&self) -> u64 {
+    /// The integers whose `size` it takes. They need their pointers, even before they have a value.
+    pub fn measured(&self) -> Vec<RegisterId> {
+        match self {
+            Value::Formula(operator, operands) => match (&**operator, &operands[..]) {
+                ("$length", [Value::Register(id)]) => vec![*id],
+                _ => operands.iter().flat_map(Value::measured).collect(),
+            },
+            Value::Element(_, index) => index.measured(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn weight(&self) -> u64 {
         1 + match self {
             Value::Number(number) => number.bits() / 64,
             Value::Text(text) => text.len() as u64 / 8,

@@ -1,7 +1,8 @@
 //! Chooses the instructions that go into the image.
 
 use super::schedule;
-use crate::assembler::program::{Action, Flow, Instruction, Item, Operand, Program, Role};
+use crate::assembler::analysis::secrets::Readers;
+use crate::assembler::program::{Action, Flow, Guard, Instruction, Item, Operand, Program, Role};
 use crate::spec::isa::op;
 
 pub struct Code {
@@ -42,8 +43,16 @@ fn reach(program: &Program) -> Vec<u32> {
     reached
 }
 
-pub fn select(program: &Program) -> Code {
-    let reached = reach(program);
+pub fn select(program: &Program, readers: &Readers) -> Code {
+    let mut reached = reach(program);
+    let is_mixed = |step| readers.secret.contains(&step) && readers.public.contains(&step);
+    for (item, entries) in program.items.iter().zip(&mut reached) {
+        if let Item::Instruction(Instruction { guard: Guard::OnlyIfMixed, step, .. }) = item
+            && !step.is_some_and(is_mixed)
+        {
+            *entries = 0;
+        }
+    }
     let mut kept: Vec<bool> = reached.iter().map(|&entries| entries != 0).collect();
     let mut users = vec![0; program.registers.len()];
     for (item, &entries) in program.items.iter().zip(&reached) {

@@ -1,8 +1,14 @@
-//! Describes an entry's inputs and outputs for the tools that call it.
+//! Describes a program for the tools that run it: its inputs and outputs, and what it reveals.
 
+use super::code::Code;
+use super::encode::RevealPoint;
+use super::layout::Layout;
 use crate::assembler::analysis::graph::Graph;
-use crate::assembler::program::{RegisterId, Role};
-use crate::spec::image::{EntryDescription, InputDescription, OutputDescription, SizeRule};
+use crate::assembler::program::{Kind, Program, RegisterId, Role};
+use crate::assembler::syntax::diagnostic::Diagnostic;
+use crate::spec::image::{
+    Description, EntryDescription, InputDescription, OutputDescription, Reveal, Revealed, SizeRule,
+};
 
 /// Without `like=`, a secret that is no modulus goes by the first modulus that its entry sets.
 /// If none is an input or a constant, it takes all its room, so that its length cannot show.
@@ -30,15 +36,73 @@ pub fn entry(graph: &Graph, number: usize) -> EntryDescription {
             unreachable!("listed as an input")
         };
         let size = like.clone().unwrap_or_else(|| usual_size(graph, number, *id));
-        InputDescription { name: register.name.clone(), slot, secret, bits: register.bits, size }
+        let (name, little_endian) =
+            (register.name.clone(), graph.program.little_endian.contains(id));
+        InputDescription { name, slot, secret, bits: register.bits, size, little_endian }
     };
     let output = |&id: &RegisterId| {
         let Role::Output { slot } = registers[id].role else { unreachable!("listed as an output") };
-        OutputDescription { name: registers[id].name.clone(), slot }
+        let little_endian_bytes =
+            graph.program.little_endian.contains(&id).then(|| registers[id].bits.div_ceil(8));
+        OutputDescription { name: registers[id].name.clone(), slot, little_endian_bytes }
     };
     EntryDescription {
         name: entry.name.clone(),
         inputs: entry.inputs.iter().map(input).collect(),
         outputs: entry.outputs.iter().map(output).collect(),
     }
+}
+
+/// For a secret whose declared `bits` are more than the constant modulus that gives it its size.
+pub fn size_warnings(program: &Program, description: &Description) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (entry, described) in program.entries.iter().zip(&description.entries) {
+        for ((id, like), InputDescription { name, bits, size, .. }) in
+            entry.inputs.iter().zip(&described.inputs)
+        {
+            if let (None, SizeRule::Bits(usual)) = (like, size)
+                && usual < bits
+                && *bits < description.core.max_bits
+            {
+                let message = format!(
+                    "`{name}` takes the size of its modulus, {usual} bits, so the length of a longer one will show in the time"
+                );
+                warnings.push(
+                    program.registers[*id]
+                        .span
+                        .error(message)
+                        .help(format!("fix its size with `like={bits}`")),
+                );
+            }
+        }
+    }
+    warnings
+}
+
+/// None for a register that the program never uses.
+pub fn reveal(
+    program: &Program,
+    layout: &Layout,
+    code: &Code,
+    point: &RevealPoint,
+) -> Option<Reveal> {
+    let step = program.step_at(point.step).0;
+    let (id, register) = (step.reads[0], &program.registers[step.reads[0]]);
+    let what = match register.kind {
+        Kind::Small => Revealed::Small,
+        Kind::Integer => Revealed::Integer,
+        Kind::Modulus => Revealed::Modulus,
+        Kind::Residue { modulus } => Revealed::Residue { context: layout.numbers[modulus] },
+        Kind::Table { modulus, entries } => {
+            Revealed::Table { context: layout.numbers[modulus], entries }
+        }
+    };
+    (code.users[id] != 0).then_some(Reveal {
+        name: register.name.clone(),
+        reason: step.reveals.clone()?,
+        at: point.address,
+        skipped_by: point.skipped_by.clone(),
+        register: layout.numbers[id],
+        what,
+    })
 }

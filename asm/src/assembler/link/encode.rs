@@ -5,11 +5,13 @@ use super::control::ControlStore;
 use super::layout::{LINKER_REGISTER, Layout};
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::repointing::Repointing;
-use crate::assembler::program::{Action, Item, Operand, Program, RegisterId, Role};
+use crate::assembler::analysis::secrets::Readers;
+use crate::assembler::program::{
+    Action, Guard, Instruction, Item, LabelId, Operand, Program, RegisterId, Role,
+};
 use crate::assembler::syntax::diagnostic::Span;
 use crate::spec::isa::{self, constant, error, instruction_field as field, op};
 use anyhow::Result;
-use std::collections::HashSet;
 
 #[derive(Default)]
 pub struct Encoded {
@@ -17,6 +19,17 @@ pub struct Encoded {
     pub spans: Vec<Option<Span>>,
     pub steps: Vec<Option<usize>>,
     pub entries: Vec<u32>,
+    pub reveals: Vec<RevealPoint>,
+}
+
+/// A `reveal` takes no word, so it lies between two.
+pub struct RevealPoint {
+    pub step: usize,
+    /// The word after it.
+    pub address: u32,
+    /// The labels between it and that word, and the jumps to them.
+    labels: Vec<LabelId>,
+    pub skipped_by: Vec<u32>,
 }
 
 fn scalar(opcode: u32, d: u32, rest: u64) -> u64 {
@@ -60,6 +73,40 @@ fn opening(program: &Program, layout: &Layout, entry: usize) -> Vec<u64> {
     words
 }
 
+/// Without the address that it jumps to.
+fn word(
+    instruction: &Instruction,
+    layout: &Layout,
+    readers: &Readers,
+    store: &mut ControlStore,
+) -> Result<u64> {
+    let reads_secret = instruction.step.is_some_and(|step| readers.secret.contains(&step));
+    let [d, a, b] = instruction.operands().map(|operand| match operand {
+        Operand::Register(id) | Operand::NumberOf(id) => layout.numbers[id],
+        Operand::Value(number) | Operand::Window(number) => number,
+        Operand::Secrecy => reads_secret.into(),
+        Operand::None | Operand::Label(_) => 0,
+    });
+    let sources = || field::A.put(a) | field::B.put(b);
+    let is_wide = |opcode| isa::opcode(opcode).is_some_and(|opcode| opcode.form.ends_with("wide"));
+    Ok(match instruction.action {
+        Action::Routine(routine) => {
+            let number = store.address_of(routine, instruction.step)? / constant::ROUTINE_ALIGNMENT;
+            field::ROWS.put(1) | field::ROUTINE.put(number) | field::D.put(d) | sources()
+        }
+        Action::Scalar(op::REQUIRE)
+            if instruction.guard == Guard::AtOnceIfPublic && !reads_secret =>
+        {
+            scalar(op::INSIST, d, field::WIDE.put(b))
+        }
+        Action::Scalar(opcode) if is_wide(opcode) => scalar(opcode, d, field::WIDE.put(b)),
+        Action::Scalar(opcode) => {
+            let immediate = matches!(instruction.b, Operand::Value(_) | Operand::NumberOf(_));
+            scalar(opcode, d, sources() | field::IMMEDIATE.put(immediate.into()))
+        }
+    })
+}
+
 impl Encoded {
     fn push(&mut self, word: u64, span: Option<Span>, step: Option<usize>) {
         self.words.push(word as u32);
@@ -72,7 +119,7 @@ pub fn encode(
     graph: &Graph,
     code: &Code,
     layout: &Layout,
-    secret_readers: &HashSet<usize>,
+    readers: &Readers,
     store: &mut ControlStore,
 ) -> Result<Encoded> {
     let (program, repointing) = (graph.program, Repointing::of(graph));
@@ -81,6 +128,11 @@ pub fn encode(
     let mut jumps = Vec::new();
     for &item in &code.order {
         match &program.items[item] {
+            Item::Step(step, _) if step.reveals.is_some() => {
+                let (address, labels, skipped_by) =
+                    (encoded.words.len() as u32, Vec::new(), Vec::new());
+                encoded.reveals.push(RevealPoint { step: item, address, labels, skipped_by });
+            }
             Item::Step(_, site) => {
                 let Some(fresh) = repointing.at.get(&item) else { continue };
                 for word in pointing(program, layout, |id| fresh[id] && code.users[id] != 0) {
@@ -89,6 +141,12 @@ pub fn encode(
             }
             Item::Label(label) => {
                 label_addresses[*label] = encoded.words.len() as u32;
+                let just_before = encoded
+                    .reveals
+                    .iter_mut()
+                    .rev()
+                    .take_while(|reveal| reveal.address == label_addresses[*label]);
+                just_before.for_each(|reveal| reveal.labels.push(*label));
                 if let Some(entry) = program.entries.iter().position(|entry| entry.start == *label)
                 {
                     encoded.entries[entry] = label_addresses[*label];
@@ -103,45 +161,10 @@ pub fn encode(
                 }
             }
             Item::Instruction(instruction) => {
-                let [d, a, b] = instruction.operands().map(|operand| match operand {
-                    Operand::Register(id) | Operand::NumberOf(id) => layout.numbers[id],
-                    Operand::Value(number) | Operand::Window(number) => number,
-                    Operand::Secrecy => {
-                        instruction.step.is_some_and(|step| secret_readers.contains(&step)).into()
-                    }
-                    Operand::None | Operand::Label(_) => 0,
-                });
                 if let Operand::Label(label) = instruction.b {
                     jumps.push((encoded.words.len(), label));
                 }
-                let word = match instruction.action {
-                    Action::Routine(routine) => {
-                        let number = store.address_of(routine, instruction.step)?
-                            / constant::ROUTINE_ALIGNMENT;
-                        field::ROWS.put(1)
-                            | field::ROUTINE.put(number)
-                            | field::D.put(d)
-                            | field::A.put(a)
-                            | field::B.put(b)
-                    }
-                    Action::Scalar(opcode)
-                        if isa::opcode(opcode)
-                            .is_some_and(|opcode| opcode.form.ends_with("wide")) =>
-                    {
-                        scalar(opcode, d, field::WIDE.put(b))
-                    }
-                    Action::Scalar(opcode) => {
-                        let immediate =
-                            matches!(instruction.b, Operand::Value(_) | Operand::NumberOf(_));
-                        scalar(
-                            opcode,
-                            d,
-                            field::A.put(a)
-                                | field::B.put(b)
-                                | field::IMMEDIATE.put(immediate.into()),
-                        )
-                    }
-                };
+                let word = word(instruction, layout, readers, store)?;
                 encoded.push(
                     word,
                     Some(instruction.site.span).filter(|span| span.end > 0),
@@ -149,6 +172,10 @@ pub fn encode(
                 );
             }
         }
+    }
+    for reveal in encoded.reveals.iter_mut().filter(|reveal| !reveal.labels.is_empty()) {
+        let skipping = jumps.iter().filter(|(_, label)| reveal.labels.contains(label));
+        reveal.skipped_by = skipping.map(|&(at, _)| at as u32).collect();
     }
     // An address that does not fit belongs to a program which is about to be refused as too long.
     for (at, label) in jumps {

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 
 const CONTEXT_SPACING: u32 = constant::CONTEXT_REGISTERS + 1;
 
-/// The first register past the context window, which an entry's opening code uses.
+/// The first register past the context window, for code that is added after expansion.
 pub const LINKER_REGISTER: u32 = CONTEXT_SPACING;
 
 #[derive(Default)]

@@ -9,15 +9,17 @@ mod layout;
 mod schedule;
 
 pub use control::Routines;
+pub use describe::size_warnings;
 pub use fit::{DoesNotFit, Resource};
+pub use layout::LINKER_REGISTER;
 
 use crate::assembler::analysis::graph::Graph;
+use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::syntax::diagnostic::Span;
 use crate::spec::core::Core;
 use crate::spec::image::{Description, Image};
 use crate::spec::isa::Needs;
 use anyhow::Result;
-use std::collections::HashSet;
 
 /// An image, and where its words came from.
 pub struct Linked {
@@ -32,16 +34,22 @@ pub struct Linked {
     pub numbers: Vec<u32>,
 }
 
-pub fn link(graph: &Graph, secret_readers: &HashSet<usize>, core: &Core) -> Result<Linked> {
+pub fn link(graph: &Graph, readers: &Readers, core: &Core) -> Result<Linked> {
     let program = graph.program;
-    let code = code::select(program);
+    let code = code::select(program, readers);
     let layout = layout::Layout::of(graph, &code.users, core)?;
     let mut store = control::ControlStore::new(graph, core)?;
-    let encoded = encode::encode(graph, &code, &layout, secret_readers, &mut store)?;
+    let encoded = encode::encode(graph, &code, &layout, readers, &mut store)?;
     Resource::ProgramWords.check(encoded.words.len() as u32, core.program_words)?;
     store.describe_operands(&layout, &encoded.entries);
     let entries = (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect();
-    let description = Description::new(core, entries, program.errors.clone());
+    let reveals = encoded
+        .reveals
+        .iter()
+        .filter_map(|reveal| describe::reveal(program, &layout, &code, reveal))
+        .collect();
+    let description =
+        Description { reveals, ..Description::new(core, entries, program.errors.clone()) };
     let routines = store.finish();
     let image = Image {
         needs: Needs::of(&encoded.words, &routines.words),

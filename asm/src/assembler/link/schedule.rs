@@ -1,7 +1,7 @@
 //! Orders the instructions so that the engine works while the sequencer waits for a row's answer.
 
 use crate::assembler::program::{Action, Instruction, Item, Operand, Program};
-use crate::spec::isa::{control_field, is_engine_row, op};
+use crate::spec::isa::{is_engine_row, is_linear_row, op};
 
 const BARRIERS: [u32; 8] =
     [op::JMP, op::JZ, op::JNZ, op::CALL, op::RET, op::HALT, op::INSIST, op::TAKE];
@@ -33,9 +33,10 @@ fn product_ahead(program: &Program, answer: Operand, after: &[usize]) -> Option<
             Item::Instruction(Instruction { action: Action::Routine(routine), .. }) => {
                 // A linear row would replace the answer.
                 let words = &program.routines[*routine].words;
-                let is_linear = |&word| control_field::UNIT.get(word) == control_field::UNIT_LINEAR;
+
                 let is_product = words.iter().copied().any(is_engine_row);
-                return (is_product && !words.iter().any(is_linear)).then_some((own, position + 1));
+                return (is_product && !words.iter().copied().any(is_linear_row))
+                    .then_some((own, position + 1));
             }
         }
     }
@@ -49,7 +50,10 @@ pub fn sink_takes(program: &Program, order: &mut [usize]) {
             && take.action == Action::Scalar(op::TAKE)
             && let Some((own, through)) = product_ahead(program, take.d, &order[at + 1..])
         {
-            order[at..=at + through].rotate_left(1 + own);
+            let passed = &mut order[at..=at + through];
+            passed.rotate_left(1 + own);
+            // A `reveal` of the answer stays after it.
+            passed.sort_by_key(|&item| matches!(&program.items[item], Item::Step(step, _) if step.reveals.is_some() && Operand::Register(step.reads[0]) == take.d));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod read;
+pub mod reveal;
 pub mod words;
 
 pub use read::{is_machine_code, read};

@@ -1,11 +1,11 @@
 //! Assembles machine code.
 
 use super::arguments::{Arguments, text};
-use super::words;
+use super::{reveal, words};
 use crate::assembler::control_word;
 use crate::assembler::link::Linked;
 use crate::assembler::syntax::diagnostic::{Diagnostic, MOST_ERRORS, Result};
-use crate::assembler::syntax::{Block, ExprKind, Line, Statement};
+use crate::assembler::syntax::{Block, Expr, ExprKind, Line, Statement};
 use crate::spec::core::Core;
 use crate::spec::image::{
     Description, EntryDescription, ErrorName, Image, InputDescription, OutputDescription, SizeRule,
@@ -113,8 +113,10 @@ impl Reader {
 
     fn operand(&mut self, line: &Line, entry: &mut EntryDescription) -> Result<()> {
         let (kind, keys): (_, &[&str]) = match line.name.as_str() {
-            ".input" => (operand_field::KIND_INPUT, &["slot", "at", "bits", "secret", "like"]),
-            ".output" => (operand_field::KIND_OUTPUT, &["slot", "at", "bits"]),
+            ".input" => {
+                (operand_field::KIND_INPUT, &["slot", "at", "bits", "secret", "like", "endian"])
+            }
+            ".output" => (operand_field::KIND_OUTPUT, &["slot", "at", "bits", "endian"]),
             _ => return Err(line.span.error("an entry holds only `.input` and `.output`")),
         };
         let (arguments, [name]) = Arguments::of(line, keys)?;
@@ -122,8 +124,11 @@ impl Reader {
         let bits = arguments.number("bits", operand_field::CAPACITY.bits)?;
         let pointer = arguments.number("at", operand_field::POINTER.bits)?;
         self.set_control(slot, operand_word(pointer, bits, kind));
+        let little_endian =
+            arguments.optional("endian").map_or(Ok(false), Expr::is_little_endian)?;
         if kind == operand_field::KIND_OUTPUT {
-            entry.outputs.push(OutputDescription { name, slot });
+            let little_endian_bytes = little_endian.then(|| bits.div_ceil(8));
+            entry.outputs.push(OutputDescription { name, slot, little_endian_bytes });
             return Ok(());
         }
         let secret =
@@ -133,7 +138,7 @@ impl Reader {
             Some(Ok(other)) => SizeRule::Like(other.into()),
             Some(Err(_)) => SizeRule::Bits(arguments.number("like", operand_field::CAPACITY.bits)?),
         };
-        entry.inputs.push(InputDescription { name, slot, secret, bits, size });
+        entry.inputs.push(InputDescription { name, slot, secret, bits, size, little_endian });
         Ok(())
     }
 
@@ -185,6 +190,10 @@ impl Reader {
                 let (number, code, message) =
                     (words::number(number, 16)? as u32, text(code)?, text(message)?);
                 self.image().description.errors.push(ErrorName { number, code, message });
+            }
+            ".reveal" => {
+                let reveal = reveal::parse(line, &self.labels)?;
+                self.image().description.reveals.push(reveal);
             }
             ".control" => {
                 let (_, [address, word]) = Arguments::of(line, &[])?;

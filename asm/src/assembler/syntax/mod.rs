@@ -22,8 +22,8 @@ pub const DIRECTIVES: [&str; 13] = [
 ];
 
 /// Those that only machine code has.
-pub const MACHINE_DIRECTIVES: [&str; 5] =
-    [".machine", ".memory", ".constants", ".control", ".word"];
+pub const MACHINE_DIRECTIVES: [&str; 6] =
+    [".machine", ".memory", ".constants", ".control", ".word", ".reveal"];
 
 #[derive(Debug)]
 pub struct Expr {
@@ -94,6 +94,15 @@ impl Statement {
 }
 
 impl Expr {
+    /// Reads the value of `endian=`.
+    pub fn is_little_endian(&self) -> diagnostic::Result<bool> {
+        match self.name().unwrap_or_default().to_lowercase().as_str() {
+            "little" => Ok(true),
+            "big" => Ok(false),
+            _ => Err(self.span.error("`endian=` takes `little` or `big`")),
+        }
+    }
+
     pub fn name(&self) -> diagnostic::Result<&str> {
         match &self.kind {
             ExprKind::Name(name) => Ok(name),

@@ -1,8 +1,8 @@
-//! Shows errors with their source lines.
+//! Shows errors and warnings with their source lines.
 
 use super::diagnostic::{Diagnostic, MOST_ERRORS, Span};
 use super::sources::Sources;
-use codespan_reporting::diagnostic::{Diagnostic as Shown, Label};
+use codespan_reporting::diagnostic::{Diagnostic as Shown, Label, Severity};
 use codespan_reporting::term::{self, termcolor::Buffer};
 use std::collections::HashSet;
 use std::fmt;
@@ -59,7 +59,7 @@ fn rendered(mut out: Buffer, all: &[Shown<usize>], sources: &Sources) -> String 
     String::from_utf8_lossy(out.as_slice()).trim_end().into()
 }
 
-fn shown(error: &Diagnostic, sources: &Sources) -> Shown<usize> {
+fn shown(severity: Severity, error: &Diagnostic, sources: &Sources) -> Shown<usize> {
     let note = |span: Span, note: &str| {
         format!("{}: {note}: {}", sources.location(span), sources.statement_text(span))
     };
@@ -68,12 +68,11 @@ fn shown(error: &Diagnostic, sources: &Sources) -> Shown<usize> {
     notes.extend(error.help.iter().map(|help| format!("help: {help}")));
     let Span { file, start, end } = error.span;
     let labels = vec![Label::primary(file, start..end)];
-    Shown::error().with_message(&error.message).with_labels(labels).with_notes(notes)
+    Shown::new(severity).with_message(&error.message).with_labels(labels).with_notes(notes)
 }
 
-/// In the order of the source, and once for each place, however many macro uses or calls reach it.
-pub fn of(mut errors: Vec<Diagnostic>, sources: &Sources) -> anyhow::Error {
-    let gave_up = errors.len() > MOST_ERRORS;
+/// In the order of the source, and once for each line and column, however many macro uses or calls reach it.
+pub fn in_order(mut errors: Vec<Diagnostic>, sources: &Sources) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     errors.retain(|error| !error.silent && seen.insert(sources.location(error.span)));
     errors.truncate(MOST_ERRORS);
@@ -83,13 +82,26 @@ pub fn of(mut errors: Vec<Diagnostic>, sources: &Sources) -> anyhow::Error {
         chain.iter().rev().map(|span| span.start).collect::<Vec<_>>()
     });
 
+    errors
+}
+
+pub fn warnings_text(warnings: &[Diagnostic], sources: &Sources) -> String {
+    let all: Vec<_> =
+        warnings.iter().map(|warning| shown(Severity::Warning, warning, sources)).collect();
+    rendered(Buffer::no_color(), &all, sources)
+}
+
+pub fn of(errors: Vec<Diagnostic>, sources: &Sources) -> anyhow::Error {
+    let gave_up = errors.len() > MOST_ERRORS;
+    let errors = in_order(errors, sources);
     let count = match errors.len() {
         count if gave_up => Some(format!("stopped after {count} errors; there may be more")),
         1 => None,
         count => Some(format!("{count} errors in all")),
     };
     let count = count.map(|count| Shown::error().with_message(count));
-    let all: Vec<_> = errors.iter().map(|error| shown(error, sources)).chain(count).collect();
+    let all: Vec<_> =
+        errors.iter().map(|error| shown(Severity::Error, error, sources)).chain(count).collect();
     Rejection {
         problems: errors.iter().map(|error| problem(error, sources)).collect(),
         plain: rendered(Buffer::no_color(), &all, sources),

@@ -20,6 +20,18 @@ pub enum Origin {
     Disk(PathBuf),
 }
 
+impl Origin {
+    /// The same for every path to one file.
+    pub fn canonical(&self) -> Origin {
+        match self {
+            Origin::Disk(path) => {
+                Origin::Disk(path.canonicalize().unwrap_or_else(|_| path.clone()))
+            }
+            built_in => built_in.clone(),
+        }
+    }
+}
+
 pub struct Sources {
     files: SimpleFiles<String, String>,
     /// With the line that included it.

@@ -34,16 +34,12 @@ pub struct Setting<'a> {
     pub max_cycles: u64,
 }
 
-fn number(name: &str, text: &str) -> Result<BigUint, Refusal> {
-    number::parse(text).map_err(|fault| refusal("bad-value", format!("`{name}` {fault}")))
-}
-
 /// A JSON number is read from its text, so that no digit is lost to a double.
-fn json_number(name: &str, value: &RawValue) -> Result<BigUint, Refusal> {
+fn json_text(value: &RawValue) -> String {
     match value.get() {
-        "true" => Ok(1u32.into()),
-        "false" => Ok(0u32.into()),
-        json => number(name, &serde_json::from_str::<String>(json).unwrap_or_else(|_| json.into())),
+        "true" => "1".into(),
+        "false" => "0".into(),
+        json => serde_json::from_str(json).unwrap_or_else(|_| json.into()),
     }
 }
 
@@ -55,12 +51,24 @@ fn at_most_one<T>(name: &str, mut values: impl Iterator<Item = T>) -> Result<Opt
 }
 
 impl Setting<'_> {
+    fn number(&self, name: &str, text: &str) -> Result<BigUint, Refusal> {
+        let entry = self.callee.entry();
+        let little_endian =
+            entry.inputs.iter().any(|input| input.name == name && input.little_endian)
+                || entry
+                    .outputs
+                    .iter()
+                    .any(|output| output.name == name && output.little_endian_bytes.is_some());
+        number::parse(text, little_endian)
+            .map_err(|fault| refusal("bad-value", format!("`{name}` {fault}")))
+    }
+
     fn value(&self, name: &str, object: &Object) -> Result<Option<Option<BigUint>>, Refusal> {
         let typed = at_most_one(name, self.assignments.iter().filter(|(key, _)| key == name))?;
         Ok(match (at_most_one(name, object.named(name))?, typed) {
             (Some(stored), _) if stored.get() == "null" => Some(None),
-            (Some(stored), _) => Some(Some(json_number(name, stored)?)),
-            (None, Some((_, text))) => Some(Some(number(name, text)?)),
+            (Some(stored), _) => Some(Some(self.number(name, &json_text(stored))?)),
+            (None, Some((_, text))) => Some(Some(self.number(name, text)?)),
             (None, None) => None,
         })
     }

@@ -4,18 +4,22 @@ use crate::assembler::syntax::parse_number;
 use num_bigint::BigUint;
 
 /// As `openssl rsa -text` prints them: each line but the last ends in a colon.
-fn bytes_with_colons(text: &str) -> Option<BigUint> {
-    let bytes: Vec<&str> = text.split(':').map(str::trim).collect();
+fn bytes_with_colons(text: &str, little_endian: bool) -> Option<BigUint> {
+    let mut bytes: Vec<&str> = text.split(':').map(str::trim).collect();
+    if little_endian {
+        bytes.reverse();
+    }
     let is_byte =
         |byte: &&str| byte.len() == 2 && byte.bytes().all(|digit| digit.is_ascii_hexdigit());
     bytes.iter().all(is_byte).then(|| parse_number(&format!("0x{}", bytes.concat())))?
 }
 
 /// An error says what is wrong with the text, and shows none of it, as it may be a secret.
-pub fn parse(text: &str) -> Result<BigUint, &'static str> {
+/// The byte order counts only for bytes with colons.
+pub fn parse(text: &str, little_endian: bool) -> Result<BigUint, &'static str> {
     let text = text.trim();
     let number = match text.get(..2) {
-        _ if text.contains(':') => bytes_with_colons(text),
+        _ if text.contains(':') => bytes_with_colons(text, little_endian),
         // Standards print hex in groups and lines. Spaces in a decimal number could part two numbers.
         Some("0x" | "0X") => parse_number(&text.split_whitespace().collect::<String>()),
         _ => parse_number(text),

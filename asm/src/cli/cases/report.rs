@@ -2,7 +2,9 @@
 
 use super::Case;
 use crate::spec::call::Finished;
-use crate::spec::job::{ASSERTION_FAILED, Refusal, Timing};
+use crate::spec::image::{EntryDescription, OutputDescription};
+use crate::spec::job::{ASSERTION_FAILED, Refusal, SECRET_LEAK, Timing};
+use num_bigint::BigUint;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -17,6 +19,9 @@ pub struct Report {
     cycles: Option<u64>,
     #[serde(flatten)]
     split: Option<Split>,
+    /// The little-endian outputs again, as strings of bytes.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    bytes: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,8 +53,17 @@ impl Split {
     }
 }
 
+fn as_bytes((output, value): (&OutputDescription, &BigUint)) -> Option<(String, Value)> {
+    let mut bytes = value.to_bytes_le();
+    bytes.resize(bytes.len().max(output.little_endian_bytes? as usize), 0);
+    Some((
+        output.name.clone(),
+        bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
+    ))
+}
+
 impl Report {
-    pub fn new(case: &Case, result: Result<Finished, Refusal>) -> Report {
+    pub fn new(case: &Case, entry: &EntryDescription, result: Result<Finished, Refusal>) -> Report {
         let actual = |name: &str| {
             result
                 .as_ref()
@@ -62,19 +76,23 @@ impl Report {
         let differs =
             case.expected.iter().filter(|(name, expected)| actual(name) != expected.as_ref());
         let mismatch: Vec<String> = differs.map(|(name, _)| name.clone()).collect();
-        // An error is in order only where the case asks for one, and a failed `.assert` never is.
-        let in_order =
-            |refusal: &Refusal| !case.expected.is_empty() && refusal.code != ASSERTION_FAILED;
+        // An error is in order only where the case asks for one, and a failed `.assert` or a leak never is.
+        let in_order = |refusal: &Refusal| {
+            !case.expected.is_empty() && ![ASSERTION_FAILED, SECRET_LEAK].contains(&&*refusal.code)
+        };
         let all_well = mismatch.is_empty() && result.as_ref().err().is_none_or(in_order);
         let report = Report { id: case.id.clone(), mismatch, all_well, ..Report::default() };
         match result {
             Ok(Finished { outputs, timing }) => {
+                let values = outputs.iter().map(|(_, value)| value);
+                let bytes = entry.outputs.iter().zip(values).filter_map(as_bytes).collect();
                 let outputs =
                     outputs.into_iter().map(|(name, value)| (name, format!("{value:#x}").into()));
                 Report {
                     outputs: Some(outputs.collect()),
                     cycles: Some(timing.cycles),
                     split: Split::of(timing),
+                    bytes,
                     ..report
                 }
             }
@@ -86,6 +104,13 @@ impl Report {
 
     pub fn is_refusal(&self) -> bool {
         self.code.is_some()
+    }
+
+    pub fn bytes_text(&self) -> Vec<String> {
+        let line = |(name, hex): (&String, &Value)| {
+            format!("{name}.bytes = {}", hex.as_str().unwrap_or_default())
+        };
+        self.bytes.iter().map(line).collect()
     }
 
     pub fn text(&self) -> Vec<String> {

@@ -3,7 +3,7 @@
 use crate::cli::arguments::{Asm, Disasm, Format, ProgramArgs, Rom};
 use crate::emit::disassembly::disassemble;
 use crate::emit::{c_header, listing};
-use crate::spec::image::SizeRule;
+use crate::spec::image::{InputDescription, SizeRule};
 use crate::support::failure::wrong_call;
 use crate::support::output::{self, Output};
 use anyhow::Result;
@@ -103,6 +103,15 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
                 SizeRule::Bits(bits) => format!("{bits} bits"),
             };
             writeln!(out, "  {} takes {size}", input.name)?;
+        }
+        let may_show = |input: &InputDescription| {
+            input.secret && !matches!(input.size, SizeRule::Bits(bits) if bits >= input.bits)
+        };
+        if entry.inputs.iter().any(may_show) {
+            writeln!(
+                out,
+                "  a size shows in the time; `like=N, bits=N` in the source, or --bits NAME=N, fixes it"
+            )?;
         }
     }
     for leak in &assembly.leaks {

@@ -12,6 +12,7 @@ use crate::emit::c_header;
 use crate::spec::core::Core;
 use crate::toolchain;
 use anyhow::Result;
+use std::io::{Write, stdout};
 
 const DEFAULT_CORE: &str = "fast";
 
@@ -46,7 +47,7 @@ pub fn execute(command: Command) -> Result<bool> {
             toolchain::write_verilog(&core, &bus.to_lowercase(), programs, &output)?
         }
         Command::GeneratorSettings(core) => {
-            print!("{}", toolchain::generator::settings(&core.load()?)?)
+            write!(stdout(), "{}", toolchain::generator::settings(&core.load()?)?)?
         }
         Command::Boot(args) => fpga::boot(&args)?,
         Command::Synth(args) => fpga::synth(&args)?,

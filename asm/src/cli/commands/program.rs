@@ -1,5 +1,6 @@
 //! Finds what PROGRAM names.
 
+use crate::assembler::syntax::rejection::warnings_text;
 use crate::assembler::syntax::sources::{self, Origin, built_in_program};
 use crate::assembler::{Assembly, Options, assemble, check_suits};
 use crate::cli::arguments::ProgramArgs;
@@ -8,6 +9,7 @@ use crate::spec::call::Callee;
 use crate::spec::core::{Core, preset_source};
 use crate::spec::image::Image;
 use crate::support::failure::wrong_call;
+use crate::support::say::say;
 use crate::support::{suggest, text};
 use anyhow::{Context, Result};
 use std::path::Path;
@@ -95,6 +97,9 @@ impl ProgramArgs {
         )?;
         if self.parts().1.is_some() {
             self.callee(&assembly.linked.image)?;
+        }
+        if !assembly.warnings.is_empty() {
+            say(warnings_text(&assembly.warnings, &assembly.sources));
         }
         Ok(assembly)
     }

@@ -5,11 +5,17 @@ use crate::cli::arguments::{Run, Target};
 use crate::cli::cases::report::Report;
 use crate::cli::cases::{Case, Setting, key};
 use crate::host::port;
-use crate::inspect::{Inspector, Views};
+use crate::inspect::{Inspector, Views, widths};
 use crate::model::Model;
+use crate::spec::call::Callee;
 use crate::spec::core::Core;
-use crate::spec::image::{EntryDescription, Image};
-use crate::spec::job::Runner;
+use crate::spec::image::{EntryDescription, Image, OutputDescription};
+use crate::spec::isa::operand_field;
+use crate::spec::job::{Outcome, Runner};
+use crate::spec::sizes;
+use crate::support::say::say;
+use num_bigint::BigUint;
+use std::collections::BTreeSet;
 
 use crate::support::failure::wrong_call;
 use crate::support::output::{self, Output};
@@ -71,18 +77,50 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
     Ok(assignments)
 }
 
+impl Run {
+    fn is_on_model(&self) -> bool {
+        self.port.is_none() && self.on == Target::Model
+    }
+}
+
+/// Machine code has a line for each word.
+fn with_line(mut outcome: Outcome, assembly: Option<&Assembly>) -> Outcome {
+    if let (Outcome::Leaked { address, line: line @ None, .. }, Some(assembly)) =
+        (&mut outcome, assembly)
+    {
+        let span = assembly.linked.spans.get(*address as usize).copied().flatten();
+        *line = span.map(|span| assembly.sources.line(span));
+    }
+    outcome
+}
+
+/// Without a source, or off the model, only the outputs can be seen.
+fn outgrown_outputs(image: &Image, callee: Callee, outcome: &Outcome) -> Vec<String> {
+    let Outcome::Done { outputs, .. } = outcome else { return Vec::new() };
+    let warning = |(output, value): (&OutputDescription, &BigUint)| {
+        let bits = operand_field::CAPACITY.get(image.control[output.slot as usize]);
+        (value.bits() > bits.into()).then(|| widths::outgrown(&output.name, bits))
+    };
+    callee.entry().outputs.iter().zip(outputs).filter_map(warning).collect()
+}
+
 fn open<'a>(
     args: &Run,
     core: &'a Core,
     image: &Image,
     assembly: Option<&'a Assembly>,
 ) -> Result<Box<dyn Runner + 'a>> {
-    let on_model = args.port.is_none() && args.on == Target::Model;
+    let on_model = args.is_on_model();
     let source = assembly.and_then(|assembly| Some((assembly, assembly.program.as_ref()?)));
     let inspects = args.trace || args.profile || args.timeline.is_some();
     if inspects && !on_model {
         return Err(wrong_call(
             "--trace, --profile and --timeline are for the model, whose values and cycles are the same",
+        ));
+    }
+    if args.check_secrets && !on_model {
+        return Err(wrong_call(
+            "--check-secrets is for the model, whose branches and cycles are the same",
         ));
     }
     if inspects && source.is_none() {
@@ -117,10 +155,21 @@ fn open<'a>(
         (_, Target::Rtl, Some(wave), _) => runners::rtl::open_recording(core, &bytes, wave),
         (_, Target::Rtl, None, _) => runners::rtl::open(core, &bytes),
         (_, Target::Soc, ..) => runners::soc::open(core, &bytes),
-        (_, Target::Model, _, None) => Ok(Box::new(Model::new(core, image)?)),
+        (_, Target::Model, _, None) => {
+            let mut model = Model::new(core, image)?;
+            if args.check_secrets {
+                model.check_secrets();
+            }
+            Ok(Box::new(model))
+        }
         (_, Target::Model, _, Some((assembly, program))) => {
             let timeline = args.timeline.as_deref().map(Output::to).transpose()?;
-            let views = Views { trace: args.trace, profile: args.profile, timeline };
+            let views = Views {
+                trace: args.trace,
+                profile: args.profile,
+                check_secrets: args.check_secrets,
+                timeline,
+            };
             let out: Box<dyn Write> =
                 if args.json { Box::new(stderr()) } else { Box::new(stdout()) };
             Ok(Box::new(Inspector::new(
@@ -144,9 +193,9 @@ fn print(report: &Report, case: &Case, line_number: usize, args: &Run) -> Result
             .map_or(format!("line {line_number}"), |id| id.get().trim_matches('"').into());
         writeln!(stdout(), "{name}: {}", report.text().join(", "))?;
     } else if report.is_refusal() {
-        eprintln!("{}", report.text().join("\n"));
+        say(report.text().join("\n"));
     } else {
-        writeln!(stdout(), "{}", report.text().join("\n"))?;
+        writeln!(stdout(), "{}", [report.text(), report.bytes_text()].concat().join("\n"))?;
     }
     Ok(())
 }
@@ -174,6 +223,9 @@ pub fn run(args: &Run) -> Result<bool> {
     let prints =
         args.trace || (args.on == Target::Model && probes.any(|probe| probe.test.is_none()));
     let mut progress = Progress::new(!prints);
+    let follows_lines =
+        args.is_on_model() && assembly.as_ref().is_some_and(|assembly| assembly.program.is_some());
+    let mut warnings = BTreeSet::new();
     let (mut checked, mut failed, mut misspelt_output) = (0, 0, None);
     for (done, &(number, line)) in lines.iter().enumerate() {
         let mut show = |cycles| {
@@ -184,26 +236,37 @@ pub fn run(args: &Run) -> Result<bool> {
         show(0);
         let case = setting.case(line, number);
         let result = match &case.job {
-            Ok(job) => callee.result(job, runner.run(job, &mut show)?),
+            Ok(job) => {
+                let outcome = with_line(runner.run(job, &mut show)?, assembly.as_ref());
+                warnings.extend(sizes::warnings(&callee.entry().inputs, &job.inputs, &args.sizes));
+                let of_lines = runner.take_warnings();
+                warnings.extend(if follows_lines {
+                    of_lines
+                } else {
+                    outgrown_outputs(&image, callee, &outcome)
+                });
+                callee.result(job, outcome)
+            }
             Err(refusal) => Err(refusal.clone()),
         };
-        let report = Report::new(&case, result);
+        let report = Report::new(&case, callee.entry(), result);
         misspelt_output = misspelt_output
             .or_else(|| Some(format!("line {number}: {}", case.misspelt_output.as_ref()?)));
         checked += case.expected.len();
         failed += usize::from(!report.all_well);
         progress.above(|| print(&report, &case, number, args))?;
         if let Some(line) = runner.blame().filter(|_| args.cases.is_none() && !args.json) {
-            progress.above(|| eprintln!("  at {line}"));
+            progress.above(|| say(format!("  at {line}")));
         }
     }
     drop(progress);
     runner.finish()?;
+    warnings.iter().for_each(|warning| say(format!("warning: {warning}")));
     misspelt_output
         .iter()
-        .for_each(|misspelt_output| eprintln!("warning: {misspelt_output} It was not checked."));
+        .for_each(|misspelt_output| say(format!("warning: {misspelt_output} It was not checked.")));
     if args.cases.is_some() || checked > 0 {
-        eprintln!("{} cases, {checked} outputs checked, {failed} refused or wrong", lines.len());
+        say(format!("{} cases, {checked} outputs checked, {failed} refused or wrong", lines.len()));
     }
     Ok(failed == 0)
 }

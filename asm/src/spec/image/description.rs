@@ -2,7 +2,7 @@
 
 use super::ImageError;
 use crate::spec::core::Core;
-use crate::spec::isa::{self, constant};
+use crate::spec::isa::{self, constant, operand_field};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -25,12 +25,18 @@ pub struct InputDescription {
     /// Its largest size.
     pub bits: u32,
     pub size: SizeRule,
+    /// Whether its bytes come least significant first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub little_endian: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutputDescription {
     pub name: String,
     pub slot: u32,
+    /// How many bytes it has, if they come least significant first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub little_endian_bytes: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +54,45 @@ pub struct ErrorName {
     pub message: String,
 }
 
+/// The kind of a revealed register. `context` is the first register of its modulus.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Revealed {
+    Small,
+    Integer,
+    Modulus,
+    Residue { context: u32 },
+    Table { context: u32, entries: u32 },
+}
+
+/// A point at which the program makes a register public.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reveal {
+    pub name: String,
+    pub reason: String,
+    /// It happens before this program word, unless one of the jumps in `skipped_by` has led there.
+    pub at: u32,
+    pub skipped_by: Vec<u32>,
+    pub register: u32,
+    pub what: Revealed,
+}
+
+impl Reveal {
+    /// Whether every register that it names exists.
+    pub fn is_sound(&self) -> bool {
+        let exist = |first: u32, count: u32| first.saturating_add(count) <= constant::REGISTERS;
+        let is_context = |first| exist(first, constant::CONTEXT_REGISTERS);
+        match self.what {
+            Revealed::Small | Revealed::Integer => exist(self.register, 1),
+            Revealed::Modulus => is_context(self.register),
+            Revealed::Residue { context } => exist(self.register, 1) && is_context(context),
+            Revealed::Table { context, entries } => {
+                exist(self.register, entries) && is_context(context)
+            }
+        }
+    }
+}
+
 /// The part of an image that is for tools, not for the core.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {
@@ -55,11 +100,13 @@ pub struct Description {
     pub core: Core,
     pub entries: Vec<EntryDescription>,
     pub errors: Vec<ErrorName>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reveals: Vec<Reveal>,
 }
 
 impl Description {
     pub fn new(core: &Core, entries: Vec<EntryDescription>, errors: Vec<ErrorName>) -> Description {
-        Description { core: core.clone(), entries, errors }
+        Description { core: core.clone(), entries, errors, reveals: Vec::new() }
     }
 
     /// The bytes have passed their CRC, so a core that cannot be understood is a later release's.
@@ -79,7 +126,14 @@ impl Description {
         let inputs = self.entries.iter().flat_map(|entry| &entry.inputs).map(|input| input.slot);
         let outputs =
             self.entries.iter().flat_map(|entry| &entry.outputs).map(|output| output.slot);
+        let mut byte_counts = self
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.outputs)
+            .filter_map(|output| output.little_endian_bytes);
         (1..=constant::ENTRY_SLOTS as usize).contains(&self.entries.len())
+            && self.reveals.iter().all(Reveal::is_sound)
+            && byte_counts.all(|bytes| bytes < 1 << operand_field::CAPACITY.bits)
             && inputs.chain(outputs).all(|slot| slot < constant::OPERAND_SLOTS)
     }
 

@@ -1,0 +1,103 @@
+//! A second judge of constant time. It follows a mark of secrecy on every digit, register and flag
+//! through the machine code of one run, and knows nothing of the assembler's analysis.
+
+mod digits;
+mod mark;
+mod reveal;
+mod rows;
+mod scalar;
+
+use crate::spec::core::Core;
+use crate::spec::image::Image;
+use crate::spec::isa::{self, constant, operand_field};
+use crate::spec::job::{Decision, Job};
+use digits::{Digits, Pointer};
+use mark::{Mark, Marks};
+
+/// An error says what a secret would decide.
+pub type Verdict = Result<(), Decision>;
+
+pub struct Judge {
+    core: Core,
+    registers: Vec<Marks>,
+    /// The first register of the context, once this run has chosen one.
+    context: Option<u32>,
+    index: Mark,
+    digits: Digits,
+    summary_is_secret: bool,
+    quotient_is_secret: bool,
+    /// The address of the last word, if it was a jump that was taken.
+    jumped_from: Option<u32>,
+}
+
+impl Judge {
+    /// None for an image that has no secrets.
+    pub fn new(core: &Core, image: &Image) -> Option<Judge> {
+        image
+            .description
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.inputs)
+            .find(|input| input.secret)?;
+        let mut digits = Digits::all_secret(core);
+        digits.reveal(
+            Pointer { address: 0, mark: &Mark::Public(0) },
+            core.digits(image.constant_bits),
+        );
+        Some(Judge::with(core, digits))
+    }
+
+    /// Whatever an earlier run has left counts as secret.
+    fn with(core: &Core, digits: Digits) -> Judge {
+        Judge {
+            core: core.clone(),
+            registers: (0..constant::REGISTERS).map(|_| Marks::anything()).collect(),
+            context: None,
+            index: Mark::anything(),
+            digits,
+            summary_is_secret: true,
+            quotient_is_secret: true,
+            jumped_from: None,
+        }
+    }
+
+    /// The judge of the next run.
+    pub fn for_job(mut self, image: &Image, job: &Job) -> Judge {
+        self.digits.mark_from(self.core.digits(image.constant_bits));
+        let mut judge = Judge::with(&self.core, self.digits);
+        let described = &image.description.entries[job.entry as usize].inputs;
+        for input in &job.inputs {
+            let is_public = described.iter().any(|known| known.slot == input.slot && !known.secret);
+            let address = operand_field::POINTER.get(image.control[input.slot as usize]) as u16;
+            judge.digits.write(
+                Pointer { address, mark: &Mark::Public(address) },
+                judge.core.digits(input.bits),
+                !is_public,
+            );
+            judge.registers[isa::size_register(input.slot) as usize] =
+                Marks::plain(Mark::Public(input.bits as u16));
+        }
+        judge
+    }
+
+    /// The registers that an operand may stand for.
+    fn reach(&self, operand: u32) -> Vec<u32> {
+        let all = || (0..constant::REGISTERS).collect();
+        match operand {
+            constant::INDEXED_REGISTER => self
+                .index
+                .candidates()
+                .map_or_else(all, |numbers| numbers.iter().map(|&number| number.into()).collect()),
+            _ if operand < constant::CONTEXT_REGISTERS => {
+                self.context.map_or_else(all, |first| vec![first + operand])
+            }
+            _ => vec![operand],
+        }
+    }
+
+    fn marks(&self, operand: u32) -> Marks {
+        let each =
+            self.reach(operand).into_iter().map(|number| self.registers[number as usize].clone());
+        each.reduce(|so_far, next| so_far.or(&next)).expect("at least one register")
+    }
+}
