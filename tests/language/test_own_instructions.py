@@ -94,9 +94,17 @@ def test_only_a_declared_instruction_gets_secrets(limber, source):
     assert "not declared constant time" in refused and "own.inc:5" in refused
 
 
-@pytest.mark.parametrize(("declaration", "status"), [("", 1), (", constant_time", 0)])
-@pytest.mark.parametrize("use", ["shr r, k, 3", ".modulus m\nsetmod m, k\nmov r, 0"])
-def test_a_replaced_routine_with_a_new_pace_must_be_declared(
+@pytest.mark.parametrize(
+    ("use", "declaration", "status"),
+    [
+        ("shr r, k, 3", "", 1),
+        ("shr r, k, 3", ", constant_time", 0),
+        # In these two, the count that sets the new row's length is secret.
+        (".small s\nlen s, k\nshr r, k, s", ", constant_time", 1),
+        (".modulus m\nsetmod m, k\nmov r, 0", ", constant_time", 1),
+    ],
+)
+def test_a_replaced_routine_with_a_new_pace_must_be_declared_truly(
     limber, source, use, declaration, status
 ):
     rows = "row e=b, repeat=e\nrow b=a, e=b, skip, shift=e, d=d, write, settle"

@@ -18,6 +18,7 @@ from tests.support.paths import ROOT
 
 COPY = ROOT / "build/mutants"
 RANDOM = "cargo test --locked --test differential -- --ignored random::some_agree_on_rtl"
+HUNT = "cargo test --locked --test hunt -- --ignored more_programs"
 VAULT = "hw/src/limber/host/Vault.scala"
 
 
@@ -174,14 +175,14 @@ FAULTS = [
     Fault(
         "an answer is taken after the next row",
         "asm/src/assembler/link/schedule.rs",
-        "is_product && !words.iter().any(is_linear)",
-        "is_product || words.iter().any(is_linear)",
+        "is_product && !words.iter().copied().any(is_linear_row)",
+        "is_product || words.iter().copied().any(is_linear_row)",
     ),
     Fault(
         "a public write makes a secret table public",
-        "asm/src/assembler/analysis/secrets.rs",
-        "tainted || (registers[id].is_table() && secret[id])",
-        "tainted",
+        "asm/src/assembler/analysis/access.rs",
+        "partition(|&&id| program.registers[id].is_table())",
+        "partition(|_| false)",
         "pytest tests/language/test_assembler.py",
     ),
     Fault(
@@ -204,6 +205,69 @@ FAULTS = [
         'bus, "limber_crossing")',
         'bus, "limber_core")',
         "pytest tests/hardware/test_upsets.py -k vault-core-reset",
+    ),
+    Fault(
+        "a run goes on with an unset entry that counts as public",
+        "asm/src/assembler/link/encode.rs",
+        '== Guard::AtOnceIfPublic && !reads_secret',
+        '== Guard::AtOnceIfPublic && false',
+        HUNT,
+    ),
+    Fault(
+        "a procedure reads an unset entry at its public calls",
+        "asm/src/assembler/link/code.rs",
+        '!step.is_some_and(is_mixed)',
+        '(step.is_some_and(is_mixed) || true)',
+        HUNT,
+    ),
+    Fault(
+        "a user's row may use the flag that a secret left",
+        "asm/src/assembler/footprint.rs",
+        'reads_summary: needed_first(rows, uses_flag, is_linear_row)',
+        'reads_summary: needed_first(&[], uses_flag, is_linear_row)',
+        HUNT,
+    ),
+    Fault(
+        "a size follows the own length of an input that is declared later",
+        "asm/src/spec/sizes.rs",
+        'later >= at && self.is_in_circle(at)',
+        'later >= at',
+        HUNT,
+    ),
+    Fault(
+        "a secret that outgrows its size gives no warning",
+        "asm/src/spec/sizes.rs",
+        '(self.lengths[at] > usual).then_some',
+        '(self.lengths[at] > usual + 64).then_some',
+        HUNT,
+    ),
+    Fault(
+        "`setmod` voids only the tables that are declared before it",
+        "asm/src/assembler/analysis/lifetimes.rs",
+        'register.is_table() && register.modulus()',
+        'register.is_table() && register.span < node.site.span && register.modulus()',
+        HUNT,
+    ),
+    Fault(
+        "a replaced routine may leave its result unwritten",
+        "asm/src/assembler/footprint.rs",
+        '|| (built_in.any(writes) && !any(writes))',
+        '',
+        HUNT,
+    ),
+    Fault(
+        "a user's product may use a secret modulus's quotient constant",
+        "asm/src/assembler/footprint.rs",
+        'needed_first(rows, reduces, loads_quotient)',
+        'needed_first(&[], reduces, loads_quotient)',
+        HUNT,
+    ),
+    Fault(
+        "`size` may read a pointer that waits for its `repoint`",
+        "asm/src/assembler/expand/instructions.rs",
+        'operands.iter().flat_map(Value::measured)',
+        '[].iter().flat_map(Value::measured)',
+        HUNT,
     ),
 ]
 
