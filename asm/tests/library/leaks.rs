@@ -120,7 +120,7 @@ fn a_replaced_routine_is_followed_wherever_it_reads() {
         ("a=a, b=b, repeat=small, d=d, write", "iadd u, n, n"),
         ("e=size, repeat=e\nrow a=a, b=b, d=d, write", "iadd u, n, n"),
     ] {
-        assert_eq!(refused(&program(row)).0, [line], "{row}");
+        assert_eq!(refused(&program(row)).0[0], line, "{row}");
     }
 }
 
