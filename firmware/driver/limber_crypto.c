@@ -32,23 +32,44 @@ typedef struct {
     size_t input_count;
 } sizing;
 
+static limber_input *input_in(const sizing *all, uint32_t slot) {
+    for (size_t i = 0; i < all->input_count; i++)
+        if (all->inputs[i].slot == slot) return &all->inputs[i];
+    return NULL;
+}
+
+/* The rule of an input that is given, and has no size yet. */
+static const limber_size_rule *open_rule(const sizing *all, uint32_t slot) {
+    const limber_input *input = input_in(all, slot);
+    for (size_t i = 0; input && input->bits == LIMBER_BY_RULE && i < all->rule_count; i++)
+        if (all->rules[i].slot == slot) return &all->rules[i];
+    return NULL;
+}
+
+/* A circle of rules starts from the own length of an input that is declared later. */
+static bool starts_circle(const sizing *all, const limber_size_rule *first) {
+    const limber_size_rule *rule = first;
+    for (size_t i = 0; i < all->rule_count && rule && rule->kind == LIMBER_SIZE_LIKE; i++) {
+        rule = open_rule(all, rule->usual);
+        if (rule == first) return open_rule(all, first->usual) >= first;
+    }
+    return false;
+}
+
 /* The size of the input in a slot, after its own rule. One that fits no size gets the largest, and is
  * refused when it is written. */
 static uint32_t settle(const sizing *all, uint32_t slot) {
-    limber_input *input = NULL;
-    const limber_size_rule *rule = NULL;
-    for (size_t i = 0; i < all->input_count; i++)
-        if (all->inputs[i].slot == slot) input = &all->inputs[i];
-    for (size_t i = 0; i < all->rule_count; i++)
-        if (all->rules[i].slot == slot) rule = &all->rules[i];
-    if (!input) return 0;
-    if (!rule || input->bits != LIMBER_BY_RULE) return input->bits;
+    limber_input *input = input_in(all, slot);
+    const limber_size_rule *rule = open_rule(all, slot);
+    if (!rule) return input ? input->bits : 0;
 
-    /* This ends a circle of rules. */
-    input->bits = 0;
     uint32_t bits = rule->usual;
-    if (rule->kind == LIMBER_SIZE_OWN) bits = limber_bit_length(input->value);
-    if (rule->kind == LIMBER_SIZE_LIKE) bits = settle(all, rule->usual);
+    if (rule->kind == LIMBER_SIZE_OWN)
+        bits = limber_bit_length(input->value);
+    else if (starts_circle(all, rule))
+        bits = limber_bit_length(input_in(all, rule->usual)->value);
+    else if (rule->kind == LIMBER_SIZE_LIKE)
+        bits = settle(all, rule->usual);
     while (bits < rule->most_bits && !limber_fits(bits, input->value.bytes, input->value.length))
         bits += SECRET_GRAIN - bits % SECRET_GRAIN;
     input->bits = bits < rule->most_bits ? bits : rule->most_bits;

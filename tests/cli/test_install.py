@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from tests.support.paths import ROOT
+from tests.support.serial_line import booted_line
 from tests.support.tiers import long
 
 # A debug build, with the dependencies that `cargo test` has compiled, keeps this to seconds.
@@ -43,13 +44,18 @@ def copy_of_repository(folder):
         run("git", *command, cwd=folder)
 
 
-def from_packages(checkout, prefix, pip):
+def unpacked_crate(checkout):
     run("cargo", "package", "--locked", "--no-verify", "--target-dir", "target", cwd=checkout)
     [crate] = (checkout / "target/package").glob("*.crate")
     unpacked = checkout.with_name("unpacked")
     shutil.unpack_archive(crate, unpacked, "gztar")
-    run(*CARGO_INSTALL, "--root", prefix, "--path", unpacked / crate.stem)
-    shutil.rmtree(unpacked)
+    return unpacked / crate.stem
+
+
+def from_packages(checkout, prefix, pip):
+    crate = unpacked_crate(checkout)
+    run(*CARGO_INSTALL, "--root", prefix, "--path", crate)
+    shutil.rmtree(crate)
     run(pip, "wheel", "--no-deps", "--wheel-dir", checkout / "wheels", checkout)
     run(pip, "install", "--no-compile", *(checkout / "wheels").iterdir())
 
@@ -82,3 +88,29 @@ def test_it_works_with_the_checkout_gone(install, tmp_path):
     assert "module Limber " in (work / "core/Limber.v").read_text()
     assert installed("limber", "boot", "--board", "icebreaker", "--sim").count("check  ok") == 3
     assert "limber_programs" in installed("python", "-c", DESIGN).split()
+
+
+def packaged_dependency(checkout):
+    return f'path = "{unpacked_crate(checkout)}"'
+
+
+def git_dependency(checkout):
+    return f'git = "{checkout.as_uri()}"'
+
+
+@pytest.mark.parametrize("dependency", [packaged_dependency, long(git_dependency)])
+def test_an_outside_crate_assembles_and_runs_through_the_library(dependency, tmp_path):
+    checkout, crate = tmp_path / "checkout", tmp_path / "cube"
+    copy_of_repository(checkout)
+    shutil.copytree(checkout / "examples/rust", crate)
+    manifest = (crate / "Cargo.toml").read_text().replace('path = "../.."', dependency(checkout))
+    # With Limber's own versions and profile, its dependencies need no second build.
+    profile = '[profile.dev.package]\n"*".opt-level = 3\nlimber-asm.opt-level = 0\n'
+    (crate / "Cargo.toml").write_text(manifest + profile)
+    shutil.copy(ROOT / "Cargo.lock", crate)
+    run("cargo", "build", "--target-dir", ROOT / "target", cwd=crate)
+
+    on_model = run(ROOT / "target/debug/cube")
+    assert on_model.startswith(f"{pow(12, 3, 101)} after ")
+    with booted_line() as line:
+        assert run(ROOT / "target/debug/cube", line.path) == on_model

@@ -74,7 +74,9 @@ def instructions() -> list[tuple[str, str, str]]:
             r"^(?:;; (.*)\n)?\.instruction (\w+) (.*)", text, re.M
         ):
             assert doc, f"{name} has no `;;` line"
-            found.append((name, re.sub(r"\b(out|inout|renamed|bound|inline|fatal) ", "", operands), doc))
+            found.append(
+                (name, re.sub(r"\b(out|inout|renamed|bound|inline|fatal) ", "", operands), doc)
+            )
     return found
 
 

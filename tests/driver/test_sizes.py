@@ -21,7 +21,11 @@ PROGRAM = """
 .input  plain, bits=100
 .input  secret follower, like=fixed, bits=90
 .input  secret last, like=follower, bits=100
-.output of_fixed, of_plain, of_follower, of_last, bits=16
+; These two rules make a circle.
+.input  secret early, bits=100
+.input  secret late, like=early, bits=100
+.modulus m, bits=100
+.output of_fixed, of_plain, of_follower, of_last, of_early, of_late, bits=16
 .small  bits
 .macro  show result, input
         mov     bits, size(input)
@@ -31,12 +35,17 @@ PROGRAM = """
         show    of_plain, plain
         show    of_follower, follower
         show    of_last, last
+        show    of_early, early
+        show    of_late, late
+        setmod  m, late
 """
 LENGTHS = {
     "fixed": [0, 40, 41, 64, 65, 97, 100],
     "plain": [0, 33, 100],
     "follower": [1, 41, 64, 65, 90],
     "last": [1, 65, 91, 97],
+    "early": [3, 50],
+    "late": [20, 41],
 }
 SETTLE = """
 #include "limber_crypto.h"
