@@ -22,9 +22,6 @@ uint32_t limber_bit_length(limber_number number) {
 
 /* Sizes. This is the rule of asm/src/spec/sizes.rs, and a test compares the two. */
 
-/* A secret that outgrows its usual size shows its length only to this many bits. */
-#define SECRET_GRAIN 32u
-
 typedef struct {
     const limber_size_rule *rules;
     size_t rule_count;
@@ -71,7 +68,7 @@ static uint32_t settle(const sizing *all, uint32_t slot) {
     else if (rule->kind == LIMBER_SIZE_LIKE)
         bits = settle(all, rule->usual);
     while (bits < rule->most_bits && !limber_fits(bits, input->value.bytes, input->value.length))
-        bits += SECRET_GRAIN - bits % SECRET_GRAIN;
+        bits += LIMBER_SECRET_GRAIN - bits % LIMBER_SECRET_GRAIN;
     input->bits = bits < rule->most_bits ? bits : rule->most_bits;
     return input->bits;
 }

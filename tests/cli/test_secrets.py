@@ -93,8 +93,8 @@ def test_little_endian_bytes_are_read_and_shown_in_their_order(limber, tmp_path)
 def test_a_standard_error_that_cannot_be_written_changes_nothing(arguments, status, lines):
     reader, closed_pipe = os.pipe()
     os.close(reader)
-    for errors in [open("/dev/full", "w"), open(closed_pipe, "w")]:
-        with errors:
+    for target in ["/dev/full", closed_pipe]:
+        with open(target, "w") as errors:
             streams = {"input": b'{"a":1}\n{"a":2}', "stdout": subprocess.PIPE, "stderr": errors}
             done = subprocess.run([BINARY, *arguments.split()], **streams)
         assert (done.returncode, len(done.stdout.splitlines())) == (status, lines)

@@ -5,9 +5,6 @@ use crate::spec::isa::constant;
 use crate::spec::job::{Operand, Refusal, refusal};
 use num_bigint::BigUint;
 
-/// A secret that outgrows its usual size shows its length only to this many bits.
-const SECRET_GRAIN: u32 = 32;
-
 /// The inputs of one call.
 struct Sizes<'a> {
     inputs: &'a [InputDescription],
@@ -45,7 +42,8 @@ impl Sizes<'_> {
         let own = self.lengths[at];
         self.declared(at).unwrap_or_else(|| {
             let usual = self.usual(at).unwrap_or(own);
-            let inferred = if own <= usual { usual } else { own.next_multiple_of(SECRET_GRAIN) };
+            let inferred =
+                if own <= usual { usual } else { own.next_multiple_of(constant::SECRET_GRAIN) };
             inferred.min(self.inputs[at].bits).max(own)
         })
     }
