@@ -14,7 +14,7 @@ from tests.support.tiers import long
 
 # A debug build, with the dependencies that `cargo test` has compiled, keeps this to seconds.
 CARGO_INSTALL = ["cargo", "install", "--locked", "--debug", "--target-dir", ROOT / "target"]
-CARGO_INSTALL += ["--config", "profile.dev.opt-level=0"]
+CARGO_INSTALL += ["--config", "profile.dev.package.limber-asm.opt-level=0"]
 
 DESIGN = """
 from litex.build.generic_platform import Pins
@@ -105,7 +105,7 @@ def test_an_outside_crate_assembles_and_runs_through_the_library(dependency, tmp
     shutil.copytree(checkout / "examples/rust", crate)
     manifest = (crate / "Cargo.toml").read_text().replace('path = "../.."', dependency(checkout))
     # With Limber's own versions and profile, its dependencies need no second build.
-    profile = '[profile.dev.package]\n"*".opt-level = 3\nlimber-asm.opt-level = 0\n'
+    profile = '[profile.dev]\ndebug = "line-tables-only"\npackage.num-bigint.opt-level = 3\n'
     (crate / "Cargo.toml").write_text(manifest + profile)
     shutil.copy(ROOT / "Cargo.lock", crate)
     run("cargo", "build", "--target-dir", ROOT / "target", cwd=crate)
