@@ -10,6 +10,7 @@ from bench.records import measured
 from tests.support import reference
 from tests.support.built_in import PAPER_PRESETS, PRESETS, PROGRAMS
 from tests.support.running import run_cases, run_checked, run_seeded
+from tests.support.tiers import simulated
 
 HARDWIRED = ["--core=compact", "--set=control=hardwired"]
 CORES = {name: ["--core", name] for name in PRESETS} | {
@@ -20,7 +21,7 @@ CORES = {name: ["--core", name] for name in PRESETS} | {
 SEVEN = ["base=3", "exponent=5", "modulus=7"]
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", simulated(CORES))
 def test_products_around_the_edges_of_digits_and_of_the_core(core):
     rng = random.Random(core)
     most = min(1024, PRESETS[core.split("-")[0]]["max_bits"])
@@ -37,14 +38,14 @@ def test_products_around_the_edges_of_digits_and_of_the_core(core):
     run_checked("modmul", cases, *CORES[core])
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", simulated(CORES))
 @pytest.mark.parametrize("program", ["ladder", "sliding-window", "csd", "binary-rtl"])
 def test_chains_of_products(program, core):
     cases = [reference.seeded_case(program, bits) for bits in (3, 33, 100)]
     run_checked(program, cases, *CORES[core], "--allow-variable-time")
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", simulated(CORES))
 def test_products_of_two_lengths_in_turn(core):
     rng = random.Random(1)
     keys = [reference.rsa_key(rng, *bits) for bits in [(200, 24), (24, 200)]]
@@ -110,6 +111,11 @@ def test_so_do_those_of_an_image_and_check_promises_nothing(limber, tmp_path):
     assert allow in limber("run", tmp_path / "ladder.img", core, *SEVEN, check=False).stderr
     assert "result = 0x5" in limber("run", tmp_path / "ladder.img", core, allow, *SEVEN).stdout
     assert "not constant time" in limber("check", "ladder", core, allow).stdout
+
+
+@pytest.mark.long
+def test_the_csd_engine_s_time_does_follow_a_secret():
+    core, allow = "--core=multiplierless", "--allow-variable-time"
     cases = [{"base": base, "exponent": 99, "modulus": 2**89 - 1} for base in (0, 3)]
     zero, three = run_cases("ladder", cases, core, allow, "--on=rtl")
     assert zero.cycles < three.cycles

@@ -62,6 +62,7 @@ def test_rodriguez_flores_ladder_must_read_the_old_values(limber, tmp_path):
     assert (printed, ours) == (3**14, 3**11)
 
 
+@pytest.mark.long
 def test_perin_needs_two_spare_bits_to_bound_a_product():
     def unbounded(bits):
         triples = products(400, bits, bound=2)
@@ -86,6 +87,7 @@ def test_san_and_at_must_subtract_a_sum_that_equals_the_modulus():
     assert_the_core_is_right("karatsuba", [(p, q, p * q)])
 
 
+@pytest.mark.long
 def test_suzuki_s_product_is_only_congruent():
     triples = products(20, 512)
     scaled = [m * pow(-m, -1, 2**34) for _, _, m in triples]

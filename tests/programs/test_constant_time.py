@@ -6,6 +6,7 @@ from tests.support.built_in import PRESETS, PROGRAMS_WITH_SECRETS
 from tests.support.constant_time import distinct_cycles
 from tests.support.reference import CURVES, seeded_case
 from tests.support.running import run_cases
+from tests.support.tiers import long, simulated
 
 OTHER_ENGINES = [
     name
@@ -14,13 +15,13 @@ OTHER_ENGINES = [
 ]
 
 
-@pytest.mark.parametrize("core", ["fast", "max"])
+@pytest.mark.parametrize("core", ["fast", long("max")])
 @pytest.mark.parametrize("program", PROGRAMS_WITH_SECRETS)
 def test_cycles_do_not_follow_secrets(program, core):
     assert len(distinct_cycles(program, core, 6 if program in CURVES else 200)) == 1
 
 
-@pytest.mark.parametrize("core", OTHER_ENGINES)
+@pytest.mark.parametrize("core", simulated(OTHER_ENGINES))
 def test_the_ladder_is_constant_time_on_the_other_engines(core):
     assert len(distinct_cycles("ladder", core, 40)) == 1
 

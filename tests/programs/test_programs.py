@@ -17,6 +17,7 @@ from tests.support.built_in import (
 from tests.support.paths import DOCS
 from tests.support.reference import ORDER, P25519, G, P, expected, full, rsa_key, seeded_case
 from tests.support.running import run_cases, run_checked
+from tests.support.tiers import long
 
 
 def edge_cases():
@@ -151,7 +152,7 @@ def first_point(xs):
     return next(point for point in map(reference.point_at, xs) if point)
 
 
-@pytest.mark.parametrize("core", ["fast", "max"])
+@pytest.mark.parametrize("core", ["fast", long("max")])
 def test_p256_edges(core):
     high = first_point(range(P - 1, 0, -1))
     low = first_point(range(10))
@@ -183,7 +184,7 @@ def signature_with_sum(total, u1, u2):
     return {"hash": u1 * s % ORDER, "r": r, "s": s, "x": x, "y": y}
 
 
-@pytest.mark.parametrize("core", ["fast", "max"])
+@pytest.mark.parametrize("core", ["fast", long("max")])
 def test_ecdsa_edges(core):
     good = seeded_case("ecdsa-p256-verify", 256)
     invalid = [good | {name: value} for name in "rs" for value in (0, ORDER, 2**256 - 1)]

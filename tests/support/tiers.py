@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import pytest
 
+from tests.support.built_in import GENERAL_PRESETS
+
 
 def long(*values: object) -> object:
     return pytest.param(*values, marks=pytest.mark.long)
@@ -11,3 +13,8 @@ def long(*values: object) -> object:
 
 def long_except(values: Iterable[str], *default: str) -> list[object]:
     return [value if value in default else long(value) for value in values]
+
+
+def simulated(cores: Iterable[str]) -> list[object]:
+    """For tests on the RTL. By default, smaller cores stand for the systolic and csd engines."""
+    return long_except(cores, *GENERAL_PRESETS, "karatsuba", "compact-hardwired")
