@@ -356,7 +356,7 @@ def test_a_program_that_strays_meets_an_illegal_word(limber, library, image, tmp
 
 @pytest.mark.parametrize(
     ("body", "cause"),
-    [("li r8, 1\n" * 1024, "off its end"), ("jmp 1024", "past the end")],
+    [("li r8, 1\n" * 2048, "off its end"), ("jmp 2048", "past the end")],
     ids=["full", "jump"],
 )
 def test_a_program_must_not_leave_the_core_s_words(limber, tmp_path, body, cause):
