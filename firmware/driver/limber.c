@@ -10,6 +10,9 @@
 /* Longer than any built-in program takes on any preset. */
 #define DEFAULT_TIMEOUT (UINT64_C(1) << 31)
 
+/* The control words that describe an image's operands and entries, counted in halves. */
+#define DIRECTORY_HALVES (2 * (LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS))
+
 /* What a bus gives when it times out. */
 #define NO_ANSWER UINT32_MAX
 
@@ -78,6 +81,7 @@ limber_error limber_open(limber *core, const limber_bus *bus) {
     core->cycle_limit = LIMBER_NO_LIMIT;
     core->timeout = DEFAULT_TIMEOUT;
     core->compiled_image = NULL;
+    core->pieces.scratch = NULL;
     core->scrubbed = false;
     for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; is_key(slot); slot++) *key_bits(core, slot) = 0;
     if (get(core, LIMBER_REG_MAGIC) != LIMBER_CORE_MAGIC) return LIMBER_ERROR_NO_CORE;
@@ -123,13 +127,8 @@ static uint32_t word_at(source image, size_t index) {
     return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
 }
 
-static limber_error check_format(source image, size_t length) {
-    size_t words = length / 4;
-    if (length % 4 != 0 || words <= LIMBER_HEADER_LENGTH ||
-        word_at(image, LIMBER_HEADER_MAGIC) != LIMBER_IMAGE_MAGIC ||
-        word_at(image, LIMBER_HEADER_WORDS) != words ||
-        word_at(image, words - 1) != limber_crc32(0, image.bytes, length - 4))
-        return LIMBER_ERROR_BAD_IMAGE;
+static limber_error check_header(source image) {
+    if (word_at(image, LIMBER_HEADER_MAGIC) != LIMBER_IMAGE_MAGIC) return LIMBER_ERROR_BAD_IMAGE;
     if (word_at(image, LIMBER_HEADER_VERSION) != LIMBER_IMAGE_VERSION)
         return LIMBER_ERROR_UNSUPPORTED;
 
@@ -137,8 +136,16 @@ static limber_error check_format(source image, size_t length) {
     uint64_t sections = (uint64_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS) +
                         (uint64_t)word_at(image, LIMBER_HEADER_CONTROL_WORDS) * 2 +
                         words_for(constant_bits) + word_at(image, LIMBER_HEADER_DESCRIPTION_WORDS);
-    bool adds_up = LIMBER_HEADER_LENGTH + sections + 1 == words && constant_bits <= LARGEST_SIZE;
-    return adds_up ? LIMBER_OK : LIMBER_ERROR_BAD_IMAGE;
+    bool adds_up = LIMBER_HEADER_LENGTH + sections + 1 == word_at(image, LIMBER_HEADER_WORDS);
+    return adds_up && constant_bits <= LARGEST_SIZE ? LIMBER_OK : LIMBER_ERROR_BAD_IMAGE;
+}
+
+static limber_error check_format(source image, size_t length) {
+    size_t words = length / 4;
+    if (length % 4 != 0 || words <= LIMBER_HEADER_LENGTH || word_at(image, LIMBER_HEADER_WORDS) != words ||
+        limber_crc32(0, image.bytes, length) != LIMBER_CRC_RESIDUE)
+        return LIMBER_ERROR_BAD_IMAGE;
+    return check_header(image);
 }
 
 static bool suits(limber *core, source image) {
@@ -154,16 +161,20 @@ static bool suits(limber *core, source image) {
            word_at(image, LIMBER_HEADER_CONTROL_WORDS) <= LIMBER_CONTROL_WORDS;
 }
 
+static size_t first_control_word(source image) {
+    return LIMBER_HEADER_LENGTH + (size_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
+}
+
 /* Control words are counted here in halves, as they are loaded. */
 static uint32_t control_half(source image, uint32_t half) {
-    return word_at(image, LIMBER_HEADER_LENGTH + (size_t)word_at(image, LIMBER_HEADER_PROGRAM_WORDS) + half);
+    return word_at(image, first_control_word(image) + half);
 }
 
 static uint32_t control_halves(source image) { return 2 * word_at(image, LIMBER_HEADER_CONTROL_WORDS); }
 
 static uint32_t crc_of_routines(source image) {
     uint32_t crc = 0;
-    for (uint32_t half = 2 * (LIMBER_OPERAND_SLOTS + LIMBER_ENTRY_SLOTS); half < control_halves(image); half++)
+    for (uint32_t half = DIRECTORY_HALVES; half < control_halves(image); half++)
         for (unsigned shift = 0; shift < 32; shift += 8) {
             uint8_t byte = (uint8_t)(control_half(image, half) >> shift);
             crc = limber_crc32(crc, &byte, 1);
@@ -184,8 +195,9 @@ static bool has_routine(limber *core, source image, uint32_t routine) {
     return false;
 }
 
-/* A core with hardwired routines ignores the image's, so those that the program runs must be the same. */
-static bool has_routines(limber *core, source image) {
+/* A core with hardwired routines ignores the image's, so those that the program runs must be the same.
+ * If the program is no longer in the image, `noted` has a bit for each of them. */
+static bool has_routines(limber *core, source image, const uint8_t *noted) {
     uint32_t hardwired = get(core, LIMBER_REG_ROUTINES);
     if (!hardwired || hardwired == crc_of_routines(image)) return true;
     if (!FIELD(get(core, LIMBER_REG_FEATURES), FEATURES_READABLE_ROUTINES)) return false;
@@ -194,18 +206,48 @@ static bool has_routines(limber *core, source image) {
         if (FIELD(word, INSTRUCTION_ROWS) && !has_routine(core, image, FIELD(word, INSTRUCTION_ROUTINE)))
             return false;
     }
+    for (uint32_t routine = 0; noted && routine <= LIMBER_INSTRUCTION_ROUTINE_MASK; routine++)
+        if (noted[routine / 8] >> routine % 8 & 1 && !has_routine(core, image, routine)) return false;
     return true;
 }
 
-/* Sends a section to a register, and returns where the next one starts. */
-static size_t send(limber *core, uint32_t reg, source image, size_t first, uint32_t words) {
+static void send(limber *core, uint32_t reg, source image, size_t first, uint32_t words) {
     if (image.words && !core->bus.write) {
         volatile uint32_t *to = mapped(core, reg);
         for (size_t i = first; i < first + words; i++) *to = image.words[i];
     } else {
         for (size_t i = first; i < first + words; i++) put(core, reg, word_at(image, i));
     }
-    return first + words;
+}
+
+/* A vault refuses this if it is locked, and else wipes what the last image has left. */
+static limber_error open_control_store(limber *core) {
+    clear_refusal(core);
+    put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
+    limber_error error = refusal(core);
+    if (!error) error = await_rest(core);
+    if (error) return error;
+    core->compiled_image = NULL;
+    core->pieces.scratch = NULL;
+    return LIMBER_OK;
+}
+
+static void send_control(limber *core, source image) {
+    send(core, LIMBER_REG_LOAD_DATA, image, first_control_word(image), control_halves(image));
+}
+
+/* A program that runs off its end must meet an illegal word, and not an older program. */
+static void fill_after_program(limber *core, uint32_t program_words) {
+    for (uint32_t i = get(core, LIMBER_REG_PROGRAM_WORDS); i > program_words; i--)
+        put(core, LIMBER_REG_LOAD_DATA, 0);
+}
+
+static void send_constants(limber *core, source image) {
+    uint32_t bits = word_at(image, LIMBER_HEADER_CONSTANT_BITS);
+    if (bits == 0) return;
+    put(core, LIMBER_REG_SELECT, LIMBER_CONSTANTS_SLOT);
+    put(core, LIMBER_REG_SIZE, bits);
+    send(core, LIMBER_REG_DATA, image, first_control_word(image) + control_halves(image), words_for(bits));
 }
 
 /* The control store goes first, as it is what makes the core take constants and start. So after a reset at
@@ -214,33 +256,19 @@ static limber_error load(limber *core, source image) {
     if (!suits(core, image)) return LIMBER_ERROR_UNSUPPORTED;
     await_reset_wipe(core);
     if (is_busy(core)) return LIMBER_ERROR_BUSY;
-    if (!has_routines(core, image)) return LIMBER_ERROR_UNSUPPORTED;
+    if (!has_routines(core, image, NULL)) return LIMBER_ERROR_UNSUPPORTED;
+
+    limber_error error = open_control_store(core);
+    if (error) return error;
+    send_control(core, image);
 
     uint32_t program_words = word_at(image, LIMBER_HEADER_PROGRAM_WORDS);
-    uint32_t control_words = word_at(image, LIMBER_HEADER_CONTROL_WORDS);
-    uint32_t constant_bits = word_at(image, LIMBER_HEADER_CONSTANT_BITS);
-    clear_refusal(core);
-    put(core, LIMBER_REG_LOAD_ADDRESS, UINT32_C(1) << LIMBER_LOAD_ADDRESS_CONTROL_SHIFT);
-    /* A vault refuses that if it is locked, and else wipes what the last image has left. */
-    limber_error error = refusal(core);
-    if (!error) error = await_rest(core);
-    if (error) return error;
-    core->compiled_image = NULL;
-    size_t constants = send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH + (size_t)program_words,
-                            2 * control_words);
-
     put(core, LIMBER_REG_LOAD_ADDRESS, 0);
     send(core, LIMBER_REG_LOAD_DATA, image, LIMBER_HEADER_LENGTH, program_words);
-    /* A program that runs off its end must meet an illegal word, and not an older program. The built-in
-     * ones cannot, and save the time. */
-    for (uint32_t i = image.words ? 0 : get(core, LIMBER_REG_PROGRAM_WORDS); i > program_words; i--)
-        put(core, LIMBER_REG_LOAD_DATA, 0);
+    /* The built-in programs cannot run off their ends, and save the time. */
+    if (!image.words) fill_after_program(core, program_words);
 
-    if (constant_bits > 0) {
-        put(core, LIMBER_REG_SELECT, LIMBER_CONSTANTS_SLOT);
-        put(core, LIMBER_REG_SIZE, constant_bits);
-        send(core, LIMBER_REG_DATA, image, constants, words_for(constant_bits));
-    }
+    send_constants(core, image);
     error = refusal(core);
     core->compiled_image = error ? NULL : image.words;
     return error;
@@ -258,6 +286,113 @@ limber_error limber_load_compiled(limber *core, const uint32_t *image) {
     if (image[LIMBER_HEADER_VERSION] != LIMBER_IMAGE_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     source words = {NULL, image};
     return load(core, words);
+}
+
+limber_error limber_unload(limber *core) {
+    await_reset_wipe(core);
+    limber_error error = open_control_store(core);
+    if (error) return error;
+    for (uint32_t half = 0; half < DIRECTORY_HALVES; half++) put(core, LIMBER_REG_LOAD_DATA, 0);
+    return refusal(core);
+}
+
+/* Images in pieces. The program goes straight to a core whose directory is empty. The control store, which
+ * has the entries, and the constants, which must follow it, wait in the scratch for the CRC. There they
+ * stand as an image with no program. */
+
+limber_error limber_load_begin(limber *core, void *scratch, size_t capacity) {
+    if (capacity < 4 * LIMBER_HEADER_LENGTH) return LIMBER_ERROR_SHORT_BUFFER;
+    limber_error error = limber_unload(core);
+    if (error) return error;
+    put(core, LIMBER_REG_LOAD_ADDRESS, 0);
+    core->pieces.scratch = (uint8_t *)scratch;
+    core->pieces.capacity = capacity;
+    core->pieces.crc = core->pieces.words_taken = core->pieces.word = core->pieces.bytes = 0;
+    for (size_t i = 0; i < sizeof core->pieces.routines; i++) core->pieces.routines[i] = 0;
+    return LIMBER_OK;
+}
+
+static void keep_word(limber *core, size_t index, uint32_t word) {
+    for (unsigned i = 0; i < 4; i++, word >>= 8) core->pieces.scratch[4 * index + i] = (uint8_t)word;
+}
+
+static limber_error take_header(limber *core, source kept) {
+    limber_error error = check_header(kept);
+    if (error) return error;
+    if (!suits(core, kept)) return LIMBER_ERROR_UNSUPPORTED;
+    core->pieces.program_words = word_at(kept, LIMBER_HEADER_PROGRAM_WORDS);
+    keep_word(core, LIMBER_HEADER_PROGRAM_WORDS, 0);
+    core->pieces.kept_words =
+        LIMBER_HEADER_LENGTH + control_halves(kept) + words_for(word_at(kept, LIMBER_HEADER_CONSTANT_BITS));
+    return core->pieces.kept_words <= core->pieces.capacity / 4 ? LIMBER_OK : LIMBER_ERROR_SHORT_BUFFER;
+}
+
+static void take_instruction(limber *core, uint32_t word) {
+    uint32_t routine = FIELD(word, INSTRUCTION_ROUTINE);
+    if (FIELD(word, INSTRUCTION_ROWS)) core->pieces.routines[routine / 8] |= (uint8_t)(1u << routine % 8);
+    put(core, LIMBER_REG_LOAD_DATA, word);
+}
+
+static limber_error take_image_word(limber *core, uint32_t word) {
+    source kept = {core->pieces.scratch, NULL};
+    uint32_t index = core->pieces.words_taken++;
+    if (index < LIMBER_HEADER_LENGTH) {
+        keep_word(core, index, word);
+        return index + 1 == LIMBER_HEADER_LENGTH ? take_header(core, kept) : LIMBER_OK;
+    }
+    uint32_t program_words = core->pieces.program_words;
+    if (index - LIMBER_HEADER_LENGTH < program_words) take_instruction(core, word);
+    else if (index - program_words < core->pieces.kept_words) keep_word(core, index - program_words, word);
+    else if (index >= word_at(kept, LIMBER_HEADER_WORDS)) return LIMBER_ERROR_BAD_IMAGE;
+    return LIMBER_OK;
+}
+
+limber_error limber_load_piece(limber *core, const void *bytes, size_t length) {
+    if (!core->pieces.scratch) return LIMBER_ERROR_BAD_ACCESS;
+    await_reset_wipe(core);
+    clear_refusal(core);
+    core->pieces.crc = limber_crc32(core->pieces.crc, bytes, length);
+    limber_error error = LIMBER_OK;
+    for (size_t i = 0; i < length && !error; i++) {
+        core->pieces.word = core->pieces.word >> 8 | (uint32_t)((const uint8_t *)bytes)[i] << 24;
+        core->pieces.bytes = (core->pieces.bytes + 1) % 4;
+        if (core->pieces.bytes == 0) error = take_image_word(core, core->pieces.word);
+    }
+    if (!error) error = refusal(core);
+    if (error) core->pieces.scratch = NULL;
+    return error;
+}
+
+/* A reset of the core rewinds the load address, and later words land on earlier ones. So the program is
+ * whole only if the fill takes that address to the end of the RAM, where one more word is refused. */
+static limber_error end_program(limber *core) {
+    clear_refusal(core);
+    fill_after_program(core, core->pieces.program_words);
+    limber_error error = refusal(core);
+    if (error) return error;
+    put(core, LIMBER_REG_LOAD_DATA, 0);
+    return refusal(core) == LIMBER_ERROR_BAD_ACCESS ? LIMBER_OK : LIMBER_ERROR_ABORTED;
+}
+
+limber_error limber_load_end(limber *core) {
+    source kept = {core->pieces.scratch, NULL};
+    if (!kept.bytes) return LIMBER_ERROR_BAD_ACCESS;
+    core->pieces.scratch = NULL;
+    if (core->pieces.words_taken <= LIMBER_HEADER_LENGTH || core->pieces.bytes != 0 ||
+        core->pieces.words_taken != word_at(kept, LIMBER_HEADER_WORDS) ||
+        core->pieces.crc != LIMBER_CRC_RESIDUE)
+        return LIMBER_ERROR_BAD_IMAGE;
+
+    await_reset_wipe(core);
+    limber_error error = end_program(core);
+    if (!error && !has_routines(core, kept, core->pieces.routines)) error = LIMBER_ERROR_UNSUPPORTED;
+    if (!error) error = open_control_store(core);
+    if (error) return error;
+    send_control(core, kept);
+    send_constants(core, kept);
+    error = refusal(core);
+    if (error) limber_unload(core);
+    return error;
 }
 
 /* Operands. Nothing here branches on a byte of a value, except to report an error. */

@@ -42,6 +42,16 @@ typedef struct {
         uint64_t cycles;
         uint32_t error, products, product_cycles;
     } report;
+    /* A load in pieces, which is under way while it has its scratch. */
+    struct {
+        uint8_t *scratch;
+        size_t capacity;
+        uint32_t crc, words_taken, program_words, kept_words;
+        /* The word being gathered, and how many of its bytes have come. */
+        uint32_t word, bytes;
+        /* A bit for each routine that the program runs. */
+        uint8_t routines[(LIMBER_INSTRUCTION_ROUTINE_MASK + 1) / 8];
+    } pieces;
 } limber;
 
 /* Check that a core answers, and fill in the handle. */
@@ -54,6 +64,21 @@ limber_error limber_load(limber *core, const void *image, size_t length);
 /* The same for an image that is compiled into the firmware as constant words. It skips the CRC, and
  * does nothing if that image is still loaded. */
 limber_error limber_load_compiled(limber *core, const uint32_t *image);
+
+/* Scratch that is enough for any image: a header, a full control store and the most constants. */
+#define LIMBER_LOAD_SCRATCH_BYTES \
+    (4 * LIMBER_HEADER_LENGTH + 8 * LIMBER_CONTROL_WORDS + (UINT32_C(1) << LIMBER_SMALL_BITS) / 8)
+
+/* Loads an image that comes in pieces of any length, with the checks of limber_load. It begins by unloading
+ * the old image, and nothing can be started until it has ended without an error. The scratch holds all but
+ * the program and the description until then; too little of it gives `short-buffer`.
+ * An error, another load or limber_unload ends the load, and further pieces get `bad-access`. */
+limber_error limber_load_begin(limber *core, void *scratch, size_t capacity);
+limber_error limber_load_piece(limber *core, const void *bytes, size_t length);
+limber_error limber_load_end(limber *core);
+
+/* Leaves the core with no entry to start and no input to write. A vault also erases every number. */
+limber_error limber_unload(limber *core);
 
 /* Writes an input whose public size is `bits`. A value that does not fit is `too-long`. */
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
@@ -113,6 +138,9 @@ uint32_t limber_error_address(limber *core);
 
 /* The stable name, such as "even-modulus". Never NULL. */
 const char *limber_error_name(limber_error error);
+
+/* The CRC-32 of any bytes followed by their own CRC-32. */
+#define LIMBER_CRC_RESIDUE UINT32_C(0x2144df1c)
 
 /* CRC-32 as in zlib: start from 0, and pass each result on. */
 uint32_t limber_crc32(uint32_t crc, const void *bytes, size_t length);

@@ -6,12 +6,8 @@ enum {
     END = LIMBER_MONITOR_END,
     ESCAPE = LIMBER_MONITOR_ESCAPE,
     ESCAPED_END = LIMBER_MONITOR_ESCAPED_END,
-    ESCAPED_ESCAPE = LIMBER_MONITOR_ESCAPED_ESCAPE,
-    CRC_BYTES = 4
+    ESCAPED_ESCAPE = LIMBER_MONITOR_ESCAPED_ESCAPE
 };
-
-/* The CRC-32 of any bytes followed by their own CRC-32. */
-#define CRC_RESIDUE UINT32_C(0x2144df1c)
 
 frame_status frame_receive(const byte_stream *stream, uint8_t *buffer, size_t capacity,
                            size_t *length) {
@@ -30,9 +26,10 @@ frame_status frame_receive(const byte_stream *stream, uint8_t *buffer, size_t ca
         }
         escaped = got == ESCAPE;
     }
-    if (count < CRC_BYTES || crc != CRC_RESIDUE) return FRAME_GARBLED;
-    count -= CRC_BYTES;
+    bool garbled = count < FRAME_CRC_BYTES || crc != LIMBER_CRC_RESIDUE;
+    if (!garbled) count -= FRAME_CRC_BYTES;
     *length = count < capacity ? count : capacity;
+    if (garbled) return FRAME_GARBLED;
     return count <= capacity ? FRAME_WHOLE : FRAME_TOO_LONG;
 }
 
@@ -48,7 +45,7 @@ void frame_send(const byte_stream *stream, const uint8_t *bytes, size_t length) 
     uint32_t crc = limber_crc32(0, bytes, length);
     stream->put(stream->context, END);
     for (size_t i = 0; i < length; i++) send_escaped(stream, bytes[i]);
-    for (unsigned i = 0; i < CRC_BYTES; i++, crc >>= 8) send_escaped(stream, (uint8_t)crc);
+    for (unsigned i = 0; i < FRAME_CRC_BYTES; i++, crc >>= 8) send_escaped(stream, (uint8_t)crc);
     stream->put(stream->context, END);
 }
 

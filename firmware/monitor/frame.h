@@ -16,9 +16,12 @@ typedef struct {
     void *context;
 } byte_stream;
 
+enum { FRAME_CRC_BYTES = 4 };
+
 typedef enum { FRAME_WHOLE, FRAME_TOO_LONG, FRAME_GARBLED, FRAME_CLOSED } frame_status;
 
-/* `length` leaves out the CRC. Of a frame that is too long, the buffer holds the start. */
+/* `length` leaves out a sound CRC, which the buffer holds too if it has room. Of a frame that is too long,
+ * the buffer holds the start. */
 frame_status frame_receive(const byte_stream *stream, uint8_t *buffer, size_t capacity,
                            size_t *length);
 

@@ -3,7 +3,7 @@
 #include "cursor.h"
 
 /* Byte offsets. A reply has a status where a request has its body. */
-enum { AT_VERSION, AT_COMMAND, AT_SEQUENCE, AT_BODY, AT_REPLY_BODY = AT_BODY + 4 };
+enum { AT_VERSION, AT_COMMAND, AT_SEQUENCE, AT_BODY, AT_REPLY_BODY = AT_BODY + 4, AT_PIECE = AT_BODY + 4 };
 
 /* A reply overwrites its request, so a command reads all that it needs before it appends. */
 typedef struct {
@@ -12,6 +12,9 @@ typedef struct {
     uint8_t *buffer;
     size_t capacity;
     size_t reply_length;
+    /* A load in pieces has the buffer's end as its scratch. Its last piece began at `last_offset`. */
+    bool loading;
+    uint32_t last_offset, next_offset;
 } monitor;
 
 static void store_word(uint8_t *at, uint32_t word) {
@@ -99,11 +102,49 @@ static limber_error run_job(monitor *self, cursor *request) {
     return LIMBER_OK;
 }
 
+/* At least a quarter of the buffer is left for the pieces. */
+static size_t scratch_offset(const monitor *self) {
+    size_t most = self->capacity - self->capacity / 4;
+    return self->capacity - (most < LIMBER_LOAD_SCRATCH_BYTES ? most : LIMBER_LOAD_SCRATCH_BYTES);
+}
+
+static limber_error begin_load(monitor *self) {
+    size_t scratch = scratch_offset(self);
+    limber_error error = limber_load_begin(self->core, self->buffer + scratch, self->capacity - scratch);
+    self->loading = !error;
+    self->last_offset = self->next_offset = 0;
+    append_word(self, (uint32_t)(scratch - AT_PIECE - FRAME_CRC_BYTES));
+    return error;
+}
+
+static limber_error load_piece(monitor *self, cursor *request) {
+    uint32_t offset = take_word(request);
+    if (!self->loading || request->overrun) return LIMBER_ERROR_BAD_ACCESS;
+    uint32_t end = offset + (uint32_t)request->left;
+    /* A host that has missed the reply sends the same piece again. */
+    if (offset == self->last_offset && end == self->next_offset) return LIMBER_OK;
+    if (offset != self->next_offset) return LIMBER_ERROR_BAD_ACCESS;
+    limber_error error = limber_load_piece(self->core, request->at, request->left);
+    self->loading = !error;
+    self->last_offset = offset;
+    self->next_offset = end;
+    return error;
+}
+
+static limber_error end_load(monitor *self) {
+    if (!self->loading) return LIMBER_ERROR_BAD_ACCESS;
+    self->loading = false;
+    return limber_load_end(self->core);
+}
+
 static limber_error obey(monitor *self, size_t length) {
     cursor body = {self->buffer + AT_BODY, length - AT_BODY, false};
     if (self->buffer[AT_VERSION] != LIMBER_MONITOR_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     switch (self->buffer[AT_COMMAND]) {
-    case LIMBER_MONITOR_LOAD: return limber_load(self->core, body.at, body.left);
+    case LIMBER_MONITOR_LOAD: self->loading = false; return limber_load(self->core, body.at, body.left);
+    case LIMBER_MONITOR_LOAD_BEGIN: return begin_load(self);
+    case LIMBER_MONITOR_LOAD_PIECE: return load_piece(self, &body);
+    case LIMBER_MONITOR_LOAD_END: return end_load(self);
     case LIMBER_MONITOR_RUN: {
         /* Jobs stand alone, so no later host may use this one's key. */
         limber_error error = run_job(self, &body);
@@ -118,11 +159,14 @@ static limber_error obey(monitor *self, size_t length) {
 void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity) {
     for (const char *text = LIMBER_MONITOR_READY_LINE; *text; text++)
         stream->put(stream->context, (uint8_t)*text);
+    monitor self = {core, stream, buffer, capacity, 0, false, 0, 0};
     for (;;) {
-        monitor self = {core, stream, buffer, capacity, AT_REPLY_BODY};
+        self.reply_length = AT_REPLY_BODY;
         size_t length = 0;
         frame_status frame = frame_receive(stream, buffer, capacity, &length);
         if (frame == FRAME_CLOSED) return;
+        /* A frame that has reached the scratch has spoilt it. */
+        if (length + FRAME_CRC_BYTES > scratch_offset(&self)) self.loading = false;
 
         limber_error error;
         if (frame == FRAME_GARBLED || length < AT_BODY) {

@@ -23,6 +23,14 @@ extern "C" void bench_idle(limber *core, int cycles) {
     while (cycles-- > 0) tick(top_of(core->bus.context));
 }
 
+// Resets the core alone, and leaves the driver's handle as it is.
+extern "C" void bench_reset(limber *core) {
+    Vtop &top = top_of(core->bus.context);
+    top.reset = 1;
+    for (int cycles = 0; cycles < RESET_CYCLES; cycles++) tick(top);
+    top.reset = 0;
+}
+
 // Copies the banks of the digit and modulus memories, and counts their digits.
 extern "C" int bench_digits(uint32_t *digits) {
     int count = 0;

@@ -8,6 +8,8 @@ from tests.support.images import ISA
 from tests.support.paths import ROOT
 
 NO_LIMIT = 2**64 - 1
+SCRATCH_BYTES = 10_284
+GUARD = b"\xaa" * 64
 
 # Longer keys show how the libraries fall back on software.
 CORE = ("--set=control=hardwired", "--set=max_bits=2048")
@@ -103,6 +105,22 @@ class Driver:
     def load(self, image):
         return self.call("load", image, ctypes.c_size_t(len(image)))
 
+    def begin(self, capacity=SCRATCH_BYTES):
+        self.scratch = ctypes.create_string_buffer(bytes(capacity) + GUARD)
+        return self.call("load_begin", self.scratch, ctypes.c_size_t(capacity))
+
+    def piece(self, data):
+        error = self.call("load_piece", data, ctypes.c_size_t(len(data)))
+        assert self.scratch.raw[:-1].endswith(GUARD), "the driver wrote past its scratch"
+        return error
+
+    def load_in_pieces(self, image, length=1000, capacity=SCRATCH_BYTES):
+        """The first error, or "ok"."""
+        error = self.begin(capacity)
+        for at in range(0, len(image), length):
+            error = self.piece(image[at : at + length]) if error == "ok" else error
+        return self.call("load_end") if error == "ok" else error
+
     def write(self, slot, bits, value, length=None):
         data = value.to_bytes((value.bit_length() + 7) // 8 if length is None else length)
         return self.call("write", slot, bits, data, ctypes.c_size_t(len(data)))
@@ -144,10 +162,9 @@ class Driver:
         """Runs the monitor until it has read these bytes, and returns what it sent."""
         unread, sent = iter(received), bytearray()
         stream = ByteStream(GET(lambda _: next(unread, -1)), PUT(lambda _, byte: sent.append(byte)))
-        guard = b"\xaa" * 64
-        buffer = ctypes.create_string_buffer(bytes(capacity) + guard)
+        buffer = ctypes.create_string_buffer(bytes(capacity) + GUARD)
         self.library.monitor_serve(
             self.core, ctypes.byref(stream), buffer, ctypes.c_size_t(capacity)
         )
-        assert buffer.raw[capacity:-1] == guard, "the monitor wrote past its buffer"
+        assert buffer.raw[capacity:-1] == GUARD, "the monitor wrote past its buffer"
         return bytes(sent)

@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from tests.driver.driver_bench import CORE, NO_LIMIT, Driver
+from tests.driver.driver_bench import CORE, NO_LIMIT, SCRATCH_BYTES, Driver
 from tests.support.images import ISA, header, slots_of, with_header
 
 CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
@@ -130,7 +130,9 @@ def test_hardwired_routines_can_be_read_back(driver, image, slots):
     assert driver.name(driver.get("refused")) == "busy"
 
 
-def test_a_hardwired_core_compares_only_the_routines_that_run(driver, image, slots):
+@pytest.mark.parametrize("way", ["load", "load_in_pieces"])
+def test_a_hardwired_core_compares_only_the_routines_that_run(driver, image, slots, way):
+    load = getattr(driver, way)
     program, control = program_and_control(image)
     used = set()
     for word in (word for word in program if field("instruction", "rows", word)):
@@ -142,14 +144,102 @@ def test_a_hardwired_core_compares_only_the_routines_that_run(driver, image, slo
 
     for at in used:
         for bit in (0, 36):
-            assert driver.load(with_bit_flipped(image, at, bit)) == "unsupported"
+            assert load(with_bit_flipped(image, at, bit)) == "unsupported"
     for at in unused:
-        assert driver.load(with_bit_flipped(image, at, 0)) == "ok"
+        assert load(with_bit_flipped(image, at, 0)) == "ok"
     assert_still_works(driver, slots)
 
     driver.library.bench_hide_features(driver.core)
-    assert driver.load(with_bit_flipped(image, min(unused), 0)) == "unsupported"
-    assert driver.load(image) == "ok"
+    assert load(with_bit_flipped(image, min(unused), 0)) == "unsupported"
+    assert load(image) == "ok"
+
+
+def assert_holds_no_image(driver, slots):
+    """By the core's own word, so whatever a handle remembers."""
+    assert driver.write(slots["base"], 8, 1) == "bad-access"
+    for entry in range(ISA["constants"]["entry_slots"]):
+        driver.put("refused", 0)
+        driver.put("start", entry)
+        assert driver.name(driver.get("refused")) == "no-such-entry"
+
+
+def test_an_unloaded_image_cannot_be_started(driver, slots):
+    write_case(driver, slots)
+    assert driver.call("unload") == "ok"
+    assert_holds_no_image(driver, slots)
+
+
+@pytest.mark.parametrize("length", [1, 3, 44, 45, 1000, 10**6])
+def test_an_image_loads_in_pieces_of_any_length(driver, image, slots, length):
+    assert driver.load_in_pieces(image, length) == "ok"
+    assert driver.piece(b"more") == driver.call("load_end") == "bad-access"
+    assert_still_works(driver, slots)
+
+
+def test_constants_load_in_pieces_with_just_enough_scratch(limber, driver, tmp_path):
+    constant = 3**600
+    (tmp_path / "p.uasm").write_text(f".output r\n.const C = {constant:#x}\nmov r, C\nhalt\n")
+    limber("asm", tmp_path / "p.uasm", *CORE, "-o", tmp_path / "p.img")
+    image = (tmp_path / "p.img").read_bytes()
+    assert header(image, "constant_bits") >= constant.bit_length()
+    needed = len(image) - 4 * (
+        header(image, "program_words") + header(image, "description_words") + 1
+    )
+    for capacity in (0, 43, 44, needed - 1):
+        assert driver.load_in_pieces(image, capacity=capacity) == "short-buffer"
+    assert driver.load_in_pieces(image, capacity=needed) == "ok"
+    assert driver.run() == "ok"
+    assert driver.read(slots_of(image)["r"], 200) == ("ok", constant)
+
+
+def test_a_corrupt_image_in_pieces_cannot_be_started(driver, image, slots):
+    spoilt = [image[:length] for length in (0, 3, 44, 48, len(image) - 4, len(image) - 1)]
+    spoilt += [image + bytes(1), image + bytes(4), with_header(image + bytes(4))]
+    for at in [*range(44, len(image), 211), len(image) - 1]:
+        spoilt.append(image[:at] + bytes([image[at] ^ 1 << at % 8]) + image[at + 1 :])
+    for field in ("magic", "words", "program_words", "control_words", "constant_bits"):
+        spoilt.append(with_header(image, **{field: 2**32 - 1}))
+    for bad in spoilt:
+        assert driver.load_in_pieces(bad) == "bad-image"
+        assert driver.call("load_end") == "bad-access"
+        assert_holds_no_image(driver, slots)
+    for needs in ({"version": 99}, {"max_bits": 4097}, {"memory": 0xFFFF}):
+        assert driver.load_in_pieces(with_header(image, **needs)) == "unsupported"
+
+
+def test_an_image_cannot_be_started_before_its_load_has_ended(driver, image, slots):
+    assert driver.begin() == "ok"
+    for at in range(0, len(image), 500):
+        assert_holds_no_image(driver, slots)
+        assert driver.piece(image[at : at + 500]) == "ok"
+    assert_holds_no_image(driver, slots)
+    assert driver.call("load_end") == "ok"
+    assert_still_works(driver, slots)
+
+
+def test_another_load_ends_one_in_pieces(driver, image, slots):
+    assert driver.begin() == driver.piece(image[:100]) == driver.load(image) == "ok"
+    assert driver.piece(image[100:]) == driver.call("load_end") == "bad-access"
+    assert_still_works(driver, slots)
+
+
+@pytest.mark.parametrize("at", [48, 400, -8])
+def test_a_reset_of_the_core_between_pieces_is_noticed(driver, image, slots, at):
+    assert driver.begin() == driver.piece(image[:at]) == "ok"
+    driver.library.bench_reset(driver.core)
+    assert driver.piece(image[at:]) == "ok"
+    assert driver.call("load_end") == "aborted"
+    assert_holds_no_image(driver, slots)
+
+
+def test_a_running_or_locked_core_takes_no_pieces(driver, image, slots):
+    write_case(driver, slots)
+    assert driver.start() == "ok"
+    assert driver.begin() == driver.call("unload") == "busy"
+    assert driver.call("abort") == driver.call("lock") == "ok"
+    assert driver.begin() == driver.call("unload") == "locked"
+    assert driver.piece(image) == "bad-access"
+    assert_still_works(driver, slots)
 
 
 @pytest.mark.parametrize(
@@ -209,7 +299,7 @@ def test_a_running_core_is_busy_until_aborted(driver, image, slots):
     assert_still_works(driver, slots)
 
 
-LOAD, RUN, EXIT = 1, 2, 3
+LOAD, RUN, EXIT, BEGIN, PIECE, END = 1, 2, 3, 4, 5, 6
 
 
 def frame(command, body=b"", version=1):
@@ -273,3 +363,44 @@ def test_the_monitor_stays_within_its_buffer(driver, slots):
     for spare, expected in ((-1, "too-long"), (0, "short-buffer")):
         replies = converse(driver, [frame(RUN, request)], capacity=3 + len(request) + spare)
         assert replies == [(RUN, expected, b"")]
+
+
+def piece(image, first, end=None):
+    return frame(PIECE, struct.pack("<I", first) + image[first:end])
+
+
+def test_the_monitor_takes_pieces_in_order_and_a_repeated_one_once(driver, image, slots):
+    run = frame(RUN, job(slots, CASE))
+    exchanges = [
+        (piece(image, 0, 99), "bad-access"),
+        (frame(END), "bad-access"),
+        (frame(BEGIN), "ok"),
+        (piece(image, 0, 99), "ok"),
+        (piece(image, 0, 99), "ok"),
+        (piece(image, 0, 98), "bad-access"),
+        (piece(image, 100), "bad-access"),
+        (frame(PIECE, b"\x63"), "bad-access"),
+        (b"line noise\xc0", "bad-access"),
+        (piece(image, 99), "ok"),
+        (run, "bad-access"),
+        (frame(END), "ok"),
+        (frame(END), "bad-access"),
+        (run, "ok"),
+    ]
+    replies = converse(driver, [request for request, _ in exchanges])
+    assert [status for _, status, _ in replies] == [status for _, status in exchanges]
+    assert int.from_bytes(replies[-1][2][12:-8]) == RESULT
+
+
+def test_only_a_frame_that_reaches_the_scratch_ends_the_load(driver, image, slots):
+    [(_, _, body)] = converse(driver, [frame(BEGIN)])
+    [longest] = struct.unpack("<I", body)
+    assert 3 + 4 + longest + 4 == 20_000 - SCRATCH_BYTES, "head, offset, piece and CRC"
+    for intruder, expected in [
+        (frame(77, bytes(4 + longest)), "ok"),
+        (frame(77, bytes(5 + longest)), "bad-access"),
+        (b"noise" * 2100 + b"\xc0", "bad-access"),
+    ]:
+        replies = converse(driver, [frame(BEGIN), piece(image, 0), intruder, frame(END)])
+        assert replies[-1][1] == expected
+    assert_holds_no_image(driver, slots)

@@ -1,13 +1,13 @@
 //! The client of `firmware/monitor`, whose protocol is in `docs/driver.md`.
 //!
-//! A board may be reset at any moment, and then holds no image, or its last demonstration's. It
-//! prints its ready line before it answers anything, but the line can lose bytes too. So any bytes
-//! outside a whole frame, and any lost reply, put the image in doubt, and a run's reply counts only
-//! if there has been no doubt since the image was loaded.
+//! A board may be reset at any moment, and then holds no image, or with older firmware its last
+//! demonstration's. It prints its ready line before it answers anything, but the line can lose bytes
+//! too. So any bytes outside a whole frame, and any lost reply, put the image in doubt, and a run's
+//! reply counts only if there has been no doubt since the image was loaded.
 
 use super::frame::{self, Received};
 use super::link::Link;
-use crate::spec::isa::{self, KnownError, error, monitor};
+use crate::spec::isa::{self, KnownError, error, header, monitor};
 use crate::spec::job::{Job, Outcome, PROGRESS_CYCLES, Runner, Timing};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
@@ -26,12 +26,25 @@ const SETTLING: Duration = Duration::from_millis(500);
 /// How many more attempts a board gets while it prints, as it does during its demonstrations.
 const BOOT_ATTEMPTS: u32 = 30;
 
+/// An image up to this length fits the buffer of every board's monitor, old or new.
+const ONE_FRAME_BYTES: usize = 16 << 10;
+
+/// A spoilt byte costs no more than this many to send again.
+const PIECE_BYTES: usize = 4 << 10;
+
+/// The program words of `fast` and `max` in the first release, whose bitstreams are still on boards.
+const FIRST_FAST_WORDS: u32 = 1024;
+const FIRST_MAX_WORDS: u32 = 2048;
+
 #[derive(Clone, Copy)]
 #[repr(u32)]
 enum Request {
     Load = monitor::LOAD,
     Run = monitor::RUN,
     Exit = monitor::EXIT,
+    LoadBegin = monitor::LOAD_BEGIN,
+    LoadPiece = monitor::LOAD_PIECE,
+    LoadEnd = monitor::LOAD_END,
     /// No monitor knows it, and every monitor answers it.
     Ping = 255,
 }
@@ -58,6 +71,32 @@ fn take<'a>(reply: &mut &'a [u8], length: usize) -> Result<&'a [u8]> {
 
 fn take_word(reply: &mut &[u8]) -> Result<u32> {
     Ok(u32::from_le_bytes(take(reply, 4)?.try_into()?))
+}
+
+/// What a monitor or a core answers once a reset has taken its image, or the first pieces of one.
+fn suggests_reset(status: u32) -> bool {
+    [error::BAD_ACCESS, error::NO_SUCH_ENTRY, error::ABORTED].contains(&status)
+}
+
+/// A monitor does not say which of an image's needs it cannot meet, so the advice goes by the image.
+fn refusal(image: &[u8], status: u32) -> String {
+    let Some(KnownError { name, meaning, .. }) = isa::known_error(status) else {
+        return format!("the driver refused the image with error {status}");
+    };
+    let mut text = match status {
+        error::TOO_LONG => format!("the image is too long for the monitor ({name})"),
+        _ => format!("the driver refused the image: {meaning} ({name})"),
+    };
+    let words = image.as_chunks().0.get(header::PROGRAM_WORDS as usize);
+    let words = words.map_or(0, |&word| u32::from_le_bytes(word));
+    if [error::UNSUPPORTED, error::TOO_LONG].contains(&status) && words > FIRST_FAST_WORDS {
+        text += &format!(
+            ". It has {words} program words, and an older bitstream may hold fewer: load a new \
+             bitstream, or assemble for the old one with `--set program_words={FIRST_FAST_WORDS}` \
+             ({FIRST_MAX_WORDS} for `max`)"
+        );
+    }
+    text
 }
 
 pub struct Monitor<L> {
@@ -155,15 +194,16 @@ impl<L: Link> Monitor<L> {
         Ok(Answer::Lost)
     }
 
-    /// The status of a request that is safe to repeat. A run of `cycles` may still be under way.
-    fn ask(&mut self, request: Request, body: &[u8], cycles: u64) -> Result<u32> {
+    /// The status and body of the reply to a request that is safe to repeat. A run of `cycles` may
+    /// still be under way.
+    fn ask(&mut self, request: Request, body: &[u8], cycles: u64) -> Result<(u32, Vec<u8>)> {
         let head = self.next_head(request);
         // Only a device that has taken an image is known to be a board.
         let mut spare = if self.image.is_some() { BOOT_ATTEMPTS } else { 0 };
         let mut attempts = 0;
         while attempts < L::ATTEMPTS {
             match self.attempt(head, body, cycles, &mut |_| {})? {
-                Answer::Reply { status, .. } => return Ok(status),
+                Answer::Reply { status, body } => return Ok((status, body)),
                 Answer::Printing if spare > 0 => spare -= 1,
                 _ => attempts += 1,
             }
@@ -186,8 +226,7 @@ impl<L: Link> Monitor<L> {
             let head = self.next_head(Request::Run);
             if let Answer::Reply { status, body } = self.attempt(head, request, cycles, progress)? {
                 // A core that is reset by itself prints nothing. The same error twice is the job's.
-                let suggests_reset = [error::BAD_ACCESS, error::ABORTED].contains(&status);
-                self.in_doubt |= suggests_reset && attempt == 1 && attempt < L::ATTEMPTS;
+                self.in_doubt |= suggests_reset(status) && attempt == 1 && attempt < L::ATTEMPTS;
                 if !self.in_doubt {
                     return Ok((status, body));
                 }
@@ -209,19 +248,55 @@ impl<L: Link> Monitor<L> {
     }
 
     fn send_image(&mut self, image: &[u8], cycles: u64) -> Result<()> {
-        let status = self.ask(Request::Load, image, cycles)?;
-        self.in_doubt = status != 0;
-        match isa::known_error(status) {
-            _ if status == 0 => Ok(()),
-            Some(KnownError { name, meaning, .. }) => {
-                bail!("the driver refused the image: {meaning} ({name})")
+        let status = if image.len() <= ONE_FRAME_BYTES {
+            match self.ask(Request::Load, image, cycles)?.0 {
+                error::TOO_LONG => self.send_in_pieces(image, cycles)?.unwrap_or(error::TOO_LONG),
+                status => status,
             }
-            None => bail!("the driver refused the image with error {status}"),
+        } else {
+            match self.send_in_pieces(image, cycles)? {
+                Some(status) => status,
+                None => self.ask(Request::Load, image, cycles)?.0,
+            }
+        };
+        self.in_doubt = status != 0;
+        ensure!(status == 0, refusal(image, status));
+        Ok(())
+    }
+
+    /// The load's status, or None from a monitor that takes no pieces. After a reset it starts over.
+    fn send_in_pieces(&mut self, image: &[u8], cycles: u64) -> Result<Option<u32>> {
+        for _ in 0..L::ATTEMPTS {
+            let status = match self.ask(Request::LoadBegin, &[], cycles)? {
+                (0, reply) => self.send_pieces(image, take_word(&mut &*reply)? as usize)?,
+                (error::UNSUPPORTED, _) => return Ok(None),
+                (status, _) => status,
+            };
+            if !suggests_reset(status) {
+                return Ok(Some(status));
+            }
         }
+        bail!(
+            "the monitor lost the image's pieces in {} attempt(s): is it being reset?",
+            L::ATTEMPTS
+        )
+    }
+
+    fn send_pieces(&mut self, image: &[u8], longest: usize) -> Result<u32> {
+        let length = longest.clamp(1, PIECE_BYTES);
+        for (index, piece) in image.chunks(length).enumerate() {
+            let offset = (index * length) as u32;
+            let (status, _) =
+                self.ask(Request::LoadPiece, &[&offset.to_le_bytes(), piece].concat(), 0)?;
+            if status != 0 {
+                return Ok(status);
+            }
+        }
+        Ok(self.ask(Request::LoadEnd, &[], 0)?.0)
     }
 
     pub fn exit(&mut self) -> Result<()> {
-        let status = self.ask(Request::Exit, &[], 0)?;
+        let (status, _) = self.ask(Request::Exit, &[], 0)?;
         ensure!(status == 0, "the monitor refused to exit, with error {status}");
         Ok(())
     }
