@@ -8,15 +8,36 @@ import tty
 import zlib
 from contextlib import contextmanager
 
-from tests.support.paths import BINARY
+from tests.support.paths import BINARY, ROOT
 
-END, LOAD, RUN = b"\xc0", b"\x01\x01", b"\x01\x02"
+END, LOAD, RUN, PIECE = b"\xc0", b"\x01\x01", b"\x01\x02", b"\x01\x05"
 READY = b"Limber monitor ready\r\n"
 
 
-def boot():
+def framed(payload):
+    frame = payload + zlib.crc32(payload).to_bytes(4, "little")
+    return END + frame.replace(b"\xdb", b"\xdb\xdd").replace(END, b"\xdb\xdc") + END
+
+
+def monitor_sources(folder, changes):
+    """Options of `limber boot` for a copy of the usual firmware, with some of its text replaced."""
+    texts = {path.name: path.read_text() for path in ROOT.glob("firmware/monitor/**/*.[ch]")}
+    assert all(any(old in text for text in texts.values()) for old in changes)
+    for name, text in texts.items():
+        for old, new in changes.items():
+            text = text.replace(old, new)
+        (folder / name).write_text(text)
+    return ["--firmware", *(folder / name for name in texts)]
+
+
+def with_buffer(length):
+    """The change that gives the monitor a buffer of this many bytes."""
+    return {"soc_workspace_end - soc_workspace": str(length)}
+
+
+def boot(options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    soc = subprocess.Popen([BINARY, "boot", "--console"], **pipes)
+    soc = subprocess.Popen([BINARY, "boot", "--console", *options], **pipes)
     assert any(READY in text for text in soc.stdout)
     return soc
 
@@ -25,11 +46,13 @@ class Line:
     """Joins a pseudo-terminal to the SoC's UART. `faults` replaces bytes by way and count.
 
     Each request to run first goes through the next of `on_run`, which returns what is left of it.
+    `on_piece` does the same for the start of each piece of an image.
     """
 
-    def __init__(self):
-        self.soc, self.faults, self.counts, self.open = boot(), {}, {"up": 0, "down": 0}, True
-        self.on_run = []
+    def __init__(self, options):
+        self.options, self.soc = options, boot(options)
+        self.faults, self.counts, self.open = {}, {"up": 0, "down": 0}, True
+        self.on_run, self.on_piece = [], []
         self.master, self.slave = os.openpty()
         tty.setraw(self.slave)
         self.path = os.ttyname(self.slave)
@@ -46,8 +69,9 @@ class Line:
                 for byte in os.read(source, 4096):
                     passed += self.faults.pop((way, self.counts[way]), bytes([byte]))
                     self.counts[way] += 1
-                if way == "down" and self.on_run and passed.startswith(END + RUN):
-                    passed = self.on_run.pop(0)(passed)
+                for head, hooks in (RUN, self.on_run), (PIECE, self.on_piece):
+                    if way == "down" and hooks and passed.startswith(END + head):
+                        passed = hooks.pop(0)(passed)
                 os.write(self.soc.stdin.fileno() if way == "down" else self.master, passed)
 
     def spoil(self, way, after, replacement):
@@ -58,14 +82,11 @@ class Line:
 
     def reset(self):
         self.soc.communicate()
-        self.soc = boot()
+        self.soc = boot(self.options)
 
     def load(self, image):
         """Behind the host's back, as a demonstration does."""
-        payload = LOAD + b"\0" + image
-        frame = payload + zlib.crc32(payload).to_bytes(4, "little")
-        frame = frame.replace(b"\xdb", b"\xdb\xdd").replace(END, b"\xdb\xdc")
-        self.soc.stdin.write(END + frame + END)
+        self.soc.stdin.write(framed(LOAD + b"\0" + image))
         reply = b""
         while reply.count(END) < 2:
             reply += self.soc.stdout.read(1)
@@ -73,8 +94,8 @@ class Line:
 
 
 @contextmanager
-def booted_line():
-    line = Line()
+def booted_line(*options):
+    line = Line(options)
     try:
         yield line
     finally:

@@ -21,6 +21,8 @@ int main(void) {
     /* Once they have run, their memory is the monitor's buffer. */
     cursor demos = {soc_workspace, soc_data_length, false};
     bool all_right = run_demos(&core, &demos);
+    /* A host that has missed a reset must not run its case on a demonstration's image. */
+    all_right &= limber_unload(&core) == LIMBER_OK;
     for (;;) {
         monitor_serve(&core, &console, soc_workspace, (size_t)(soc_workspace_end - soc_workspace));
         soc_try_exit(!all_right);
