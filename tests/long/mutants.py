@@ -293,8 +293,10 @@ def copy_repository() -> None:
 
 def outcome(tests: str) -> tuple[Outcome, str]:
     """How the tests end on the copy as it stands, and what they print."""
-    target = ROOT / "target"
-    environment = os.environ | {"CARGO_TARGET_DIR": str(target), "LIMBER": str(COPY / "limber")}
+    # In a shared folder, cargo would take a build with a fault for the checkout's own.
+    target = COPY / "target"
+    binary = target / "debug/limber"
+    environment = os.environ | {"CARGO_TARGET_DIR": str(target), "LIMBER": str(binary)}
 
     def run(command: str) -> subprocess.CompletedProcess[str]:
         merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -304,7 +306,6 @@ def outcome(tests: str) -> tuple[Outcome, str]:
         build = run("cargo build --locked")
         if build.returncode != 0:
             return Outcome.BROKEN, build.stdout
-        shutil.copy(target / "debug/limber", COPY / "limber")
         tests += " -x"
     done = run(tests)
     if done.returncode == 0:
