@@ -24,8 +24,6 @@ def measure(board: str) -> dict[str, Any]:
 def parts(figures: dict[str, Any]) -> dict[str, str]:
     def row(board: str, core: str) -> list[str]:
         used, has, clocks = (figures[board][key] for key in ["resources", "capacities", "clocks"])
-        placed = figures[board]["placed"]
-        used = used | {"LUT4": placed.get("TRELLIS_COMB") or placed["ICESTORM_LC"]}
         shown = {name: f"{c['mhz']:g}, {c['routed_mhz']}" for name, c in clocks.items()}
         counts = ["LUT4", "flip-flops", "multipliers", "block RAMs"]
         area = [f"{used[name]:,} of {has[name]:,}" for name in counts]

@@ -45,7 +45,7 @@ def measure(design: Design) -> Figures:
     return {
         "xc7": xilinx["resources"],
         "xc7_parts": xilinx["parts"],
-        "ecp5": ecp5["resources"] | {"LUT4": ecp5["placed"]["TRELLIS_COMB"]},
+        "ecp5": ecp5["resources"],
         "routed_mhz": ecp5["clocks"]["core"]["routed_mhz"] if routed else None,
         "common_cycles": common_cycles(design),
     }

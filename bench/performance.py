@@ -44,12 +44,6 @@ RUNS = [
     ("p256", 256),
     ("ecdsa-p256-verify", 256),
 ]
-CELLS = {
-    "LUT4": "TRELLIS_COMB",
-    "flip-flops": "TRELLIS_FF",
-    "multipliers": "MULT18X18D",
-    "block RAMs": "DP16KD",
-}
 PLOTTED_PAPERS = ["Suzuki", "San and At"]
 OTBN_CYCLES = [
     ("RSA-2048 public key", 132_028, "rsa-public", 2048),
@@ -72,8 +66,9 @@ def runs(core: str, on: str) -> list[Figures]:
 
 
 def area(core: str, *changes: str) -> dict[str, int]:
-    placed = report("synth", f"--device=ecp5-{DEVICES[core]}", f"--core={core}", *changes)["placed"]
-    return {name: placed[cell] for name, cell in CELLS.items()}
+    return report("synth", f"--device=ecp5-{DEVICES[core]}", f"--core={core}", *changes)[
+        "resources"
+    ]
 
 
 def measure(core: str, socs: list[Figures]) -> Figures:
@@ -170,7 +165,7 @@ def parts(figures: Figures) -> dict[str, str]:
         "clocks": manual.table(
             ["Core", "FPGA", "Runs at", *(f"Seed {s}" for s in SEEDS)], clocks, 2
         ),
-        "area": manual.table(["Core", *CELLS], areas),
+        "area": manual.table(["Core", *figures["without_vault"]], areas),
         "otbn": manual.table(["Operation", "Our program", "OTBN", "`fast`", "`max`"], otbn, 2),
         "openssl": f"{software['version']} on one core of an {software['processor']}:\n\n"
         + manual.table(
