@@ -52,7 +52,7 @@ def errors(limber, tmp_path):
         ("sqr x, x", "`mul d, a, a`"),
         ('require modulus < 5, "a", "b"', "`lt`"),
         ("add i, 1, 1", "`mov d, a + b`"),
-        ("mul x, x, 2", "`enter` makes a residue"),
+        ("mul x, x, key", "`enter` makes a residue"),
         ("mul x, x, x  # square", "a comment starts with `;`"),
         ("mul x, x, x  // square", "a comment starts with `;`"),
         (".integer v, size=3", "it takes `bits=`"),

@@ -245,7 +245,15 @@ FAULTS = [
         "`setmod` voids only the tables that are declared before it",
         "asm/src/assembler/analysis/lifetimes.rs",
         "register.is_table() && register.modulus()",
-        "register.is_table() && register.span < node.site.span && register.modulus()",
+        "register.is_table() && (modulus.is_none() || register.span < node.site.span)"
+        " && register.modulus()",
+        HUNT,
+    ),
+    Fault(
+        "a replaced routine may read back what `setmod` writes to the modulus memory",
+        "asm/src/assembler/analysis/access.rs",
+        "footprint.reads_back && step.binds.is_some()",
+        "footprint.reads_back && false",
         HUNT,
     ),
     Fault(

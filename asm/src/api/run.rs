@@ -1,9 +1,9 @@
 use super::{Error, Image};
 use crate::host::{monitor, port};
 use crate::spec::call::{Callee, Finished};
-use crate::spec::image::Description;
+use crate::spec::image::{Description, InputDescription};
 use crate::spec::job::{Runner, USUAL_MAX_CYCLES, refusal};
-use crate::spec::sizes;
+use crate::spec::{bytes, sizes};
 use crate::{assembler, model};
 use num_bigint::BigUint;
 use std::collections::BTreeMap;
@@ -15,6 +15,7 @@ use std::path::Path;
 pub struct Call {
     entry: Option<String>,
     inputs: BTreeMap<String, BigUint>,
+    strings: BTreeMap<String, Vec<u8>>,
     sizes: BTreeMap<String, u32>,
     max_cycles: Option<u64>,
 }
@@ -34,6 +35,12 @@ impl Call {
     pub fn input(mut self, name: &str, value: impl Into<BigUint>) -> Call {
         self.inputs.insert(name.into(), value.into());
         self
+    }
+
+    /// Gives an input as bytes, in the order that the program declares. Their count is its size.
+    pub fn bytes(mut self, name: &str, bytes: &[u8]) -> Call {
+        self.strings.insert(name.into(), bytes.into());
+        self.bits(name, u32::try_from(8 * bytes.len()).unwrap_or(u32::MAX))
     }
 
     /// Declares an input's public size, as `--bits` does.
@@ -56,11 +63,21 @@ impl Call {
         {
             return Err(Error::Argument(format!("there is no input `{unknown}`")));
         }
-        let value = |name: &String| {
-            let missing = || refusal("missing-input", format!("the input `{name}` is missing"));
-            self.inputs.get(name).cloned().ok_or_else(missing)
-        };
-        let values = names.into_iter().map(value).collect::<Result<_, _>>()?;
+        let value =
+            |InputDescription { name, little_endian, is_bytes, .. }: &InputDescription| match (
+                self.strings.get(name),
+                self.inputs.get(name),
+            ) {
+                (Some(string), _) => Ok(bytes::to_number(string, *little_endian)),
+                (None, Some(_)) if *is_bytes => Err(refusal(
+                    "bad-value",
+                    format!("`{name}` is a string of bytes, and no number"),
+                )),
+                (None, number) => number.cloned().ok_or_else(|| {
+                    refusal("missing-input", format!("the input `{name}` is missing"))
+                }),
+            };
+        let values = callee.entry().inputs.iter().map(value).collect::<Result<_, _>>()?;
         let sizes: Vec<(String, u32)> = self.sizes.clone().into_iter().collect();
         let job = callee.job(values, &sizes, self.max_cycles.unwrap_or(USUAL_MAX_CYCLES))?;
         let outcome = runner.run(&job, &mut |_| {}).map_err(Error::runner)?;
@@ -80,6 +97,15 @@ impl Outputs {
     /// None if the entry has no such output.
     pub fn get(&self, name: &str) -> Option<&BigUint> {
         self.finished.outputs.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    /// None if the entry has no such output of `bytes=`.
+    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
+        self.finished
+            .strings
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, bytes)| bytes.as_slice())
     }
 
     /// One for each secret whose own length set the time. [`Call::bits`] gives it a fixed size.

@@ -6,7 +6,8 @@ use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 pub const LONGEST_CONSTANT: u64 = 16_384;
-const FUNCTIONS: [&str; 7] = ["min", "max", "size", "log2", "room", "same", "is_constant"];
+const FUNCTIONS: [&str; 10] =
+    ["min", "max", "size", "log2", "room", "same", "is_constant", "pow", "inverse", "count"];
 
 pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
     let shift = |by: &BigInt| {
@@ -41,6 +42,15 @@ pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
         ("||", &[a, b]) => truth(!a.is_zero() || !b.is_zero()),
         ("min", &[a, b]) => a.min(b).clone(),
         ("max", &[a, b]) => a.max(b).clone(),
+        ("pow", &[_, _, modulus]) | ("inverse", &[_, modulus]) if !modulus.is_positive() => {
+            return Err(format!("`{operator}` needs a positive modulus"));
+        }
+        ("pow", &[base, exponent, modulus]) if exponent.is_negative() => base
+            .modinv(modulus)
+            .ok_or("the base of `pow` has no inverse")?
+            .modpow(&-exponent, modulus),
+        ("pow", &[base, exponent, modulus]) => base.modpow(exponent, modulus),
+        ("inverse", &[a, modulus]) => a.modinv(modulus).ok_or("this number has no inverse")?,
         ("..", _) => return Err("a range belongs in `.for`".into()),
         _ => {
             let others = FUNCTIONS.into_iter().filter(|function| *function != operator);
@@ -50,22 +60,24 @@ pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
     })
 }
 
-/// A probe also has `pow(base, exponent, modulus)`, which would be too slow for every constant.
+/// About how many microseconds an operator takes, beyond reading its operands.
+pub fn work(operator: &str, operands: &[&BigInt]) -> u64 {
+    let words = |number: &BigInt| number.bits().div_ceil(64);
+    let inverting = |modulus: &BigInt| modulus.bits() * words(modulus) / 8;
+    match (operator, operands) {
+        ("pow", &[_, exponent, modulus]) => {
+            exponent.bits() * words(modulus).pow(2) / 128 + inverting(modulus)
+        }
+        ("inverse", &[_, modulus]) => inverting(modulus),
+        _ => 0,
+    }
+}
+
 pub fn fold_in_probe(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
     if operands.iter().any(|operand| operand.bits() > 2 * LONGEST_CONSTANT) {
         return Err(format!("an operand has over {} bits", 2 * LONGEST_CONSTANT));
     }
-    match (operator, operands) {
-        ("pow", &[_, _, modulus]) if !modulus.is_positive() => {
-            Err("`pow` needs a positive modulus".into())
-        }
-        ("pow", &[base, exponent, modulus]) if exponent.is_negative() => Ok(base
-            .modinv(modulus)
-            .ok_or("the base of `pow` has no inverse")?
-            .modpow(&-exponent, modulus)),
-        ("pow", &[base, exponent, modulus]) => Ok(base.modpow(exponent, modulus)),
-        _ => fold(operator, operands),
-    }
+    fold(operator, operands)
 }
 
 /// Whether there is such an operator. Each is defined for operands of 1.

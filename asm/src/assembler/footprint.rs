@@ -24,6 +24,8 @@ pub struct Footprint {
     pub reads_quotient: bool,
     /// It reads digits or registers that nothing has written for it, or leaves some in its result.
     pub reads_leftovers: bool,
+    /// It reads its result through port A or B, which do not reach the modulus memory that `setmod` writes.
+    pub reads_back: bool,
     /// It writes digits that are not its result's.
     pub strays: bool,
     pub pace: Pace,
@@ -41,8 +43,14 @@ fn writes(row: u64) -> bool {
     is_engine_row(row) || is_set(field::WRITE, row)
 }
 
-fn waits_for_products(row: u64) -> bool {
-    [field::WAIT_BEGUN, field::WAIT_DONE].contains(&field::WAIT.get(row))
+/// Each row, with whether every product before it has begun: it or an earlier row has waited for that.
+fn with_waits(rows: &[u64]) -> impl Iterator<Item = (u64, bool)> {
+    rows.iter().scan(false, |all_begun, &row| {
+        let is_safe =
+            *all_begun || [field::WAIT_BEGUN, field::WAIT_DONE].contains(&field::WAIT.get(row));
+        *all_begun = is_safe && !is_engine_row(row);
+        Some((row, is_safe))
+    })
 }
 
 /// How a row finds its length, and from which register.
@@ -81,12 +89,11 @@ impl Footprint {
         let uses_flag =
             |row| is_set(field::CARRY, row) || field::M_WHEN.get(row) == field::M_WHEN_FLAG;
         let reduces = |row| is_direct && is_engine_row(row) && is_set(field::M, row);
-        let reads_too_soon = |row| {
+        let reads_too_soon = |row, has_waited: bool| {
             let reads_residues =
                 extent(row) == RESIDUE_EXTENT && streams(row) != [field::A_NONE; 2];
             let reads_ahead = is_linear_row(row) && is_set(field::SKIP, row);
-            (reads_residues && !waits_for_products(row))
-                || (reads_ahead && !is_set(field::SETTLE, row))
+            (reads_residues && !has_waited) || (reads_ahead && !is_set(field::SETTLE, row))
         };
         // Only a direct engine's `setmod` gives this register a number.
         let reads_unset =
@@ -94,7 +101,8 @@ impl Footprint {
         Footprint {
             reads_summary: needed_first(rows, uses_flag, is_linear_row),
             reads_quotient: needed_first(rows, reduces, loads_quotient),
-            reads_leftovers: rows.iter().any(|&row| reads_too_soon(row) || reads_unset(row)),
+            reads_leftovers: with_waits(rows)
+                .any(|(row, has_waited)| reads_too_soon(row, has_waited) || reads_unset(row)),
             ..Footprint::default()
         }
     }
@@ -106,7 +114,7 @@ impl Footprint {
         let reads_result = |row| streams(row).contains(&field::A_D);
         let stale_result = !built_in.reads_result() && needed_first(rows, reads_result, writes);
         let stale_quotient = rows.iter().any(|&row| loads_quotient(row) && !built_in.has_on_m(row));
-        let mut streaming = rows.iter().copied().filter(|&row| !loads_quotient(row));
+        let mut streaming = with_waits(rows).filter(|&(row, _)| !loads_quotient(row));
         Footprint {
             reads_summary: own.reads_summary
                 || (built_in.any(is_linear_row) && !any(is_linear_row)),
@@ -114,7 +122,10 @@ impl Footprint {
                 || stale_result
                 || stale_quotient
                 || (built_in.any(writes) && !any(writes))
-                || streaming.any(|row| !built_in.has_inputs_of(row)),
+                || streaming.any(|(row, has_waited)| !built_in.has_inputs_of(row, has_waited)),
+            reads_back: !built_in.is_on_residues()
+                && !built_in.reads_result()
+                && rows.iter().copied().any(reads_result),
             strays: rows.iter().any(|&row| writes(row) && !built_in.has_result_of(row)),
             pace: rows.iter().map(|&row| built_in.pace_of(row)).max().unwrap_or_default(),
             ..own
@@ -126,6 +137,7 @@ impl Footprint {
             reads_summary: self.reads_summary || other.reads_summary,
             reads_quotient: self.reads_quotient || other.reads_quotient,
             reads_leftovers: self.reads_leftovers || other.reads_leftovers,
+            reads_back: self.reads_back || other.reads_back,
             strays: self.strays || other.strays,
             pace: self.pace.max(other.pace),
         }
@@ -169,7 +181,7 @@ impl BuiltIn<'_> {
     }
 
     /// Whether all that a row reads is there, and has been written by the time that it is read.
-    fn has_inputs_of(&self, row: u64) -> bool {
+    fn has_inputs_of(&self, row: u64, has_waited: bool) -> bool {
         let reads_nothing = streams(row) == [field::A_NONE; 2]
             && !is_set(field::M, row)
             && uses_of_e(row) == [false; 3];
@@ -180,7 +192,7 @@ impl BuiltIn<'_> {
         // `measure` and `field` do not wait, as no product is written to an integer.
         let product_is_awaited =
             !is_engine_row(row) || self.is_on_residues() || self.any(is_engine_row);
-        let waits = waits_for_products(row) || !self.any(waits_for_products);
+        let waits = has_waited || with_waits(self.0).all(|(_, waits)| !waits);
         let has_operands = self.any(|known| extent(known) == extent(row) && !loads_quotient(known))
             && streams(row).into_iter().all(|source| self.has_number(source))
             && self.has_on_m(row)

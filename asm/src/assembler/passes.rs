@@ -2,10 +2,11 @@
 
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::secrets::{self, Leak};
-use crate::assembler::analysis::{doomed, exposure, lifetimes, unset};
-use crate::assembler::expand::{self, Defines, Expansion, expand};
-use crate::assembler::link::{self, Linked, link};
+use crate::assembler::analysis::{doomed, exposure, unset};
+use crate::assembler::expand::{self, Defines, Economy, Expansion, expand};
+use crate::assembler::link::{self, DoesNotFit, Linked, Resource, link};
 use crate::assembler::program::{Program, Register};
+use crate::assembler::syntax::Statement;
 use crate::assembler::syntax::diagnostic::{self, Diagnostic};
 use crate::assembler::syntax::rejection;
 use crate::assembler::syntax::sources::{Origin, Sources};
@@ -55,7 +56,7 @@ fn refuse_defines<'a>(mut unused: impl Iterator<Item = &'a String>) -> Result<()
 }
 
 pub(super) fn assemble_file(
-    mut sources: Sources,
+    sources: Sources,
     file: usize,
     core: &Core,
     options: &Options,
@@ -78,9 +79,28 @@ pub(super) fn assemble_file(
         });
     }
 
-    let Expansion { program, mut errors, mut warnings, unused_defines } =
-        expand(&mut sources, (file, &statements), errors, core, &options.defines)
+    let mut economy = Economy::default();
+    loop {
+        let (tried, source) = (economy, (file, &statements[..], errors.clone()));
+        let assembly = assemble_program(sources.clone(), source, core, options, &mut economy);
+        if economy == tried {
+            return assembly;
+        }
+    }
+}
+
+/// If it fails for want of something that an economy saves, it turns that one on.
+fn assemble_program(
+    mut sources: Sources,
+    (file, statements, errors): (usize, &[Statement], Vec<Diagnostic>),
+    core: &Core,
+    options: &Options,
+    economy: &mut Economy,
+) -> Result<Assembly> {
+    let Expansion { program, mut errors, mut warnings, unused_defines, slots_ran_out } =
+        expand(&mut sources, (file, statements), errors, core, (&options.defines, *economy))
             .map_err(|error| rejection::of(vec![error], &sources))?;
+    economy.slots_by_entry |= slots_ran_out;
     let Some(mut program) = program else { return Err(rejection::of(errors, &sources)) };
     if errors.is_empty() {
         refuse_defines(unused_defines.iter())?;
@@ -88,7 +108,7 @@ pub(super) fn assemble_file(
     if !core.is_constant_time() && !options.allow_variable_time {
         errors.extend(secrets::refuse_all(&program).err());
     }
-    let graph = void_tables(&mut program).and_then(|()| Graph::of(&program));
+    let graph = prepare_tables(&mut program).and_then(|()| Graph::of(&program));
     let graph = match graph {
         Ok(graph) => graph,
         Err(last) => return Err(refuse(errors, last, &sources)),
@@ -100,16 +120,21 @@ pub(super) fn assemble_file(
         return Err(rejection::of(errors, &sources));
     }
     warnings.extend(possible_errors.into_iter().chain(exposure::check(&graph)));
-    let linked = link(&graph, &secrets.readers, core)?;
+    let linked = link(&graph, &secrets.readers, core, &sources).inspect_err(|error| {
+        let lacks_registers = error
+            .downcast_ref::<DoesNotFit>()
+            .is_some_and(|fit| fit.resource == Resource::Registers);
+        economy.tables_as_arrays |= lacks_registers;
+    })?;
     warnings.extend(link::size_warnings(&program, &linked.image.description));
     let warnings = rejection::in_order(warnings, &sources);
     Ok(Assembly { sources, linked, leaks: secrets.leaks, warnings, program: Some(program) })
 }
 
-fn void_tables(program: &mut Program) -> diagnostic::Result<()> {
+fn prepare_tables(program: &mut Program) -> diagnostic::Result<()> {
     if program.registers.iter().any(Register::is_table) {
-        let pairs = lifetimes::tables_to_void(&Graph::of(program)?);
-        voiding::insert(program, &pairs);
+        let plan = voiding::Plan::of(&Graph::of(program)?);
+        voiding::insert(program, &plan);
     }
     Ok(())
 }

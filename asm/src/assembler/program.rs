@@ -5,6 +5,7 @@ use crate::assembler::footprint::Footprint;
 use crate::assembler::syntax::diagnostic::{Site, Span};
 use crate::spec::image::{ErrorName, SizeRule};
 use num_bigint::{BigInt, BigUint};
+use std::collections::HashMap;
 
 /// What the routine of a user's instruction has before its name.
 pub const OWN_PREFIX: &str = "own_";
@@ -12,12 +13,34 @@ pub const OWN_PREFIX: &str = "own_";
 pub type RegisterId = usize;
 pub type LabelId = usize;
 
+/// What an array's entries are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Holds {
+    Smalls,
+    Integers,
+    /// Unless they are constants, each ends in a digit that says whether it has been written.
+    Residues {
+        modulus: RegisterId,
+    },
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Small,
     Integer,
-    Residue { modulus: RegisterId },
-    Table { modulus: RegisterId, entries: u32 },
+    Residue {
+        modulus: RegisterId,
+    },
+    /// Residues with a machine register for each, which makes a look-up quick.
+    Table {
+        modulus: RegisterId,
+        entries: u32,
+    },
+    /// A table with one machine register, from which each entry's address is worked out.
+    Array {
+        holds: Holds,
+        entries: u32,
+    },
     Modulus,
 }
 
@@ -60,6 +83,8 @@ pub enum Operand {
     Window(u32),
     /// The number of a register, as a value.
     NumberOf(RegisterId),
+    /// The address of a table's last entry.
+    LastEntry(RegisterId),
     Label(LabelId),
     /// 1 if the instruction's step can read a secret, else 0.
     Secrecy,
@@ -119,6 +144,12 @@ pub struct Step {
     pub timed: Vec<RegisterId>,
     /// Registers that it needs only while it runs, and whose values it does not read.
     pub scratch: Vec<RegisterId>,
+    /// The integers whose `size` it takes.
+    pub measures: Vec<RegisterId>,
+    /// The tables that it makes ready, each with a bit for each entry in which it does so.
+    pub prepares: Vec<(RegisterId, u32)>,
+    /// The entry that it writes of an array, for traces.
+    pub index: Option<Term>,
     /// Registers that may trade places.
     pub renames: Vec<RegisterId>,
     /// The integer that becomes a modulus.
@@ -155,6 +186,7 @@ pub struct Routine {
 }
 
 /// An expression of `.assert` or `.print`, on whole numbers.
+#[derive(Clone)]
 pub enum Term {
     Number(BigInt),
     Register(RegisterId),
@@ -198,6 +230,10 @@ pub struct Program {
     pub probes: Vec<Probe>,
     /// The inputs and outputs whose bytes come least significant first.
     pub little_endian: Vec<RegisterId>,
+    /// The inputs and outputs that are strings of bytes, with the rule for their length.
+    pub byte_strings: Vec<(RegisterId, SizeRule)>,
+    /// The label at which the code of each entry and procedure begins, and its name.
+    pub bodies: Vec<(LabelId, String)>,
 }
 
 impl Register {
@@ -208,13 +244,27 @@ impl Register {
     /// The modulus of a residue or table.
     pub fn modulus(&self) -> Option<RegisterId> {
         match self.kind {
-            Kind::Residue { modulus } | Kind::Table { modulus, .. } => Some(modulus),
+            Kind::Residue { modulus }
+            | Kind::Table { modulus, .. }
+            | Kind::Array { holds: Holds::Residues { modulus }, .. } => Some(modulus),
             _ => None,
         }
     }
 
     pub fn is_table(&self) -> bool {
-        matches!(self.kind, Kind::Table { .. })
+        matches!(self.kind, Kind::Table { .. } | Kind::Array { .. })
+    }
+
+    /// How many values it holds.
+    pub fn entries(&self) -> u32 {
+        match self.kind {
+            Kind::Table { entries, .. } | Kind::Array { entries, .. } => entries,
+            _ => 1,
+        }
+    }
+
+    pub fn is_constant(&self) -> bool {
+        matches!(self.role, Role::Constant(_))
     }
 }
 
@@ -239,6 +289,22 @@ impl Program {
         }
     }
 
+    /// For each item, the name of the entry or procedure that it belongs to.
+    pub fn body_names(&self) -> Vec<&str> {
+        let starts: HashMap<LabelId, &str> =
+            self.bodies.iter().map(|(label, name)| (*label, name.as_str())).collect();
+        let mut current = "";
+        self.items
+            .iter()
+            .map(|item| {
+                if let Item::Label(label) = item {
+                    current = starts.get(label).unwrap_or(&current);
+                }
+                current
+            })
+            .collect()
+    }
+
     /// The item at which each label stands.
     pub fn label_positions(&self) -> Vec<Option<usize>> {
         let mut positions = vec![None; self.labels];
@@ -250,7 +316,10 @@ impl Program {
         positions
     }
 
+    /// Those that a `setmod` voids.
     pub fn residues_of(&self, modulus: RegisterId) -> impl Iterator<Item = RegisterId> {
-        (0..self.registers.len()).filter(move |&id| self.registers[id].modulus() == Some(modulus))
+        (0..self.registers.len()).filter(move |&id| {
+            self.registers[id].modulus() == Some(modulus) && !self.registers[id].is_constant()
+        })
     }
 }

@@ -248,7 +248,7 @@ pub struct Run {
     /// Print each instruction with its cycle, line and values, secrets included
     #[arg(long)]
     pub trace: bool,
-    /// Print cycles and stalls by line and by routine, and how busy the multipliers were
+    /// Print cycles and stalls by line, procedure and routine, and how busy the multipliers were
     #[arg(long)]
     pub profile: bool,
     /// Write how the rows and products overlap, as JSON for Perfetto

@@ -51,32 +51,38 @@ fn heading(image: &Image) -> Result<Vec<String>> {
 
 fn entry(image: &Image, number: usize, start: String) -> Vec<String> {
     let entry = &image.description.entries[number];
-    let operand = |name: &str, slot: u32, little_endian: bool| {
-        let [at, bits] = [operand_field::POINTER, operand_field::CAPACITY]
+    let operand = |name: &str, slot: u32, bits: Option<u32>, little_endian: bool| {
+        let [at, capacity] = [operand_field::POINTER, operand_field::CAPACITY]
             .map(|field| field.get(image.control[slot as usize]));
         let endian = if little_endian { ", endian=little" } else { "" };
-        format!("{name}, slot={slot}, at={at}, bits={bits}{endian}")
+        format!("{name}, slot={slot}, at={at}, bits={}{endian}", bits.unwrap_or(capacity))
+    };
+    let like = |rule: &SizeRule| match rule {
+        SizeRule::Own => String::new(),
+        SizeRule::Like(other) => format!(", like={other}"),
+        SizeRule::Bits(bits) => format!(", like={bits}"),
     };
     let mut text = vec![format!("\n.entry {}, at={start}", entry.name)];
     for input in &entry.inputs {
-        let secret = if input.secret { ", secret=1" } else { "" };
-        let like = match &input.size {
-            SizeRule::Own => String::new(),
-            SizeRule::Like(other) => format!(", like={other}"),
-            SizeRule::Bits(bits) => format!(", like={bits}"),
-        };
+        let (secret, bytes) = (
+            if input.secret { ", secret=1" } else { "" },
+            if input.is_bytes { ", bytes=1" } else { "" },
+        );
+        let operand = operand(&input.name, input.slot, Some(input.bits), input.little_endian);
+        text.push(format!("{INDENT}.input  {operand}{secret}{bytes}{}", like(&input.size)));
+    }
+    for output in &entry.outputs {
+        let capacity = operand_field::CAPACITY.get(image.control[output.slot as usize]);
+        let bits = output.little_endian_bytes.map(|bytes| capacity.min(8 * bytes));
+        let bytes = output
+            .string_size
+            .as_ref()
+            .map_or(String::new(), |rule| format!(", bytes=1{}", like(rule)));
         text.push(format!(
-            "{INDENT}.input  {}{secret}{like}",
-            operand(&input.name, input.slot, input.little_endian)
+            "{INDENT}.output {}{bytes}",
+            operand(&output.name, output.slot, bits, bits.is_some())
         ));
     }
-    let outputs = entry.outputs.iter();
-    text.extend(outputs.map(|output| {
-        format!(
-            "{INDENT}.output {}",
-            operand(&output.name, output.slot, output.little_endian_bytes.is_some())
-        )
-    }));
     text.push(".end".into());
     text
 }

@@ -119,8 +119,10 @@ impl<'a> Follower<'a> {
                         "{line}: the result exceeds `bound`, which no residue may"
                     )));
                 }
-                let written =
-                    ran.writes.iter().map(|&id| self.values.read(id, model, latest.indexed));
+                let written = ran
+                    .writes
+                    .iter()
+                    .filter_map(|&id| self.values.read(id, ran, model, latest.indexed));
                 let finished = Finished { written: written.collect(), branched: latest.branches };
                 self.finished.insert(latest.step, finished);
             }

@@ -4,6 +4,7 @@
 //! on. Each cycle thus belongs to one line and one routine, and work that hides behind a row costs nothing.
 
 use super::Subject;
+use crate::assembler::program::{Flow, Item};
 use crate::assembler::syntax::diagnostic::Span;
 use crate::model::{Row, RowTimes};
 use crate::spec::core::{Core, Engine};
@@ -146,6 +147,24 @@ impl<'a> Profile<'a> {
             .collect()
     }
 
+    /// A procedure's cycles are those of its own lines, without the procedures that it calls.
+    fn bodies(&self) -> Vec<(String, Cost)> {
+        let program = self.subject.program;
+        let (names, mut bodies) = (program.body_names(), BTreeMap::<&str, Cost>::new());
+        for (step, cost) in &self.steps {
+            let sum = bodies.entry(step.map_or("(start)", |step| names[step])).or_default();
+            let ends = step.is_none_or(|step| {
+                matches!(program.step_at(step).0.flow, Flow::Return | Flow::Stop)
+            });
+            *sum = Cost {
+                runs: sum.runs + if ends { cost.runs } else { 0 },
+                cycles: sum.cycles + cost.cycles,
+                stalls: sum.stalls + cost.stalls,
+            };
+        }
+        bodies.into_iter().map(|(name, cost)| (name.into(), cost)).collect()
+    }
+
     fn routines(&self) -> Vec<(String, Cost)> {
         let mut routines: BTreeMap<String, Cost> = BTreeMap::new();
         for (address, cost) in &self.routines {
@@ -163,6 +182,15 @@ impl<'a> Profile<'a> {
     pub fn print(&self, out: &mut dyn Write) -> Result<()> {
         let total = self.steps.values().map(|cost| cost.cycles).sum();
         table(out, "line", self.lines(), total)?;
+        if self
+            .subject
+            .program
+            .items
+            .iter()
+            .any(|item| matches!(item, Item::Step(step, _) if step.flow == Flow::Return))
+        {
+            table(out, "entry or procedure", self.bodies(), total)?;
+        }
         table(out, "routine", self.routines(), total)?;
         writeln!(
             out,

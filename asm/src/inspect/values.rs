@@ -3,7 +3,7 @@
 
 use super::Subject;
 use crate::assembler::arithmetic::fold_in_probe;
-use crate::assembler::program::{Kind, RegisterId, Role, Term};
+use crate::assembler::program::{Kind, RegisterId, Role, Step, Term};
 use crate::model::Model;
 use crate::spec::job::Job;
 use num_bigint::{BigInt, BigUint};
@@ -42,12 +42,19 @@ impl<'a> Values<'a> {
                 _ => None,
             };
             self.known.extend(value.map(|value| ((id, 0), value)));
+            if register.is_table() && register.modulus().is_none() {
+                self.known
+                    .extend((0..register.entries()).map(|entry| ((id, entry), BigUint::ZERO)));
+            }
         }
     }
 
     /// Where in the register file a register begins, or a table's `indexed` entry is.
     fn number(&self, id: RegisterId, indexed: u32) -> u32 {
-        if self.subject.program.registers[id].is_table() { indexed } else { self.first_number(id) }
+        match self.subject.program.registers[id].kind {
+            Kind::Table { .. } => indexed,
+            _ => self.first_number(id),
+        }
     }
 
     fn first_number(&self, id: RegisterId) -> u32 {
@@ -55,30 +62,53 @@ impl<'a> Values<'a> {
     }
 
     /// What a step has just written. A residue is given as the number that it stands for.
-    pub fn read(&mut self, id: RegisterId, model: &Model, indexed: u32) -> (Cell, Option<BigUint>) {
-        let number = self.number(id, indexed);
-        let value = match self.subject.program.registers[id].kind {
-            Kind::Small => Some(model.small(number).into()),
-            Kind::Integer => model.integer(number),
-            Kind::Modulus => model.modulus(number),
-            Kind::Residue { modulus } | Kind::Table { modulus, .. } => {
-                self.residue(number, self.first_number(modulus), model)
+    pub fn read(
+        &mut self,
+        id: RegisterId,
+        step: &Step,
+        model: &Model,
+        indexed: u32,
+    ) -> Option<(Cell, Option<BigUint>)> {
+        let (register, number) = (&self.subject.program.registers[id], self.number(id, indexed));
+        let entry = match register.kind {
+            Kind::Array { .. } => {
+                (self.evaluate(step.index.as_ref()?).ok()? & BigInt::from(u16::MAX)).to_u32()?
             }
+            _ => 0,
         };
-        ((id, number.wrapping_sub(self.first_number(id))), value)
+        let value = match (&register.kind, register.modulus()) {
+            (_, Some(modulus)) => {
+                self.residue(number, entry * register.digits, self.first_number(modulus), model)
+            }
+            (Kind::Small, _) => Some(model.small(number).into()),
+            (Kind::Integer, _) => model.integer(number),
+            (Kind::Modulus, _) => model.modulus(number),
+            _ => model.digits(number, entry * register.digits, register.digits),
+        };
+        Some(((id, number.wrapping_sub(self.first_number(id)) + entry), value))
     }
 
     pub fn exceeds_bound(&self, id: RegisterId, model: &Model, indexed: u32) -> bool {
-        let context = self.subject.program.registers[id].modulus().map(|id| self.first_number(id));
-        context.is_some_and(|context| model.exceeds_bound(self.number(id, indexed), context))
+        match self.subject.program.registers[id].kind {
+            Kind::Residue { modulus } | Kind::Table { modulus, .. } => {
+                model.exceeds_bound(self.number(id, indexed), self.first_number(modulus))
+            }
+            _ => false,
+        }
     }
 
-    fn residue(&mut self, number: u32, context: u32, model: &Model) -> Option<BigUint> {
+    fn residue(
+        &mut self,
+        number: u32,
+        first_digit: u32,
+        context: u32,
+        model: &Model,
+    ) -> Option<BigUint> {
         let modulus = model.modulus(context).filter(|modulus| !modulus.is_zero())?;
-        let (stored, bits) = model.residue(number, context)?;
+        let (digits, bits) = model.residue_shape(context);
         let inverse = self.inverses.entry((modulus.clone(), bits));
         let inverse = inverse.or_insert_with(|| (BigUint::one() << bits).modinv(&modulus));
-        Some(stored * inverse.as_ref()? % modulus)
+        Some(model.digits(number, first_digit, digits)? * inverse.as_ref()? % modulus)
     }
 
     pub fn set(&mut self, cell: Cell, value: Option<BigUint>) {

@@ -131,8 +131,12 @@ impl Model {
             let computed =
                 self.datapath.run(&row).inspect_err(|_| self.datapath.blank_result(&row));
             let times = run.clock.row(&row, steps, &self.core);
+            // A row that reads too soon gets old digits, which the judge could not follow.
+            if run.error.is_none() || self.judge.is_some() {
+                run.hazards.check(&row, &times)?;
+            }
             if run.error.is_none() {
-                run.hazards.check(&row, &times).and(computed)?;
+                computed?;
             }
             observer.row(start, &row, &times);
             if control_field::END.get(word) == 1 {

@@ -37,6 +37,18 @@ impl Model {
         self.datapath.memory.read(register, 0, register.length.into()).ok()
     }
 
+    /// Digits of the table that a register points at.
+    pub fn digits(&self, number: u32, first: u32, count: u32) -> Option<BigUint> {
+        let value = self.small(number).checked_add(first.try_into().ok()?)?;
+        self.datapath.memory.read(Register { value, length: count as u16 }, 0, count).ok()
+    }
+
+    /// The digits of each residue of a modulus, and the bits of its R.
+    pub fn residue_shape(&self, context: u32) -> (u32, u32) {
+        let digits = u32::from(self.in_context(context, control_field::M_SHAPE).length);
+        (digits, digits * self.core.digit_bits)
+    }
+
     fn in_context(&self, context: u32, source: u32) -> Register {
         self.registers[(context + source - control_field::M_REDUCER) as usize]
     }
@@ -46,19 +58,12 @@ impl Model {
         self.datapath.memory.read_modulus(register, register.length.into()).ok()
     }
 
-    /// A residue as it is stored, and the bits of the R that it has been multiplied by.
-    pub fn residue(&self, number: u32, context: u32) -> Option<(BigUint, u32)> {
-        let length = self.in_context(context, control_field::M_SHAPE).length;
-        let register = Register { length, ..self.registers[number as usize] };
-        let stored = self.datapath.memory.read(register, 0, length.into()).ok()?;
-        Some((stored, u32::from(length) * self.core.digit_bits))
-    }
-
     /// Whether a residue is too large for the engine, and for sums, to be right.
     pub fn exceeds_bound(&self, number: u32, context: u32) -> bool {
         let bound = self.in_context(context, control_field::M_BOUND);
         let bound = self.datapath.memory.read_modulus(bound, bound.length.into()).ok();
-        self.residue(number, context).zip(bound).is_some_and(|((stored, _), bound)| stored > bound)
+        let stored = self.digits(number, 0, self.residue_shape(context).0);
+        stored.zip(bound).is_some_and(|(stored, bound)| stored > bound)
     }
 
     /// The register that `index` chose last.

@@ -1,13 +1,15 @@
 //! An entry as its caller sees it: numbers by name go in, and numbers by name come out.
 
-use crate::spec::image::{Description, EntryDescription};
+use crate::spec::image::{Description, EntryDescription, OutputDescription, SizeRule};
 use crate::spec::job::{ASSERTION_FAILED, Job, Outcome, Refusal, SECRET_LEAK, Timing, refusal};
-use crate::spec::{isa, sizes};
+use crate::spec::{bytes, isa, sizes};
 use num_bigint::BigUint;
 
 #[derive(Clone, Debug)]
 pub struct Finished {
     pub outputs: Vec<(String, BigUint)>,
+    /// The outputs that are strings of bytes, again.
+    pub strings: Vec<(String, Vec<u8>)>,
     pub timing: Timing,
 }
 
@@ -47,11 +49,44 @@ impl<'a> Callee<'a> {
         })
     }
 
+    fn string(
+        self,
+        output: &OutputDescription,
+        value: &BigUint,
+        job: &Job,
+    ) -> Option<(String, Vec<u8>)> {
+        let bits = match output.string_size.as_ref()? {
+            SizeRule::Own => 0,
+            SizeRule::Bits(bits) => *bits,
+            SizeRule::Like(name) => self
+                .entry()
+                .inputs
+                .iter()
+                .position(|input| input.name == *name)
+                .map_or(0, |at| job.inputs[at].bits),
+        };
+        Some((
+            output.name.clone(),
+            bytes::of_number(
+                value,
+                bits.div_ceil(8) as usize,
+                output.little_endian_bytes.is_some(),
+            ),
+        ))
+    }
+
     pub fn result(self, job: &Job, outcome: Outcome) -> Result<Finished, Refusal> {
         match outcome {
             Outcome::Done { outputs, timing } => {
                 let names = self.entry().outputs.iter().map(|output| output.name.clone());
-                Ok(Finished { outputs: names.zip(outputs).collect(), timing })
+                let strings = self
+                    .entry()
+                    .outputs
+                    .iter()
+                    .zip(&outputs)
+                    .filter_map(|(output, value)| self.string(output, value, job))
+                    .collect();
+                Ok(Finished { outputs: names.zip(outputs).collect(), strings, timing })
             }
             Outcome::Refuted { message } => Err(refusal(ASSERTION_FAILED, message)),
             Outcome::Leaked { decision, address, line } => {

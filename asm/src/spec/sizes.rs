@@ -57,7 +57,11 @@ impl Sizes<'_> {
     /// run, which is as public as the key's.
     fn why_length_shows(&self, at: usize) -> Option<&'static str> {
         let input = &self.inputs[at];
-        if !input.secret || self.declared(at).is_some() || self.lengths[at] > input.bits {
+        if !input.secret
+            || input.is_bytes
+            || self.declared(at).is_some()
+            || self.lengths[at] > input.bits
+        {
             return None;
         }
         match self.usual(at) {

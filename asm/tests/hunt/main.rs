@@ -34,12 +34,13 @@ const FEATURES: [&str; 9] = [
 ];
 
 fn core(shape: &str) -> Core {
-    let keys = shape.split(' ').chain(["max_bits=128", "memory_digits=1024", "modulus_digits=256"]);
+    let keys = shape.split(' ').chain(["max_bits=128", "memory_digits=2048", "modulus_digits=256"]);
     keys.fold(Core::default(), |core, key| core.with(key).unwrap())
 }
 
 /// Tries programs until `count` have been accepted and run to their ends.
-fn hunt(shape: usize, count: u64, on_rtl: bool, tally: &mut BTreeMap<String, u64>) {
+fn hunt(shape: usize, count: u64, on_rtl: bool) -> BTreeMap<String, u64> {
+    let mut tally = BTreeMap::new();
     let core = core(SHAPES[shape]);
     let mut simulator = on_rtl.then(|| rtl::start(&core).unwrap());
     let mut note = |what: &str| *tally.entry(what.into()).or_default() += 1;
@@ -85,11 +86,19 @@ fn hunt(shape: usize, count: u64, on_rtl: bool, tally: &mut BTreeMap<String, u64
             .filter(|feature| source.contains(**feature))
             .for_each(|feature| note(feature));
     }
+    tally
 }
 
 fn run(shapes: usize, programs: u64, on_rtl: bool) {
-    let mut tally = BTreeMap::new();
-    (0..shapes).for_each(|shape| hunt(shape, programs / shapes as u64, on_rtl, &mut tally));
+    let mut tally: BTreeMap<String, u64> = BTreeMap::new();
+    std::thread::scope(|scope| {
+        let hunts: Vec<_> = (0..shapes)
+            .map(|shape| scope.spawn(move || hunt(shape, programs / shapes as u64, on_rtl)))
+            .collect();
+        for (what, count) in hunts.into_iter().flat_map(|hunt| hunt.join().unwrap()) {
+            *tally.entry(what).or_default() += count;
+        }
+    });
     println!("{tally:#?}");
     let endings = ["outputs", "unset-entry", "bad-index", "even-modulus", "overflow", "mine"]
         .map(|code| format!("runs that end with {code}"));
@@ -120,7 +129,7 @@ fn more_programs_do_not_leak() {
 }
 
 #[test]
-#[ignore = "takes about twenty minutes"]
+#[ignore = "takes about ten minutes"]
 fn many_programs_do_not_leak() {
     run(SHAPES.len(), 200_000, false);
 }

@@ -12,7 +12,8 @@ const REGISTERS: &str = "\
 .residue x1a, x1b, x1c, t1[3], mod=m1
 .integer u0a, u1a, unwritten
 .integer u0b, u1b, bits=70
-.small s0a, s0b, s1a, s1b
+.integer integers0[3], integers1[3]
+.small s0a, s0b, s1a, s1b, smalls0[4], smalls1[4]
 ";
 
 const FIRST_VALUES: &str = "\
@@ -42,7 +43,15 @@ fn entry(writer: &mut Writer) -> String {
     let mut text = String::new();
     writer.tables.truncate(2);
     if writer.rng.bool() {
-        text += ".residue late1[3], mod=m1\n";
+        // The longer one has a single register.
+        text += pick(
+            writer.rng,
+            &[
+                ".residue late1[3], mod=m1\n",
+                ".residue late1[3], mod=m1\n",
+                ".residue late1[129], mod=m1\n",
+            ],
+        );
         writer.tables.push("late1");
     }
     text += FIRST_VALUES;

@@ -69,8 +69,9 @@ const SLIPS: [&str; 14] = [
 pub fn replacement(rng: &mut Rng) -> String {
     let (name, row) = BUILT_IN[rng.usize(..BUILT_IN.len())];
     let mut fields: Vec<&str> = row.split(", ").collect();
-    let mut other_row = String::new();
-    match rng.u8(..5) {
+    let (mut other_row, mut later_row) = (String::new(), "");
+    match rng.u8(..6) {
+        5 => later_row = "row a=d, d=d, write\n",
         0 => drop(fields.remove(rng.usize(..fields.len()))),
         1 => {
             other_row =
@@ -83,7 +84,7 @@ pub fn replacement(rng: &mut Rng) -> String {
         }
     }
     format!(
-        ".routine {name}{}\n{other_row}row {}\n.end\n",
+        ".routine {name}{}\n{other_row}row {}\n{later_row}.end\n",
         pick(rng, &["", ", constant_time"]),
         fields.join(", ")
     )

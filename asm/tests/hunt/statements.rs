@@ -25,10 +25,16 @@ impl Writer<'_> {
     }
 
     fn small(&mut self, side: usize) -> String {
+        if self.rng.u8(..12) == 0 {
+            return format!("smalls{side}[s{side}a & 3]");
+        }
         format!("s{}{}", self.side(side), self.pick(&["a", "b"]))
     }
 
     fn variable(&mut self, side: usize) -> String {
+        if self.rng.u8(..12) == 0 {
+            return format!("integers{side}[s{side}b % 3]");
+        }
         format!("u{}{}", self.side(side), self.pick(&["a", "b"]))
     }
 
@@ -102,6 +108,9 @@ impl Writer<'_> {
             4 => format!("sel {d}, {}, {a}, {b}", self.small(side)),
             5 => format!("swap {d}, {}, {}", self.variable(side), self.small(side)),
             6 => format!("mov {d}, {}", self.small(side)),
+            9 if self.rng.bool() => {
+                format!("extract {d}, {a}, {} & 63, {} & 63", self.small(side), self.small(1))
+            }
             7 | 8 if self.has_own => format!("on_integers {d}, {a}, {b}"),
             _ => format!("mov {d}, {a}"),
         }
@@ -154,7 +163,19 @@ impl Writer<'_> {
             5..=7 => self.spend_time(),
             8 | 9 if self.reveals => {
                 let name = self.pick(&[
-                    "s0a", "s1a", "s1b", "u0a", "u1a", "x0a", "x1a", "m0", "m1", "t0", "t1", "k",
+                    "s0a",
+                    "s1a",
+                    "s1b",
+                    "u0a",
+                    "u1a",
+                    "x0a",
+                    "x1a",
+                    "m0",
+                    "m1",
+                    "t0",
+                    "t1",
+                    "k",
+                    "integers0",
                 ]);
                 format!("reveal {name}, \"a test\"")
             }

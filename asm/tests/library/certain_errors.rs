@@ -32,6 +32,7 @@ fn a_loop_that_must_pass_the_end_of_a_table_is_refused() {
     let program = |body: &str| format!("{HEAD}setmod m, 11\nenter x, a\n{body}\n.end");
     for body in [
         ".for i in 0..9\nmov t[i], x",
+        ".proc p\n.end\n.for i in 0..9\ncall p\nmov t[i], x",
         ".for i in 0..8, from_top\nmov t[i - 1], x",
         ".for i in 0..3\n.for j in 0..3\nmov t[3 * i + j], x\n.end",
     ] {

@@ -56,6 +56,20 @@ fn a_marked_value_may_decide_no_branch_or_length() {
         (format!("{bit}cmov r12, r11, r21\nrun copy, r12, r11, r0\n{public}{branch}"), true),
         (format!("{bit}li r31, 0\nindex r21, 30\nli r7, 1\njz r31, end"), true),
         (format!("{bit}li r32, 0\nindex r21, 30\nli r7, 1\njz r32, end"), false),
+        (
+            format!(
+                "{bit}li r13, 0\nadd r13, r12, r21\nrun copy, r13, r11, r0\n{}{branch}",
+                take("r13")
+            ),
+            false,
+        ),
+        (
+            format!(
+                "{bit}add r13, r12, r21\nrun copy, r13, r11, r0\nadd r14, r12, 1\nrun copy, r14, r11, r0\n{}{branch}",
+                take("r13")
+            ),
+            true,
+        ),
         (revealed(""), false),
         (revealed(", skipped_by=\"6\""), true),
     ] {

@@ -125,6 +125,17 @@ fn a_replaced_routine_is_followed_wherever_it_reads() {
 }
 
 #[test]
+fn a_routine_that_reads_its_result_back_taints_a_modulus_and_nothing_else() {
+    let program = |body: &str| {
+        format!(
+            ".routine copy\nrow a=a, d=d, write\nrow a=d, d=d, write, wait=none\n.end\n{HEAD}{body}{SPEND_TIME}"
+        )
+    };
+    accepted(&program("mov u, n"));
+    assert_eq!(refused(&program("setmod m, n\nenter x, 1\nleave u, x")).0, [".while s"]);
+}
+
+#[test]
 fn size_finds_an_integer_s_own_length_before_a_repoint() {
     let assembly =
         accepted(&format!("{HEAD}mov s, size(v)\n.while s\nmov s, s - 1\n.end\nrepoint\nmov v, k"));

@@ -76,12 +76,16 @@ impl Access {
             routines().find(|routine| test(routine)).and_then(|routine| routine.heading)
         };
 
-        let is_read =
-            [footprint.reads_summary, footprint.reads_quotient, footprint.reads_leftovers];
+        let reads_leftovers =
+            footprint.reads_leftovers || (footprint.reads_back && step.binds.is_some());
+        let is_read = [footprint.reads_summary, footprint.reads_quotient, reads_leftovers];
         let hidden = Hidden::ALL.into_iter().zip(is_read).filter(|(_, is_read)| *is_read);
         access.reads.extend(hidden.map(|(hidden, _)| hidden.id(program)));
         access.prying_routine = heading(|Routine { footprint, .. }| {
-            footprint.reads_summary || footprint.reads_quotient || footprint.reads_leftovers
+            footprint.reads_summary
+                || footprint.reads_quotient
+                || footprint.reads_leftovers
+                || footprint.reads_back
         });
         access.stray_routine = heading(|routine| routine.footprint.strays);
         access.leave(Hidden::Summary.id(program), runs, is_linear_row);
@@ -119,8 +123,9 @@ impl Access {
 }
 
 fn decides_pace(step: &Step, pace: Pace, program: &Program) -> Vec<RegisterId> {
-    let steers =
-        |&id: &RegisterId| matches!(program.registers[id].kind, Kind::Small | Kind::Table { .. });
+    let steers = |&id: &RegisterId| {
+        program.registers[id].kind == Kind::Small || program.registers[id].is_table()
+    };
     match pace {
         Pace::Lengths => Vec::new(),
         Pace::Steering => step.reads.iter().copied().filter(steers).chain(step.binds).collect(),

@@ -2,7 +2,7 @@
 //! sees it with the facts of that call.
 
 use super::access::Hidden;
-use crate::assembler::program::{Flow, Item, Program, Step};
+use crate::assembler::program::{Flow, Item, Program, RegisterId, Step};
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result, Site};
 use fixedbitset::FixedBitSet;
 use std::collections::{BTreeSet, HashMap};
@@ -24,6 +24,15 @@ pub struct Node<'a> {
     pub entry: usize,
     pub next: Vec<usize>,
     pub previous: Vec<usize>,
+}
+
+impl Node<'_> {
+    /// Every register that it needs.
+    pub fn needs(&self) -> impl Iterator<Item = RegisterId> {
+        let Step { reads, writes, scratch, prepares, .. } = self.step;
+        let prepared = prepares.iter().filter(|(_, entries)| entries >> self.entry & 1 == 1);
+        reads.iter().chain(writes).chain(scratch).copied().chain(prepared.map(|(table, _)| *table))
+    }
 }
 
 pub struct Graph<'a> {

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Registers};
 use crate::assembler::program::{Kind, RegisterId};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// For each node, the registers whose values may still be read after it.
 fn live_after(graph: &Graph) -> Vec<Registers> {
@@ -16,21 +16,28 @@ fn live_after(graph: &Graph) -> Vec<Registers> {
             }
         }
         live.extend(node.step.reads.iter().copied());
+        // A table needs its pointers for a write too.
+        live.extend(node.step.writes.iter().copied().filter(|&id| registers[id].is_table()));
     })
 }
 
-/// Each `setmod`'s item, with the tables of its modulus that may be read before the next one.
-pub fn tables_to_void(graph: &Graph) -> BTreeSet<(usize, RegisterId)> {
-    let program = graph.program;
-    let mut pairs = BTreeSet::new();
-    for (node, live) in
-        graph.nodes.iter().zip(live_after(graph)).filter(|(node, _)| node.step.binds.is_some())
-    {
-        let is_voided = |&id: &RegisterId| {
-            let register = &program.registers[id];
-            register.is_table() && register.modulus() == Some(node.step.writes[0])
+/// The tables that a step must make ready, each with that step's item: a `setmod` those of its modulus,
+/// and an entry's first step those of smalls and integers. A table that is not used afterwards is left out.
+/// Each has a bit for each entry that needs it.
+pub fn tables_to_prepare(graph: &Graph) -> BTreeMap<(usize, RegisterId), u32> {
+    let mut pairs = BTreeMap::new();
+    for (node, live) in graph.nodes.iter().zip(live_after(graph)) {
+        let modulus = node.step.binds.map(|_| node.step.writes[0]);
+        if modulus.is_none() && !graph.starts.contains(&node.index) {
+            continue;
+        }
+        let is_due = |&id: &RegisterId| {
+            let register = &graph.program.registers[id];
+            register.is_table() && register.modulus() == modulus && !register.is_constant()
         };
-        pairs.extend(live.ones().filter(is_voided).map(|table| (node.item, table)));
+        for table in live.ones().filter(is_due) {
+            *pairs.entry((node.item, table)).or_default() |= 1 << node.entry;
+        }
     }
     pairs
 }
@@ -42,8 +49,7 @@ pub fn conflicts(graph: &Graph) -> Vec<Registers> {
     let mut conflicts = vec![graph.set_of([]); registers.len()];
     let mut seen = std::collections::HashSet::new();
     for (node, mut busy) in graph.nodes.iter().zip(live_after(graph)) {
-        let step = node.step;
-        busy.extend(step.reads.iter().chain(&step.writes).chain(&step.scratch).copied());
+        busy.extend(node.needs());
         // A renamed value may lie in the memory of any register that it was ever swapped with.
         for group in
             partners.iter().filter(|group| group.iter().any(|&id| busy[id])).collect::<Vec<_>>()

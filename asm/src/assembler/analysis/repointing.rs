@@ -12,7 +12,7 @@ pub struct Repointing {
 }
 
 fn used<'a>(node: &'a Node) -> impl Iterator<Item = RegisterId> + 'a {
-    [&node.step.reads, &node.step.writes, &node.step.scratch].into_iter().flatten().copied()
+    node.needs().chain(node.step.measures.iter().copied())
 }
 
 impl Repointing {

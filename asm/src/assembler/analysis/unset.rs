@@ -41,7 +41,11 @@ pub fn check(graph: &Graph) -> Vec<Diagnostic> {
         .enumerate()
         .flat_map(|(index, node)| node.step.reads.iter().map(move |&id| (index, node, id)));
     for (index, node, id) in reads {
-        let is_unset = if registers[id].is_table() { !filled[index][id] } else { unset[index][id] };
+        let is_unset = match &registers[id] {
+            register if register.is_constant() => false,
+            register if register.is_table() => !filled[index][id],
+            _ => unset[index][id],
+        };
         if !is_unset || errors.len() > MOST_ERRORS || !named.insert(id) {
             continue;
         }
@@ -62,7 +66,7 @@ pub fn check(graph: &Graph) -> Vec<Diagnostic> {
         }
         let message = match registers[id].kind {
             Kind::Modulus => format!("the modulus `{name}` may be used here before its `setmod`"),
-            Kind::Residue { .. } | Kind::Table { .. } => {
+            _ if registers[id].modulus().is_some() => {
                 format!(
                     "`{name}` may be read here before it is written, or after `setmod` has voided it"
                 )

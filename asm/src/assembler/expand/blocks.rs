@@ -18,17 +18,13 @@ impl Expander<'_> {
         env: &Environment,
     ) -> Result<bool> {
         self.loops.exits +=
-            usize::from(["jmp", "br", "call", "ret", "halt"].contains(&name) && !env.trusted);
+            usize::from(["jmp", "br", "ret", "halt"].contains(&name) && !env.trusted);
         let step = |flow| Step { flow, ..Step::default() };
         match (name, values) {
             ("jmp", &[Value::Label(label)]) => self.jump(label, env),
             ("br", [test, Value::Label(label)]) => self.branch(test, true, *label, env)?,
-            ("call", &[Value::Procedure(index)]) => {
-                let procedure = &mut self.procedures[index];
-                procedure.called = true;
-                let (start, link) = (procedure.start, Operand::Register(procedure.link));
-                self.step(step(Flow::Call(start)), env);
-                self.scalar(op::CALL, link, Operand::None, Operand::Label(start), env);
+            ("call", [Value::Procedure(index), operands @ ..]) => {
+                self.call(*index, operands, env)?
             }
             ("ret", []) => {
                 let index =
@@ -56,7 +52,9 @@ impl Expander<'_> {
             ("repoint", []) => self.step(Step { repoints: true, ..Step::default() }, env),
             ("jmp", _) => return Err(env.error("`jmp` takes a label")),
             ("br", _) => return Err(env.error("`br` takes a small value and a label")),
-            ("call", _) => return Err(env.error("`call` takes the name of a `.proc`")),
+            ("call", _) => {
+                return Err(env.error("`call` takes the name of a `.proc`, and then its operands"));
+            }
             ("ret" | "halt" | "repoint", _) => {
                 return Err(env.error(format!("`{name}` takes no operands")));
             }
@@ -82,7 +80,7 @@ impl Expander<'_> {
         label: LabelId,
         env: &Environment,
     ) -> Result<()> {
-        let mut reads = Vec::new();
+        let (test, mut reads) = (&self.loaded(test, env)?, Vec::new());
         self.small_reads(test, env, &mut reads)?;
         let pair =
             |operator, a: &Value, b: &Value| Value::formula(operator, [a.clone(), b.clone()]);
@@ -113,7 +111,7 @@ impl Expander<'_> {
                 flow: Flow::Branch(label),
                 timed: reads.clone(),
                 reads,
-                scratch: test.measured(),
+                measures: test.measured(),
                 ..Step::default()
             },
             env,
@@ -219,6 +217,28 @@ impl Expander<'_> {
             },
         }
         self.temporaries.in_use = in_use;
+        Ok(())
+    }
+
+    /// `.repeat i in first..end` expands its body once for each constant i.
+    pub(super) fn repeat_at_assembly(&mut self, block: &Block, env: &Environment) -> Result<()> {
+        let usage = || env.error("expected `.repeat NAME in FIRST..END`");
+        let [arg] = &block.head.args[..] else { return Err(usage()) };
+        let (name, ends) = match (&arg.words[..], &arg.expr.kind, &arg.key) {
+            ([name, keyword], ExprKind::Apply(operator, ends), None)
+                if keyword.eq_ignore_ascii_case("in") && operator == ".." =>
+            {
+                (name, ends)
+            }
+            _ => return Err(usage()),
+        };
+        let end = |at: usize| self.constant_in(&ends[at], env, 0..=u32::MAX);
+        for number in end(0)?..end(1)? {
+            self.count_statement(env)?;
+            let inner = self.inner(env);
+            self.scopes.define(inner.scope, name, Value::number(number), arg.expr.span)?;
+            self.statements(&block.body, &inner)?;
+        }
         Ok(())
     }
 

@@ -1,9 +1,9 @@
 //! Finds the errors that a line's constants, and the counters of the loops around it, make certain.
 
-use super::Expander;
 use super::value::Value;
+use super::{Environment, Expander};
 use crate::assembler::arithmetic::fold;
-use crate::assembler::program::{Item, Kind, RegisterId, Role, Step};
+use crate::assembler::program::{Item, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::Result;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -17,7 +17,7 @@ const MOST_PASSES: usize = 1024;
 pub struct Loops {
     /// The counters of the loops that run the current line for each of these values.
     counters: HashMap<RegisterId, Range<u32>>,
-    /// How many jumps, calls and halts the user has written so far.
+    /// How many jumps and halts the user has written so far, and procedures, which might change a counter.
     pub exits: usize,
 }
 
@@ -78,6 +78,20 @@ impl Expander<'_> {
         expanded
     }
 
+    /// The image holds residues that were worked out for a modulus's `value=`, so it can have no other.
+    pub(super) fn check_modulus_value(&self, step: &Step, env: &Environment) -> Result<()> {
+        let declared = step.binds.and_then(|_| self.modulus_values.get(&step.writes[0]));
+        match step.binds.zip(declared) {
+            Some((given, value))
+                if self.program.registers[given].role
+                    != Role::Constant(value.magnitude().clone()) =>
+            {
+                Err(env.error("this modulus has a `value=`, and can be set only to that constant"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn bad_modulus(&self, step: &Step) -> Option<String> {
         let Role::Constant(number) = &self.program.registers[step.binds?].role else { return None };
         let (modulus, bits) = (&self.program.registers[step.writes[0]], number.bits());
@@ -95,7 +109,7 @@ impl Expander<'_> {
     fn bad_index(&self, step: &Step, operand: &Value) -> Option<String> {
         let Value::Element(table, index) = operand else { return None };
         let table = &self.program.registers[*table];
-        let Kind::Table { entries, .. } = table.kind else { return None };
+        let entries = table.entries();
         let mut passes: Vec<Vec<(RegisterId, u32)>> = vec![Vec::new()];
         for (&id, range) in self.loops.counters.iter().filter(|(id, _)| step.reads.contains(id)) {
             if passes.len() * range.len() > MOST_PASSES {

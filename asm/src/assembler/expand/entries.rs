@@ -1,8 +1,8 @@
-//! Entries and procedures: the bodies of code that make up a program.
+//! Entries, and the order in which the bodies of a program are expanded.
 
 use super::scope::ScopeId;
 use super::value::Value;
-use super::{Environment, Expander, Temporaries, only_operand};
+use super::{Environment, Expander, only_operand};
 use crate::assembler::program::{Entry, Flow, Item, LabelId, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Block, Statement};
@@ -21,38 +21,7 @@ pub struct Body {
     entries: Vec<Rc<Block>>,
 }
 
-/// Each has a register for its return address, so calls need no stack and cannot recurse.
-pub struct Procedure {
-    block: Rc<Block>,
-    env: Environment,
-    pub start: LabelId,
-    pub link: RegisterId,
-    pub called: bool,
-    expanded: bool,
-}
-
 impl Expander<'_> {
-    pub(super) fn declare_procedure(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
-        let name = only_operand(&block.head)?;
-        self.scopes.define(
-            env.scope,
-            name.name()?,
-            Value::Procedure(self.procedures.len()),
-            name.span,
-        )?;
-        let (start, link) = (self.new_label(), self.add_small("a return address", name.span));
-        let env = env.at(block.head.span);
-        self.procedures.push(Procedure {
-            block: block.clone(),
-            env,
-            start,
-            link,
-            called: false,
-            expanded: false,
-        });
-        Ok(())
-    }
-
     pub(super) fn declare_entry(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
         if self.body.number != 1 || env.scope != self.body.scope {
             return Err(env.error("an entry stands at the top of the program"));
@@ -66,17 +35,22 @@ impl Expander<'_> {
         Ok(())
     }
 
-    fn begin_body(&mut self, scope: ScopeId, procedure: Option<usize>) -> LabelId {
+    pub(super) fn begin_body(
+        &mut self,
+        name: &str,
+        scope: ScopeId,
+        procedure: Option<usize>,
+    ) -> LabelId {
         let finish = procedure.is_none().then(|| self.new_label());
         self.body =
             Body { number: self.body.number + 1, scope, procedure, finish, entries: Vec::new() };
-        self.temporaries = Temporaries::default();
         self.current_step = None;
         let start = match procedure {
             Some(index) => self.procedures[index].start,
             None => self.new_label(),
         };
         self.put_label(start);
+        self.program.bodies.push((start, name.into()));
         start
     }
 
@@ -85,7 +59,7 @@ impl Expander<'_> {
         statements: &[Statement],
         env: &Environment,
     ) -> Result<()> {
-        let code = self.begin_body(env.scope, None);
+        let code = self.begin_body("main", env.scope, None);
         self.statements(statements, env)?;
         let entries = std::mem::take(&mut self.body.entries);
         let first_step = self.program.items.iter().find_map(|item| match item {
@@ -104,7 +78,7 @@ impl Expander<'_> {
             (None, true) => return Err(env.site.span.consequence()),
             (None, false) => {}
         }
-        let shared = self.operands.declared.len();
+        let shared = self.operands.shared();
         for block in entries {
             let heading = only_operand(&block.head)?;
             let (name, span) = (heading.name()?, heading.span);
@@ -113,8 +87,8 @@ impl Expander<'_> {
                 let error = span.error("this entry is defined twice").note(other.span, "also here");
                 self.report(error, &env)?;
             }
-            self.operands.declared.truncate(shared);
-            let code = self.begin_body(env.scope, None);
+            self.operands.begin_entry(shared, self.economy.slots_by_entry);
+            let code = self.begin_body(name, env.scope, None);
             self.statements(&block.body, &env)?;
             self.finish_entry(name, span, code, &env)?;
         }
@@ -152,6 +126,9 @@ impl Expander<'_> {
         self.current_step = None;
         for &input in &inputs {
             self.use_built_in("open", vec![Value::Register(input)], env)?;
+            if self.economy.slots_by_entry {
+                self.use_built_in("refuse_too_long", vec![Value::Register(input)], env)?;
+            }
         }
         self.jump(code, env);
 
@@ -159,19 +136,6 @@ impl Expander<'_> {
         let inputs =
             inputs.iter().map(|id| (*id, self.operands.size_rules.get(id).cloned())).collect();
         self.program.entries.push(Entry { name: name.into(), span, start, inputs, outputs });
-        Ok(())
-    }
-
-    fn expand_called_procedures(&mut self) -> Result<()> {
-        while let Some(index) = self.procedures.iter().position(|p| p.called && !p.expanded) {
-            let procedure = &mut self.procedures[index];
-            procedure.expanded = true;
-            let (block, outer) = (procedure.block.clone(), procedure.env.clone());
-            let env = self.inner(&outer);
-            self.begin_body(env.scope, Some(index));
-            self.statements(&block.body, &env)?;
-            self.instruction("ret", Vec::new(), &env)?;
-        }
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::assembler::syntax::{DIRECTIVES, OPENERS, sources};
 /// Instructions that other machines have.
 const ELSEWHERE: [(&[&str], &str); 4] = [
     (&["sqr", "square"], "a square is `mul d, a, a`"),
-    (&["neg"], "`sub d, a, a` and then `sub d, d, a` negate a"),
+    (&["neg"], "`sub d, 0, a` negates a"),
     (
         &["inv", "inverse"],
         "the library has `prime_inverse` in power.uasm, and `invert` in inverse.uasm",
@@ -73,8 +73,7 @@ impl Expander<'_> {
             Some(_) if all(OperandKind::Integer) => format!("on integers, it is `i{bare}`"),
             Some(_) if all(OperandKind::Residue) => format!("on residues, it is `{bare}`"),
             _ if any(OperandKind::Residue) && any(OperandKind::Integer) => {
-                "`enter` makes a residue of an integer or a constant, and `leave` an integer of a residue"
-                    .into()
+                "`enter` makes a residue of an integer, and `leave` an integer of a residue".into()
             }
             _ => return None,
         })

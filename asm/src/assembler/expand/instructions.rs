@@ -3,12 +3,13 @@
 use super::formula::LARGEST_SMALL;
 use super::own::Own;
 use super::parameter::{Mode, OperandKind, Parameter};
+use super::records::ON_RECORDS;
 use super::value::Value;
 use super::{Environment, Expander};
-use crate::assembler::program::{Flow, Guard, Kind, Operand, RegisterId, Role, Step};
+use crate::assembler::program::{Flow, Guard, Kind, RegisterId, Role, Step};
 use crate::assembler::syntax::Block;
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result};
-use crate::spec::isa::op;
+
 use num_traits::Signed;
 use std::rc::Rc;
 
@@ -52,12 +53,13 @@ impl Expander<'_> {
     }
 
     pub(super) fn accepts(&self, kind: OperandKind, mode: Mode, value: &Value) -> bool {
-        use OperandKind::{Constant, Integer, Modulus, Place, Residue, Small, Text};
+        use OperandKind::{Bytes, Constant, Integer, Modulus, Place, Residue, Small, Text};
         match (kind, value) {
+            (Integer, Value::Register(id)) if self.is_long(*id) => false,
             (_, Value::Register(id)) => matches!(
                 (kind, &self.program.registers[*id].kind),
                 (Small | Place, Kind::Small)
-                    | (Integer, Kind::Integer)
+                    | (Integer | Bytes, Kind::Integer)
                     | (Residue, Kind::Residue { .. })
                     | (Modulus, Kind::Modulus)
             ),
@@ -68,7 +70,7 @@ impl Expander<'_> {
             (Small | Place | Constant, Value::Number(_)) => {
                 value.as_u32().is_some_and(|n| n <= LARGEST_SMALL)
             }
-            (Integer, Value::Number(number)) => !number.is_negative(),
+            (Integer | Bytes, Value::Number(number)) => !number.is_negative(),
             _ => false,
         }
     }
@@ -80,13 +82,21 @@ impl Expander<'_> {
         values: &[Value],
         env: &Environment,
     ) -> Result<Rc<Overload>> {
-        let fits =
-            |overload: &&Rc<Overload>| {
-                overload.parameters.len() == values.len()
-                    && overload.parameters.iter().zip(values).all(|(parameter, value)| {
-                        self.accepts(parameter.kind, parameter.mode, value)
-                    })
-            };
+        let has_residue = self.modulus_among(values).is_some();
+        let takes = |parameter: &Parameter, value: &Value| {
+            let is_residue_source =
+                parameter.kind == OperandKind::Residue && !parameter.mode.writes();
+            self.accepts(parameter.kind, parameter.mode, value)
+                || (has_residue && is_residue_source && matches!(value, Value::Number(_)))
+        };
+        let fits = |overload: &&Rc<Overload>| {
+            overload.parameters.len() == values.len()
+                && overload
+                    .parameters
+                    .iter()
+                    .zip(values)
+                    .all(|(parameter, value)| takes(parameter, value))
+        };
         overloads.iter().find(fits).cloned().ok_or_else(|| {
             let kinds = |overload: &Rc<Overload>| {
                 let kinds: Vec<String> =
@@ -111,6 +121,11 @@ impl Expander<'_> {
         if self.control_flow(name, &values, env)? {
             return Ok(());
         }
+        if ON_RECORDS.contains(&name)
+            && values.iter().any(|value| matches!(value, Value::Record(_)))
+        {
+            return self.on_each_field(name, &values, env);
+        }
         self.one_of(name, &self.instructions[name].clone(), values, env)
     }
 
@@ -122,18 +137,92 @@ impl Expander<'_> {
         values: Vec<Value>,
         env: &Environment,
     ) -> Result<()> {
-        let overload = self.choose(name, overloads, &values, env)?;
-        let mut operands = Vec::new();
-        for (parameter, value) in overload.parameters.iter().zip(values) {
-            operands.push(match value {
-                Value::Number(number) if parameter.kind == OperandKind::Integer => {
-                    Value::Register(self.constant_register(number.into_parts().1, env)?)
-                }
-                other => other,
-            });
+        let (mut operands, mut entries) = (Vec::new(), Vec::new());
+        for value in &values {
+            let value = self.with_parts_loaded(value, env)?;
+            let stand_in = self.stand_in(&value, env);
+            operands.push(stand_in.map_or_else(|| value.clone(), Value::Register));
+            entries.push(stand_in.map(|register| (value, register)));
         }
+        let overload = self.choose(name, overloads, &operands, env)?;
+        let (mut stores, modulus) = (Vec::new(), self.modulus_among(&operands));
+        for ((parameter, operand), entry) in
+            overload.parameters.iter().zip(&mut operands).zip(entries)
+        {
+            *operand = self.as_kind(operand, parameter.kind, modulus, env)?;
+            let Some((mut entry, register)) = entry else { continue };
+            if parameter.mode == Mode::InOut {
+                entry = self.with_index_kept(entry, env)?;
+            }
+            if parameter.mode != Mode::Out {
+                self.move_entry(&entry, register, false, env)?;
+            }
+            stores.extend(parameter.mode.writes().then_some((entry, register)));
+        }
+        self.expand_overload(&overload, operands, env)?;
+        stores.iter().try_for_each(|(entry, register)| self.move_entry(entry, *register, true, env))
+    }
+
+    fn modulus_among(&self, values: &[Value]) -> Option<RegisterId> {
+        values.iter().find_map(|value| match value {
+            Value::Register(id) | Value::Element(id, _) => self.program.registers[*id].modulus(),
+            _ => None,
+        })
+    }
+
+    /// Gives a constant a register, where the instruction takes an integer or a residue.
+    fn as_kind(
+        &mut self,
+        value: &Value,
+        kind: OperandKind,
+        modulus: Option<RegisterId>,
+        env: &Environment,
+    ) -> Result<Value> {
+        match (value, kind, modulus) {
+            (Value::Number(number), OperandKind::Integer | OperandKind::Bytes, _) => {
+                self.constant_register(number.magnitude().clone(), env).map(Value::Register)
+            }
+            (Value::Number(number), OperandKind::Residue, Some(modulus)) => {
+                self.constant_residue(number, modulus, env)
+            }
+            _ => Ok(value.clone()),
+        }
+    }
+
+    /// For an entry that is written after something which may change its index.
+    pub(super) fn with_index_kept(&mut self, entry: Value, env: &Environment) -> Result<Value> {
+        match entry {
+            Value::Element(table, index) if index.as_u32().is_none() => {
+                let kept = self.loop_register("an entry's index", env);
+                self.assign(&kept, (*index).clone(), env)?;
+                Ok(Value::Element(table, Rc::new(kept)))
+            }
+            Value::Record(fields) => {
+                let kept = |(name, field): &(String, Value)| {
+                    Ok((name.clone(), self.with_index_kept(field.clone(), env)?))
+                };
+                fields.iter().map(kept).collect::<Result<_>>().map(Value::Record)
+            }
+            other => Ok(other),
+        }
+    }
+
+    pub(super) fn refuse_read_only(&self, id: RegisterId, env: &Environment) -> Result<()> {
+        let register = &self.program.registers[id];
+        match register.role {
+            Role::Variable | Role::Output { .. } => Ok(()),
+            _ => Err(env.error(format!("`{}` is read-only; copy it with `mov`", register.name))),
+        }
+    }
+
+    fn expand_overload(
+        &mut self,
+        overload: &Overload,
+        operands: Vec<Value>,
+        env: &Environment,
+    ) -> Result<()> {
         if !env.trusted {
-            let step = self.declared_step(&overload, &operands, env)?;
+            let step = self.declared_step(overload, &operands, env)?;
             self.step(step, env);
         }
 
@@ -187,11 +276,9 @@ impl Expander<'_> {
                     reads.push(id);
                 }
                 if parameter.mode.writes() {
-                    if !matches!(register.role, Role::Variable | Role::Output { .. }) {
-                        return Err(env.error(format!(
-                            "`{}` is read-only; copy it with `mov`",
-                            register.name
-                        )));
+                    self.refuse_read_only(id, env)?;
+                    if let Value::Element(_, index) = value {
+                        step.index = index.as_term();
                     }
                     step.writes.push(id);
                 }
@@ -219,57 +306,9 @@ impl Expander<'_> {
             step.reads.extend(reads);
         }
         step.reads.splice(0..0, modulus);
-        step.scratch.extend(operands.iter().flat_map(Value::measured));
+        step.measures.extend(operands.iter().flat_map(Value::measured));
+        self.check_modulus_value(&step, env)?;
         step.doomed = self.certain_error(&step, operands);
         Ok(step)
-    }
-
-    /// A register that points at one entry of a table.
-    fn element(
-        &mut self,
-        table: RegisterId,
-        index: &Value,
-        written: bool,
-        env: &Environment,
-    ) -> Result<Value> {
-        let Kind::Table { entries, modulus } = self.program.registers[table].kind else {
-            unreachable!("only a table has elements");
-        };
-        let pointer = self.temporary(env);
-        let in_use = self.temporaries.in_use;
-        let mut index = self.settled(index, env)?;
-        match index.as_u32() {
-            Some(index) if index >= entries => {
-                return Err(
-                    env.error(format!("index {index} is past the end of a table of {entries}"))
-                );
-            }
-            Some(_) => {}
-            None => {
-                let bounded = Value::Register(self.temporary(env));
-                self.use_built_in(
-                    "bound_index",
-                    vec![bounded.clone(), index, Value::number(entries)],
-                    env,
-                )?;
-                index = bounded;
-            }
-        }
-        let index = self.in_register(&index, env)?;
-        self.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), env);
-        let entry = vec![Value::Register(pointer)];
-        if written {
-            self.use_built_in("write_entry", entry, env)?;
-        } else {
-            let with_modulus = [entry.clone(), vec![Value::Register(modulus)]].concat();
-            self.guarded(Guard::AtOnceIfPublic, |this| {
-                this.use_built_in("read_entry", entry, env)
-            })?;
-            self.guarded(Guard::OnlyIfMixed, |this| {
-                this.use_built_in("avoid_unset_entry", with_modulus, env)
-            })?;
-        }
-        self.temporaries.in_use = in_use;
-        Ok(Value::Pointer { register: pointer, modulus })
     }
 }

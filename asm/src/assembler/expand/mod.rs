@@ -6,6 +6,7 @@
 mod bit_loop;
 mod blocks;
 mod certain;
+mod constants;
 mod declarations;
 mod entries;
 mod formula;
@@ -13,13 +14,17 @@ mod hints;
 mod instructions;
 mod machine;
 mod names;
+mod operands;
 mod own;
 mod parameter;
 mod probes;
+mod procedures;
+mod records;
 mod recovery;
 mod routines;
 mod row_rules;
 mod scope;
+mod tables;
 mod value;
 
 use crate::assembler::program::{Guard, Item, LabelId, Program, RegisterId, Routine, Step};
@@ -36,6 +41,7 @@ use std::rc::Rc;
 use value::Value;
 
 const DEEPEST_NESTING: usize = 128;
+const MOST_REGISTERS: usize = 4096;
 const MOST_STATEMENTS: usize = 200_000;
 /// Of expressions: each part counts for one, and a number for one more with each 64 bits.
 const MOST_WORK: u64 = 2_000_000;
@@ -43,6 +49,15 @@ const ASSIGNMENT: &str = "an operand has no `=`; a comparison is `==`";
 
 /// Constants set from the command line.
 pub type Defines = BTreeMap<String, BigInt>;
+
+/// What a program gives up to fit. Each is tried only when the program does not fit without it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Economy {
+    /// Entries use the same slots again, so their slots are not those of the first release.
+    pub slots_by_entry: bool,
+    /// Every table of residues takes one register, and is slower to look up.
+    pub tables_as_arrays: bool,
+}
 
 /// What surrounds the statement being expanded.
 #[derive(Clone)]
@@ -69,7 +84,7 @@ impl Environment {
     }
 }
 
-/// Small registers for intermediate values, used as a stack. Each procedure has its own.
+/// Small registers for intermediate values, used as a stack.
 #[derive(Default)]
 struct Temporaries {
     registers: Vec<RegisterId>,
@@ -87,8 +102,14 @@ struct Expander<'a> {
     instructions: HashMap<String, Vec<Rc<instructions::Overload>>>,
     /// Users' instructions, whose names win over those of the built-in ones.
     own_instructions: HashMap<String, Rc<instructions::Overload>>,
-    procedures: Vec<entries::Procedure>,
-    operands: declarations::Operands,
+    procedures: Vec<procedures::Procedure>,
+    operands: operands::Operands,
+    economy: Economy,
+    constant_tables: Vec<constants::ConstantTable>,
+    /// Of the moduli that are declared with `value=`.
+    modulus_values: HashMap<RegisterId, BigInt>,
+    /// The names of the modules around the current line, each with its dot.
+    module_prefix: String,
     size_registers: HashMap<RegisterId, RegisterId>,
     loops: certain::Loops,
     /// What the instructions being emitted get.
@@ -118,6 +139,7 @@ pub struct Expansion {
     pub warnings: Vec<Diagnostic>,
     /// Those that the program has no constant for.
     pub unused_defines: Vec<String>,
+    pub slots_ran_out: bool,
 }
 
 /// Expands the statements of `file`, in which the parser found `errors`.
@@ -126,17 +148,23 @@ pub fn expand(
     (file, statements): (usize, &[Statement]),
     errors: Vec<Diagnostic>,
     core: &Core,
-    defines: &Defines,
+    (defines, economy): (&Defines, Economy),
 ) -> Result<Expansion> {
     let (mut expander, machine) = Expander::with_built_ins(sources, file, core, defines)?;
-    expander.errors = errors;
+    (expander.errors, expander.economy) = (errors, economy);
     let env = Environment { scope: expander.scopes.open(None), trusted: false, ..machine };
     let failure = expander.whole_program(statements, &env).err();
-    let Expander { program, mut errors, warnings, defines, .. } = expander;
+    let Expander { program, mut errors, warnings, defines, operands, .. } = expander;
     let program = failure.is_none().then_some(program);
     errors.extend(failure.filter(|failure| !failure.silent));
     let unused = defines.iter().filter(|(_, (_, used))| !used).map(|(name, _)| name.to_string());
-    Ok(Expansion { program, errors, warnings, unused_defines: unused.collect() })
+    Ok(Expansion {
+        program,
+        errors,
+        warnings,
+        unused_defines: unused.collect(),
+        slots_ran_out: operands.ran_out,
+    })
 }
 
 pub fn built_in_routines(sources: &mut Sources, core: &Core) -> Result<Vec<Routine>> {
@@ -163,6 +191,10 @@ impl<'a> Expander<'a> {
             own_instructions: HashMap::new(),
             procedures: Vec::new(),
             operands: Default::default(),
+            economy: Economy::default(),
+            constant_tables: Vec::new(),
+            modulus_values: HashMap::new(),
+            module_prefix: String::new(),
             size_registers: HashMap::new(),
             loops: Default::default(),
             guard: Guard::None,
@@ -273,7 +305,8 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn statement(&mut self, statement: &Statement, env: &Environment) -> Result<()> {
+    /// Fails once the program has passed one of the limits on its size.
+    fn count_statement(&mut self, env: &Environment) -> Result<()> {
         self.statements += 1;
         if self.statements.max(self.program.items.len()) > MOST_STATEMENTS {
             let error = env.error(format!("this expands to over {MOST_STATEMENTS} statements"));
@@ -284,6 +317,16 @@ impl<'a> Expander<'a> {
                 .error("this expands to too much work on constants and registers")
                 .fatal());
         }
+        if self.program.registers.len() > MOST_REGISTERS {
+            return Err(env
+                .error(format!("a program declares at most {MOST_REGISTERS} registers"))
+                .fatal());
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, statement: &Statement, env: &Environment) -> Result<()> {
+        self.count_statement(env)?;
         match statement {
             _ if statement.head().is_some_and(|head| head.broken) => {
                 Err(statement.span().consequence())
@@ -349,6 +392,8 @@ impl<'a> Expander<'a> {
             ".when" => self.when(block, env),
             ".while" => self.repeat_while(block, env),
             ".for" => self.repeat_for(block, env),
+            ".repeat" => self.repeat_at_assembly(block, env),
+            ".module" => self.module(block, env),
             ".macro" => {
                 let (name, _) = heading(&block.head)?;
                 self.scopes
@@ -361,6 +406,17 @@ impl<'a> Expander<'a> {
             ".instruction" => self.define_own(block, env),
             _ => Ok(()),
         }
+    }
+
+    fn module(&mut self, block: &Block, env: &Environment) -> Result<()> {
+        let heading = only_operand(&block.head)?;
+        let (name, scope, outer) =
+            (heading.name()?, self.scopes.open_module(env.scope), self.module_prefix.len());
+        self.module_prefix += &format!("{name}.");
+        let expanded = self.statements(&block.body, &Environment { scope, ..env.clone() });
+        self.module_prefix.truncate(outer);
+        self.statements += self.scopes.close_module(scope, name, heading.span)?;
+        expanded
     }
 
     fn chosen_branch<'b>(&self, block: &'b Block, env: &Environment) -> Result<&'b [Statement]> {

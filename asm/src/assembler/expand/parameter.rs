@@ -11,6 +11,8 @@ pub enum OperandKind {
     /// A small value that is known when the program is assembled.
     Constant,
     Integer,
+    /// An integer, or a byte string of any length.
+    Bytes,
     Residue,
     Modulus,
     Text,

@@ -55,7 +55,8 @@ impl Expander<'_> {
         span: Span,
     ) -> Diagnostic {
         let mut known_missing = self.known_missing.borrow_mut();
-        if known_missing.names.insert(name.to_lowercase()) && !known_missing.all {
+        let record = name.split('.').next().filter(|&record| record != "core").unwrap_or(name);
+        if known_missing.names.insert(record.to_lowercase()) && !known_missing.all {
             error()
         } else {
             span.consequence()
@@ -67,7 +68,8 @@ impl Expander<'_> {
         let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let known_missing = self.known_missing.get_mut();
         known_missing.names.extend(names.map(String::from));
-        known_missing.all |= [".include", ".if"].contains(&line.name.as_str());
+        known_missing.all |=
+            [".include", ".if", ".module", ".repeat"].contains(&line.name.as_str());
     }
 
     /// Reports a statement's error, and takes back what it had added.

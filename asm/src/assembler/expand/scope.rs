@@ -23,6 +23,8 @@ struct Scope {
     /// Apart from values, and in lower case, as instructions are.
     macros: HashMap<String, Definition>,
     included: HashSet<Origin>,
+    /// A module includes a file again, for its own constants.
+    is_module: bool,
 }
 
 #[derive(Default)]
@@ -39,6 +41,30 @@ impl Scopes {
     pub fn open(&mut self, parent: Option<ScopeId>) -> ScopeId {
         self.0.push(Scope { parent, ..Scope::default() });
         self.0.len() - 1
+    }
+
+    pub fn open_module(&mut self, parent: ScopeId) -> ScopeId {
+        self.0.push(Scope { parent: Some(parent), is_module: true, ..Scope::default() });
+        self.0.len() - 1
+    }
+
+    /// Shows a module's names to the scope around it, each after the module's own and a dot.
+    pub fn close_module(&mut self, module: ScopeId, name: &str, span: Span) -> Result<usize> {
+        let Scope { parent, values, macros, .. } = &self.0[module];
+        let (parent, values, macros) =
+            (parent.expect("a module has one"), values.clone(), macros.clone());
+        let count = values.len() + macros.len();
+        self.define(parent, name, Value::Module, span)?;
+        let outer = &mut self.0[parent];
+        outer
+            .values
+            .extend(values.into_iter().map(|(inner, value)| (format!("{name}.{inner}"), value)));
+        outer.macros.extend(
+            macros.into_iter().map(|(inner, definition)| {
+                (format!("{}.{inner}", name.to_lowercase()), definition)
+            }),
+        );
+        Ok(count)
     }
 
     fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = &Scope> {
@@ -88,7 +114,9 @@ impl Scopes {
 
     /// Notes an include, and says whether it is the first of that file which this scope can see.
     pub fn first_include(&mut self, scope: ScopeId, origin: &Origin) -> bool {
-        !self.outwards(scope).any(|scope| scope.included.contains(origin))
+        let nearest =
+            self.outwards(scope).find(|scope| scope.is_module || scope.included.contains(origin));
+        nearest.is_none_or(|scope| !scope.included.contains(origin))
             && self.0[scope].included.insert(origin.clone())
     }
 }

@@ -1,8 +1,10 @@
 //! Evaluates expressions as far as assembly time allows.
 
+use super::MOST_WORK;
+use super::records::Layout;
 use super::{Environment, Expander};
-use crate::assembler::arithmetic::{LONGEST_CONSTANT, fold};
-use crate::assembler::program::{Kind, LabelId, RegisterId, Role};
+use crate::assembler::arithmetic::{LONGEST_CONSTANT, fold, work};
+use crate::assembler::program::{Kind, LabelId, RegisterId, Role, Term};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Expr, ExprKind};
 use crate::spec::isa::{constant, control_field};
@@ -27,6 +29,15 @@ pub enum Value {
         register: RegisterId,
         modulus: RegisterId,
     },
+    /// An index into `Expander::constant_tables`.
+    Constants(usize),
+    /// An entry of such a table, whose index is not known until the run.
+    ConstantEntry(usize, Rc<Value>),
+    /// Several values under one name, as `.struct` lays them out.
+    Record(Rc<[(String, Value)]>),
+    Struct(Rc<Layout>),
+    /// Its names stand beside it, as `module.name`.
+    Module,
     Label(LabelId),
     Procedure(usize),
     /// An index into `Program::routines`.
@@ -54,6 +65,9 @@ impl Value {
     /// Entries of one table count, as an index may not be known.
     pub fn shares_register(&self, other: &Value) -> bool {
         use Value::{Element, Register};
+        if let (Value::Record(fields), other) | (other, Value::Record(fields)) = (self, other) {
+            return fields.iter().any(|(_, field)| field.shares_register(other));
+        }
         matches!((self, other), (Register(a) | Element(a, _), Register(b) | Element(b, _)) if a == b)
     }
 
@@ -64,16 +78,30 @@ impl Value {
                 ("$length", [Value::Register(id)]) => vec![*id],
                 _ => operands.iter().flat_map(Value::measured).collect(),
             },
-            Value::Element(_, index) => index.measured(),
+            Value::Element(_, index) | Value::ConstantEntry(_, index) => index.measured(),
             _ => Vec::new(),
         }
+    }
+
+    /// A small value, for a trace to work out.
+    pub fn as_term(&self) -> Option<Term> {
+        Some(match self {
+            Value::Number(number) => Term::Number(number.clone()),
+            Value::Register(id) => Term::Register(*id),
+            Value::Formula(operator, operands) => Term::Apply(
+                operator.to_string(),
+                operands.iter().map(Value::as_term).collect::<Option<_>>()?,
+            ),
+            _ => return None,
+        })
     }
 
     pub fn weight(&self) -> u64 {
         1 + match self {
             Value::Number(number) => number.bits() / 64,
             Value::Text(text) => text.len() as u64 / 8,
-            Value::Element(_, index) => index.weight(),
+            Value::Element(_, index) | Value::ConstantEntry(_, index) => index.weight(),
+            Value::Record(fields) => fields.iter().map(|(_, value)| value.weight()).sum(),
             Value::Formula(_, operands) => operands.iter().map(Value::weight).sum(),
             _ => 0,
         }
@@ -82,7 +110,7 @@ impl Value {
     fn operators(&self) -> usize {
         match self {
             Value::Formula(_, operands) => 1 + operands.iter().map(Value::operators).sum::<usize>(),
-            Value::Element(_, index) => 1 + index.operators(),
+            Value::Element(_, index) | Value::ConstantEntry(_, index) => 1 + index.operators(),
             _ => 0,
         }
     }
@@ -102,13 +130,13 @@ impl Expander<'_> {
         })
     }
 
-    fn look_up(&self, name: &str, span: Span, env: &Environment) -> Result<Value> {
+    pub(super) fn look_up(&self, name: &str, span: Span, env: &Environment) -> Result<Value> {
         if let Some(window) = name.strip_prefix('$').filter(|_| env.trusted) {
             let context =
                 control_field::A.code_of(window).map(|code| code - control_field::A_REDUCER);
             return Ok(Value::Window(context.unwrap_or(constant::INDEXED_REGISTER)));
         }
-        let found = self.scopes.value(env.scope, name).cloned();
+        let found = self.value_or_field(name, env);
         found.or_else(|| self.core_constant(name, env).map(Value::number)).ok_or_else(|| {
             let known = self.scopes.value_names(env.scope).chain(CORE_CONSTANTS);
             let error = || span.error(format!("`{name}` is not defined")).suggest(name, known);
@@ -121,12 +149,11 @@ impl Expander<'_> {
             ExprKind::Number(number) => Value::Number(number.clone()),
             ExprKind::Text(text) => Value::Text(text.clone()),
             ExprKind::Name(name) => self.look_up(name, expr.span, env)?,
-            ExprKind::Element(name, index) => match self.look_up(name, expr.span, env)? {
-                Value::Register(table) if self.program.registers[table].is_table() => {
-                    Value::Element(table, Rc::new(self.evaluate(index, env)?))
-                }
-                _ => return Err(expr.span.error(format!("`{name}` is not a table"))),
-            },
+            ExprKind::Element(name, index) => {
+                let table = self.look_up(name, expr.span, env)?;
+                let entry = self.entry(&table, &self.evaluate(index, env)?);
+                entry.map_err(|fault| expr.span.error(format!("`{name}` {fault}")))?
+            }
             ExprKind::Apply(operator, operands) => {
                 let operands: Result<Vec<Value>> =
                     operands.iter().map(|e| self.evaluate(e, env)).collect();
@@ -159,7 +186,14 @@ impl Expander<'_> {
             .map(|value| if let Value::Number(number) = value { Some(number) } else { None })
             .collect();
         match numbers {
-            Some(numbers) => fold(operator, &numbers).map(Value::Number),
+            Some(numbers) => {
+                let work = work(operator, &numbers);
+                self.work.set(self.work.get() + work);
+                if work > 0 && self.work.get() > MOST_WORK {
+                    return Err("this takes too much work on constants".into());
+                }
+                fold(operator, &numbers).map(Value::Number)
+            }
             None => Ok(Value::Formula(operator.into(), operands.into())),
         }
     }
@@ -172,6 +206,9 @@ impl Expander<'_> {
         }
         match (function, operands) {
             ("same", [a, b]) => return Some(Value::number(u8::from(a.shares_register(b)))),
+            ("count", [Value::Constants(table)]) => {
+                return Some(Value::number(self.constant_tables[*table].values.len()));
+            }
             ("is_constant", [a]) => {
                 return Some(Value::number(u8::from(matches!(a, Value::Number(_)))));
             }
@@ -184,6 +221,8 @@ impl Expander<'_> {
         let register = &self.program.registers[*id];
         Some(match (function, &register.role) {
             ("size", Role::Input { .. }) => Value::Register(self.size_registers[id]),
+            ("count", _) if register.is_table() => Value::number(register.entries()),
+            ("size", _) if self.is_long(*id) => Value::number(register.bits),
             ("size", Role::Constant(number)) => Value::number(number.bits()),
             ("size", _) if register.kind == Kind::Integer => {
                 let digits = Value::formula("$length", [Value::Register(*id)]);
@@ -191,6 +230,7 @@ impl Expander<'_> {
             }
             _ if !env.trusted => return None,
             ("$capacity", _) => Value::number(register.digits),
+            ("$is_long", _) => Value::number(u8::from(self.is_long(*id))),
             ("$bits", _) => Value::number(register.bits),
             ("$slot", Role::Input { slot, .. }) => Value::number(*slot),
             ("$size_register", _) => Value::Register(self.size_registers[id]),
@@ -222,6 +262,12 @@ impl Expander<'_> {
         })
     }
 
+    /// A byte string that no row can take whole.
+    pub(super) fn is_long(&self, id: RegisterId) -> bool {
+        let is_string = || self.program.byte_strings.iter().any(|(string, _)| *string == id);
+        self.program.registers[id].bits > self.core.max_bits + 2 && is_string()
+    }
+
     /// How a message speaks of a value.
     pub(super) fn describe(&self, value: &Value) -> String {
         let name = |id: RegisterId| &self.program.registers[id].name;
@@ -232,6 +278,10 @@ impl Expander<'_> {
             }
             Value::Number(_) => "a constant".into(),
             Value::Text(_) => "text".into(),
+            Value::Constants(_) | Value::ConstantEntry(..) => "a table of constants".into(),
+            Value::Record(_) => "a struct".into(),
+            Value::Module => "a module".into(),
+            Value::Struct(_) => "the name of a `.struct`".into(),
             Value::Label(_) => "a label".into(),
             Value::Procedure(_) => "a procedure".into(),
             Value::Routine(_) => "a routine".into(),
@@ -241,9 +291,10 @@ impl Expander<'_> {
             Value::Register(id) => {
                 let kind = match self.program.registers[*id].kind {
                     Kind::Small => "small register",
+                    Kind::Integer if self.is_long(*id) => "long byte string",
                     Kind::Integer => "integer",
                     Kind::Residue { .. } => "residue",
-                    Kind::Table { .. } => "table",
+                    Kind::Table { .. } | Kind::Array { .. } => "table",
                     Kind::Modulus => "modulus",
                 };
                 format!("the {kind} `{}`", name(*id))

@@ -1,6 +1,5 @@
 //! Chooses the instructions that go into the image.
 
-use super::schedule;
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::program::{Action, Flow, Guard, Instruction, Item, Operand, Program, Role};
 use crate::spec::isa::op;
@@ -73,8 +72,7 @@ pub fn select(program: &Program, readers: &Readers) -> Code {
     }
     drop_needless_jumps(program, &mut kept);
     drop_repeated_contexts(program, &mut kept);
-    let mut order: Vec<usize> = (0..kept.len()).filter(|&item| kept[item]).collect();
-    schedule::sink_takes(program, &mut order);
+    let order = (0..kept.len()).filter(|&item| kept[item]).collect();
     Code { order, users }
 }
 

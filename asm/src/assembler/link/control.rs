@@ -88,7 +88,8 @@ impl<'a> ControlStore<'a> {
     }
 
     pub fn address_of(&mut self, routine: usize, step: Option<usize>) -> Result<u32> {
-        let overlapped = step.is_some_and(|step| self.independent.contains(&step));
+        let overlapped = overlap::can_overlap(&self.program.routines[routine])
+            && step.is_some_and(|step| self.independent.contains(&step));
         let address = self.routines.add(&self.program.routines, routine, overlapped)?;
         self.length =
             self.length.max(address as usize + self.program.routines[routine].words.len());
@@ -109,7 +110,9 @@ impl<'a> ControlStore<'a> {
                 Role::Output { slot } => (slot, operand_field::KIND_OUTPUT),
                 _ => continue,
             };
-            words[slot as usize] = operand_word(address, register.bits, kind);
+            // Entries may share a slot.
+            let bits = register.bits.max(operand_field::CAPACITY.get(words[slot as usize]));
+            words[slot as usize] = operand_word(address, bits, kind);
         }
         words[constant::CONSTANTS_SLOT as usize] =
             operand_word(0, layout.constant_bits, operand_field::KIND_INPUT);

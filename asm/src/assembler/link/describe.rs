@@ -30,21 +30,43 @@ fn usual_size(graph: &Graph, entry: usize, input: RegisterId) -> SizeRule {
 
 pub fn entry(graph: &Graph, number: usize) -> EntryDescription {
     let (registers, entry) = (&graph.program.registers, &graph.program.entries[number]);
+    let string_length = |id| {
+        graph
+            .program
+            .byte_strings
+            .iter()
+            .find(|(string, _)| *string == id)
+            .map(|(_, rule)| rule.clone())
+    };
     let input = |(id, like): &(RegisterId, Option<SizeRule>)| {
         let register = &registers[*id];
         let Role::Input { slot, secret } = register.role else {
             unreachable!("listed as an input")
         };
-        let size = like.clone().unwrap_or_else(|| usual_size(graph, number, *id));
+        let size =
+            string_length(*id).or(like.clone()).unwrap_or_else(|| usual_size(graph, number, *id));
         let (name, little_endian) =
             (register.name.clone(), graph.program.little_endian.contains(id));
-        InputDescription { name, slot, secret, bits: register.bits, size, little_endian }
+        InputDescription {
+            name,
+            slot,
+            secret,
+            bits: register.bits,
+            size,
+            little_endian,
+            is_bytes: string_length(*id).is_some(),
+        }
     };
     let output = |&id: &RegisterId| {
         let Role::Output { slot } = registers[id].role else { unreachable!("listed as an output") };
         let little_endian_bytes =
             graph.program.little_endian.contains(&id).then(|| registers[id].bits.div_ceil(8));
-        OutputDescription { name: registers[id].name.clone(), slot, little_endian_bytes }
+        OutputDescription {
+            name: registers[id].name.clone(),
+            slot,
+            little_endian_bytes,
+            string_size: string_length(id),
+        }
     };
     EntryDescription {
         name: entry.name.clone(),
@@ -92,6 +114,7 @@ pub fn reveal(
         Kind::Small => Revealed::Small,
         Kind::Integer => Revealed::Integer,
         Kind::Modulus => Revealed::Modulus,
+        Kind::Array { entries, .. } => Revealed::Digits { count: entries * register.digits },
         Kind::Residue { modulus } => Revealed::Residue { context: layout.numbers[modulus] },
         Kind::Table { modulus, entries } => {
             Revealed::Table { context: layout.numbers[modulus], entries }

@@ -2,12 +2,14 @@
 
 use super::code::Code;
 use super::control::ControlStore;
-use super::layout::{LINKER_REGISTER, Layout};
-use crate::assembler::analysis::graph::Graph;
+use super::layout::Layout;
+use super::numbering::LINKER_REGISTER;
+use std::collections::{BTreeSet, HashSet};
+
 use crate::assembler::analysis::repointing::Repointing;
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::program::{
-    Action, Guard, Instruction, Item, LabelId, Operand, Program, RegisterId, Role,
+    Action, Guard, Instruction, Item, Kind, LabelId, Operand, Program, Register, RegisterId, Role,
 };
 use crate::assembler::syntax::diagnostic::Span;
 use crate::spec::isa::{self, constant, error, instruction_field as field, op};
@@ -18,6 +20,8 @@ pub struct Encoded {
     pub words: Vec<u32>,
     pub spans: Vec<Option<Span>>,
     pub steps: Vec<Option<usize>>,
+    /// For each word, the item that gave rise to it.
+    pub items: Vec<usize>,
     pub entries: Vec<u32>,
     pub reveals: Vec<RevealPoint>,
 }
@@ -38,11 +42,15 @@ fn scalar(opcode: u32, d: u32, rest: u64) -> u64 {
 
 /// Points the `chosen` registers at their memory.
 fn pointing(program: &Program, layout: &Layout, chosen: impl Fn(RegisterId) -> bool) -> Vec<u64> {
-    let mut words = Vec::new();
+    let (mut words, mut pointed) = (Vec::new(), HashSet::new());
     for (id, register) in program.registers.iter().enumerate().filter(|(id, _)| chosen(*id)) {
-        for (number, address) in layout.pointers(id, register) {
+        for (offset, address) in layout.pointers(id, register) {
+            let number = layout.numbers[id] + offset;
+            if !pointed.insert(number) {
+                continue;
+            }
             words.push(scalar(op::LI, number, field::WIDE.put(address)));
-            if matches!(register.role, Role::Constant(_)) && register.digits > 0 {
+            if register.is_constant() && register.kind == Kind::Integer && register.digits > 0 {
                 words.push(scalar(op::LI, LINKER_REGISTER, field::WIDE.put(register.digits)));
                 words.push(scalar(
                     op::SETLEN,
@@ -63,12 +71,17 @@ fn opening(program: &Program, layout: &Layout, entry: usize) -> Vec<u64> {
         words.push(scalar(op::INSIST, LINKER_REGISTER, field::WIDE.put(error::MISSING_INPUT)));
     }
     // Another entry's output shares memory with this one's secrets, so the host must find it empty.
-    for (id, register) in program.registers.iter().enumerate() {
-        if let Role::Output { slot } = register.role
-            && !program.entries[entry].outputs.contains(&id)
-        {
-            words.push(scalar(op::LI, isa::size_register(slot), 0));
-        }
+    let slot = |register: &Register| {
+        if let Role::Output { slot } = register.role { Some(slot) } else { None }
+    };
+    let own: BTreeSet<u32> = program.entries[entry]
+        .outputs
+        .iter()
+        .filter_map(|&id| slot(&program.registers[id]))
+        .collect();
+    let all: BTreeSet<u32> = program.registers.iter().filter_map(slot).collect();
+    for &slot in all.difference(&own) {
+        words.push(scalar(op::LI, isa::size_register(slot), 0));
     }
     words
 }
@@ -76,6 +89,7 @@ fn opening(program: &Program, layout: &Layout, entry: usize) -> Vec<u64> {
 /// Without the address that it jumps to.
 fn word(
     instruction: &Instruction,
+    program: &Program,
     layout: &Layout,
     readers: &Readers,
     store: &mut ControlStore,
@@ -84,6 +98,10 @@ fn word(
     let [d, a, b] = instruction.operands().map(|operand| match operand {
         Operand::Register(id) | Operand::NumberOf(id) => layout.numbers[id],
         Operand::Value(number) | Operand::Window(number) => number,
+        Operand::LastEntry(id) => {
+            layout.addresses[id]
+                + (program.registers[id].entries() - 1) * program.registers[id].digits
+        }
         Operand::Secrecy => reads_secret.into(),
         Operand::None | Operand::Label(_) => 0,
     });
@@ -116,17 +134,17 @@ impl Encoded {
 }
 
 pub fn encode(
-    graph: &Graph,
+    program: &Program,
     code: &Code,
-    layout: &Layout,
+    (layout, repointing): (&Layout, &Repointing),
     readers: &Readers,
     store: &mut ControlStore,
 ) -> Result<Encoded> {
-    let (program, repointing) = (graph.program, Repointing::of(graph));
     let mut encoded = Encoded { entries: vec![0; program.entries.len()], ..Encoded::default() };
     let mut label_addresses = vec![0; program.labels];
     let mut jumps = Vec::new();
     for &item in &code.order {
+        let before = encoded.words.len();
         match &program.items[item] {
             Item::Step(step, _) if step.reveals.is_some() => {
                 let (address, labels, skipped_by) =
@@ -164,7 +182,7 @@ pub fn encode(
                 if let Operand::Label(label) = instruction.b {
                     jumps.push((encoded.words.len(), label));
                 }
-                let word = word(instruction, layout, readers, store)?;
+                let word = word(instruction, program, layout, readers, store)?;
                 encoded.push(
                     word,
                     Some(instruction.site.span).filter(|span| span.end > 0),
@@ -172,6 +190,7 @@ pub fn encode(
                 );
             }
         }
+        encoded.items.extend(std::iter::repeat_n(item, encoded.words.len() - before));
     }
     for reveal in encoded.reveals.iter_mut().filter(|reveal| !reveal.labels.is_empty()) {
         let skipping = jumps.iter().filter(|(_, label)| reveal.labels.contains(label));

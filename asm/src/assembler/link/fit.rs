@@ -30,11 +30,17 @@ pub struct DoesNotFit {
     pub needs: u32,
     /// How much the core has.
     pub has: u32,
+    /// Lines that say where it went.
+    pub(super) usage: String,
 }
 
 impl Resource {
     pub(super) fn check(self, needs: u32, has: u32) -> Result<(), DoesNotFit> {
-        if needs <= has { Ok(()) } else { Err(DoesNotFit { resource: self, needs, has }) }
+        if needs <= has {
+            Ok(())
+        } else {
+            Err(DoesNotFit { resource: self, needs, has, usage: String::new() })
+        }
     }
 }
 
@@ -48,7 +54,11 @@ impl fmt::Display for DoesNotFit {
             Resource::MemoryDigits => ("digits of memory", " (memory_digits)"),
             Resource::ModulusDigits => ("digits of modulus memory", " (modulus_digits)"),
         };
-        write!(out, "the program needs {} {what}, but the core has {}{key}", self.needs, self.has)
+        write!(
+            out,
+            "the program needs {} {what}, but the core has {}{key}{}",
+            self.needs, self.has, self.usage
+        )
     }
 }
 

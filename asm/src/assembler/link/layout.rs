@@ -1,24 +1,24 @@
 //! Gives each register its number in the register file, and its addresses in the two digit memories.
 
-use super::fit::Resource;
+use super::fit::{DoesNotFit, Resource};
+use super::numbering;
 use crate::assembler::analysis::graph::{Graph, Registers};
 use crate::assembler::analysis::lifetimes;
+use crate::assembler::analysis::repointing::Repointing;
 use crate::assembler::program::{Kind, Register, RegisterId, Role};
 use crate::spec::core::Core;
-use crate::spec::isa::{self, constant, control_field, operand_field};
-use anyhow::Result;
+use crate::spec::isa::{constant, control_field, operand_field};
+use std::collections::HashMap;
+
 use num_bigint::BigUint;
 use std::cmp::Reverse;
-
-const CONTEXT_SPACING: u32 = constant::CONTEXT_REGISTERS + 1;
-
-/// The first register past the context window, for code that is added after expansion.
-pub const LINKER_REGISTER: u32 = CONTEXT_SPACING;
 
 #[derive(Default)]
 pub struct Layout {
     /// The first register-file index of each register.
     pub numbers: Vec<u32>,
+    /// How many the program needs.
+    register_count: u32,
     /// Its first digit in the digit memory, and for a modulus in the modulus memory.
     pub addresses: Vec<u32>,
     modulus_addresses: Vec<u32>,
@@ -27,11 +27,8 @@ pub struct Layout {
     /// All constants, each from a digit of its own, starting at address 0.
     pub constants: BigUint,
     pub constant_bits: u32,
-    modulus_parts: Vec<Vec<(u32, u32)>>,
-}
-
-fn entries(register: &Register) -> u32 {
-    if let Kind::Table { entries, .. } = register.kind { entries } else { 1 }
+    pub digit_bits: u32,
+    pub modulus_parts: Vec<Vec<(u32, u32)>>,
 }
 
 /// What a modulus keeps in the modulus memory: each context register, and its digits.
@@ -86,46 +83,14 @@ fn pack(
     end(&tighter)
 }
 
-/// Entries never run together, so they may share register numbers.
-fn number(registers: &[Register], users: &[u32]) -> Result<Vec<u32>> {
-    let mut taken = vec![u32::MAX; LINKER_REGISTER as usize + 1];
-    let mut numbers = vec![0; registers.len()];
-    let mut order: Vec<RegisterId> = (0..registers.len()).filter(|&id| users[id] != 0).collect();
-    order.sort_by_key(|&id| {
-        (
-            !matches!(registers[id].role, Role::Size { .. }),
-            registers[id].kind != Kind::Modulus,
-            Reverse(entries(&registers[id])),
-        )
-    });
-    for id in order {
-        let (count, spacing) = match registers[id].kind {
-            Kind::Modulus => (constant::CONTEXT_REGISTERS, CONTEXT_SPACING),
-            _ => (entries(&registers[id]), 1),
-        };
-        let free = |&first: &u32| {
-            (first..first + count).all(|n| taken.get(n as usize).is_none_or(|t| t & users[id] == 0))
-        };
-        let (first, entries) = match registers[id].role {
-            Role::Size { slot } => (isa::size_register(slot), u32::MAX),
-            _ => ((0..).step_by(spacing as usize).find(free).expect("an endless range"), users[id]),
-        };
-        taken.resize(taken.len().max((first + count) as usize), 0);
-        taken[first as usize..][..count as usize].iter_mut().for_each(|taken| *taken |= entries);
-        numbers[id] = first;
-    }
-    Resource::Registers.check(taken.len() as u32, constant::REGISTERS)?;
-    Ok(numbers)
-}
-
 impl Layout {
-    pub fn of(graph: &Graph, users: &[u32], core: &Core) -> Result<Layout> {
+    pub fn of(graph: &Graph, users: &[u32], repointing: &Repointing, core: &Core) -> Layout {
         let registers = &graph.program.registers;
         let mut layout = Layout {
-            numbers: number(registers, users)?,
             addresses: vec![0; registers.len()],
             modulus_addresses: vec![0; registers.len()],
             modulus_parts: registers.iter().map(|register| modulus_parts(register, core)).collect(),
+            digit_bits: core.digit_bits,
             ..Layout::default()
         };
         let mut used: Vec<RegisterId> = (0..registers.len())
@@ -138,41 +103,65 @@ impl Layout {
             _ => 2,
         });
 
-        // What the host or the built-in instructions write keeps its memory for good.
-        let (lasting, shared): (Vec<RegisterId>, Vec<RegisterId>) = used
-            .iter()
-            .partition(|&&id| !matches!(registers[id].role, Role::Variable | Role::Output { .. }));
+        // What the host or the built-in instructions write keeps its memory for good, and so does a slot
+        // that has the operands of several entries, since it has one address.
+        let mut in_slot: HashMap<u32, Vec<RegisterId>> = HashMap::new();
+        let slot_of = |id: RegisterId| match registers[id].role {
+            Role::Input { slot, .. } | Role::Output { slot } => Some(slot),
+            _ => None,
+        };
+        used.iter().for_each(|&id| {
+            slot_of(id).into_iter().for_each(|slot| in_slot.entry(slot).or_default().push(id))
+        });
+        let together = |id: RegisterId| slot_of(id).map_or(vec![id], |slot| in_slot[&slot].clone());
+        let (shared, lasting): (Vec<RegisterId>, Vec<RegisterId>) = used.iter().partition(|&&id| {
+            matches!(registers[id].role, Role::Variable | Role::Output { .. })
+                && together(id).len() == 1
+        });
+        let digits = |id: RegisterId| registers[id].digits * registers[id].entries();
         let mut floor = 0;
-        for id in lasting {
-            layout.addresses[id] = floor;
-            floor += registers[id].digits;
+        for id in lasting.into_iter().filter(|&id| together(id)[0] == id) {
+            together(id).into_iter().for_each(|other| layout.addresses[other] = floor);
+            floor += together(id).into_iter().map(digits).fold(0, u32::max);
             if let Role::Constant(number) = &registers[id].role {
                 layout.constants |= number << (layout.addresses[id] * core.digit_bits);
                 layout.constant_bits = floor * core.digit_bits;
             }
         }
-        Resource::ConstantBits
-            .check(layout.constant_bits, (1 << operand_field::CAPACITY.bits) - 1)?;
 
         let conflicts = lifetimes::conflicts(graph);
-        let sizes = shared.iter().map(|&id| (id, registers[id].digits * entries(&registers[id])));
+        let sizes = shared.iter().map(|&id| (id, digits(id)));
         layout.memory_digits = pack(sizes.collect(), &conflicts, floor, &mut layout.addresses);
         let sizes =
             shared.iter().map(|&id| (id, layout.modulus_parts[id].iter().map(|part| part.1).sum()));
         layout.modulus_digits = pack(sizes.collect(), &conflicts, 0, &mut layout.modulus_addresses);
-        Resource::MemoryDigits.check(layout.memory_digits, core.memory_digits)?;
-        Resource::ModulusDigits.check(layout.modulus_digits, core.modulus_digits)?;
-        Ok(layout)
+        let pointers: Vec<_> = registers
+            .iter()
+            .enumerate()
+            .map(|(id, register)| layout.pointers(id, register))
+            .collect();
+        (layout.numbers, layout.register_count) =
+            numbering::number(graph, users, &conflicts, &pointers, repointing);
+        layout
     }
 
-    /// The register-file indices that must point into memory for a register, with their addresses.
+    pub fn check(&self, core: &Core) -> Result<(), DoesNotFit> {
+        Resource::Registers.check(self.register_count, constant::REGISTERS)?;
+        Resource::ConstantBits
+            .check(self.constant_bits, (1 << operand_field::CAPACITY.bits) - 1)?;
+        Resource::MemoryDigits.check(self.memory_digits, core.memory_digits)?;
+        Resource::ModulusDigits.check(self.modulus_digits, core.modulus_digits)
+    }
+
+    /// What an entry must point into memory for a register: offsets from its number, with their addresses.
+    /// A table's entries get theirs from `setmod`.
     pub fn pointers(&self, id: RegisterId, register: &Register) -> Vec<(u32, u32)> {
-        let (first, address) = (self.numbers[id], self.addresses[id]);
         match register.kind {
-            Kind::Small => Vec::new(),
+            Kind::Small | Kind::Table { .. } => Vec::new(),
             Kind::Modulus => {
-                let in_context = |source: u32| first + source - control_field::M_REDUCER;
-                let mut pointers = vec![(in_context(control_field::M_R_SQUARED), address)];
+                let in_context = |source: u32| source - control_field::M_REDUCER;
+                let mut pointers =
+                    vec![(in_context(control_field::M_R_SQUARED), self.addresses[id])];
                 let mut address = constant::MODULUS_BANK + self.modulus_addresses[id];
                 for &(source, digits) in &self.modulus_parts[id] {
                     pointers.push((in_context(source), address));
@@ -180,9 +169,7 @@ impl Layout {
                 }
                 pointers
             }
-            _ => (0..entries(register))
-                .map(|entry| (first + entry, address + entry * register.digits))
-                .collect(),
+            _ => vec![(0, self.addresses[id])],
         }
     }
 }

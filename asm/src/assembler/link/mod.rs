@@ -6,20 +6,25 @@ mod describe;
 mod encode;
 mod fit;
 mod layout;
+mod numbering;
 mod schedule;
+mod usage;
 
 pub use control::Routines;
 pub use describe::size_warnings;
 pub use fit::{DoesNotFit, Resource};
-pub use layout::LINKER_REGISTER;
+pub use numbering::LINKER_REGISTER;
 
 use crate::assembler::analysis::graph::Graph;
+use crate::assembler::analysis::repointing::Repointing;
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::syntax::diagnostic::Span;
+use crate::assembler::syntax::sources::Sources;
 use crate::spec::core::Core;
 use crate::spec::image::{Description, Image};
 use crate::spec::isa::Needs;
 use anyhow::Result;
+use usage::Usage;
 
 /// An image, and where its words came from.
 pub struct Linked {
@@ -34,13 +39,18 @@ pub struct Linked {
     pub numbers: Vec<u32>,
 }
 
-pub fn link(graph: &Graph, readers: &Readers, core: &Core) -> Result<Linked> {
+pub fn link(graph: &Graph, readers: &Readers, core: &Core, sources: &Sources) -> Result<Linked> {
     let program = graph.program;
-    let code = code::select(program, readers);
-    let layout = layout::Layout::of(graph, &code.users, core)?;
+    let (mut code, repointing) = (code::select(program, readers), Repointing::of(graph));
+    let layout = layout::Layout::of(graph, &code.users, &repointing, core);
+    let usage = Usage { program, sources };
+    layout.check(core).map_err(|fit| usage.of_registers(fit, &layout, &code.users))?;
+    schedule::sink_takes(program, &layout.numbers, &mut code.order);
     let mut store = control::ControlStore::new(graph, core)?;
-    let encoded = encode::encode(graph, &code, &layout, readers, &mut store)?;
-    Resource::ProgramWords.check(encoded.words.len() as u32, core.program_words)?;
+    let encoded = encode::encode(program, &code, (&layout, &repointing), readers, &mut store)?;
+    Resource::ProgramWords
+        .check(encoded.words.len() as u32, core.program_words)
+        .map_err(|fit| usage.of_words(fit, &encoded))?;
     store.describe_operands(&layout, &encoded.entries);
     let entries = (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect();
     let reveals = encoded

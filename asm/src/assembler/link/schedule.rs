@@ -14,8 +14,18 @@ fn refines(instruction: &Instruction, answer: Operand) -> bool {
 }
 
 /// Of the items after a `take`: how many belong to it, and how many end with a product that can go first.
-fn product_ahead(program: &Program, answer: Operand, after: &[usize]) -> Option<(usize, usize)> {
+fn product_ahead(
+    program: &Program,
+    numbers: &[u32],
+    answer: Operand,
+    after: &[usize],
+) -> Option<(usize, usize)> {
     let items = after.iter().map(|&item| &program.items[item]);
+    // An answer that nothing reads may share its register with the very next value.
+    let is_answer = |operand| match (operand, answer) {
+        (Operand::Register(a), Operand::Register(b)) => numbers[a] == numbers[b],
+        _ => operand == answer,
+    };
     let own = items
         .clone()
         .take_while(|item| matches!(item, Item::Instruction(next) if refines(next, answer)))
@@ -24,7 +34,7 @@ fn product_ahead(program: &Program, answer: Operand, after: &[usize]) -> Option<
         match item {
             Item::Step(..) => {}
             Item::Label(_) => return None,
-            Item::Instruction(next) if next.operands().contains(&answer) => return None,
+            Item::Instruction(next) if next.operands().into_iter().any(is_answer) => return None,
             Item::Instruction(Instruction { action: Action::Scalar(opcode), .. }) => {
                 if BARRIERS.contains(opcode) {
                     return None;
@@ -44,11 +54,11 @@ fn product_ahead(program: &Program, answer: Operand, after: &[usize]) -> Option<
 }
 
 /// Moves each `take` past the next product, if nothing up to there needs its answer.
-pub fn sink_takes(program: &Program, order: &mut [usize]) {
+pub fn sink_takes(program: &Program, numbers: &[u32], order: &mut [usize]) {
     for at in (0..order.len()).rev() {
         if let Item::Instruction(take) = &program.items[order[at]]
             && take.action == Action::Scalar(op::TAKE)
-            && let Some((own, through)) = product_ahead(program, take.d, &order[at + 1..])
+            && let Some((own, through)) = product_ahead(program, numbers, take.d, &order[at + 1..])
         {
             let passed = &mut order[at..=at + through];
             passed.rotate_left(1 + own);

@@ -113,24 +113,24 @@ impl Reader {
 
     fn operand(&mut self, line: &Line, entry: &mut EntryDescription) -> Result<()> {
         let (kind, keys): (_, &[&str]) = match line.name.as_str() {
-            ".input" => {
-                (operand_field::KIND_INPUT, &["slot", "at", "bits", "secret", "like", "endian"])
+            ".input" => (
+                operand_field::KIND_INPUT,
+                &["slot", "at", "bits", "secret", "like", "endian", "bytes"],
+            ),
+            ".output" => {
+                (operand_field::KIND_OUTPUT, &["slot", "at", "bits", "endian", "bytes", "like"])
             }
-            ".output" => (operand_field::KIND_OUTPUT, &["slot", "at", "bits", "endian"]),
             _ => return Err(line.span.error("an entry holds only `.input` and `.output`")),
         };
         let (arguments, [name]) = Arguments::of(line, keys)?;
         let (name, slot) = (name.name()?.into(), arguments.number("slot", SLOT_BITS)?);
         let bits = arguments.number("bits", operand_field::CAPACITY.bits)?;
         let pointer = arguments.number("at", operand_field::POINTER.bits)?;
-        self.set_control(slot, operand_word(pointer, bits, kind));
+        // Entries may share a slot.
+        let longest = bits.max(operand_field::CAPACITY.get(self.image().control[slot as usize]));
+        self.set_control(slot, operand_word(pointer, longest, kind));
         let little_endian =
             arguments.optional("endian").map_or(Ok(false), Expr::is_little_endian)?;
-        if kind == operand_field::KIND_OUTPUT {
-            let little_endian_bytes = little_endian.then(|| bits.div_ceil(8));
-            entry.outputs.push(OutputDescription { name, slot, little_endian_bytes });
-            return Ok(());
-        }
         let secret =
             arguments.optional("secret").map_or(Ok(0), |expr| words::number(expr, 1))? == 1;
         let size = match arguments.optional("like").map(|expr| expr.name()) {
@@ -138,7 +138,27 @@ impl Reader {
             Some(Ok(other)) => SizeRule::Like(other.into()),
             Some(Err(_)) => SizeRule::Bits(arguments.number("like", operand_field::CAPACITY.bits)?),
         };
-        entry.inputs.push(InputDescription { name, slot, secret, bits, size, little_endian });
+        let is_bytes =
+            arguments.optional("bytes").map_or(Ok(0), |expr| words::number(expr, 1))? == 1;
+        if kind == operand_field::KIND_OUTPUT {
+            let little_endian_bytes = little_endian.then(|| bits.div_ceil(8));
+            entry.outputs.push(OutputDescription {
+                name,
+                slot,
+                little_endian_bytes,
+                string_size: is_bytes.then_some(size),
+            });
+            return Ok(());
+        }
+        entry.inputs.push(InputDescription {
+            name,
+            slot,
+            secret,
+            bits,
+            size,
+            little_endian,
+            is_bytes,
+        });
         Ok(())
     }
 

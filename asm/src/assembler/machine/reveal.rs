@@ -14,6 +14,7 @@ pub fn directive(reveal: &Reveal) -> String {
         Revealed::Small => "small".into(),
         Revealed::Integer => "integer".into(),
         Revealed::Modulus => "modulus".into(),
+        Revealed::Digits { count } => format!("digits, count={count}"),
         Revealed::Residue { context } => format!("residue, context={context}"),
         Revealed::Table { context, entries } => {
             format!("table, context={context}, entries={entries}")
@@ -29,7 +30,7 @@ pub fn directive(reveal: &Reveal) -> String {
 }
 
 pub fn parse(line: &Line, labels: &HashMap<String, u32>) -> Result<Reveal> {
-    let keys = ["at", "register", "kind", "context", "entries", "skipped_by"];
+    let keys = ["at", "register", "kind", "context", "entries", "count", "skipped_by"];
     let (arguments, [name, reason]) = Arguments::of(line, &keys)?;
     let number = |key| arguments.number(key, instruction_field::D.bits);
     let kind = arguments.get("kind")?;
@@ -37,9 +38,16 @@ pub fn parse(line: &Line, labels: &HashMap<String, u32>) -> Result<Reveal> {
         "small" => Revealed::Small,
         "integer" => Revealed::Integer,
         "modulus" => Revealed::Modulus,
+        "digits" => {
+            Revealed::Digits { count: arguments.number("count", instruction_field::WIDE.bits)? }
+        }
         "residue" => Revealed::Residue { context: number("context")? },
         "table" => Revealed::Table { context: number("context")?, entries: number("entries")? },
-        _ => return Err(kind.span.error("expected small, integer, modulus, residue or table")),
+        _ => {
+            return Err(kind
+                .span
+                .error("expected small, integer, modulus, residue, table or digits"));
+        }
     };
     let jumps = arguments.optional("skipped_by").map_or(Ok(String::new()), text)?;
     let skipped_by: std::result::Result<_, _> = jumps.split_whitespace().map(str::parse).collect();

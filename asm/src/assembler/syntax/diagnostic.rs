@@ -20,7 +20,7 @@ pub struct Site {
     pub caller: Option<Rc<Site>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub message: String,
     pub span: Span,

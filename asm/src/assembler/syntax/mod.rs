@@ -12,13 +12,24 @@ use num_bigint::BigInt;
 pub use lexer::parse_number;
 
 /// The directives that open a block.
-pub const OPENERS: [&str; 9] =
-    [".if", ".when", ".while", ".for", ".macro", ".proc", ".entry", ".routine", ".instruction"];
+pub const OPENERS: [&str; 11] = [
+    ".if",
+    ".when",
+    ".while",
+    ".for",
+    ".macro",
+    ".proc",
+    ".entry",
+    ".routine",
+    ".instruction",
+    ".repeat",
+    ".module",
+];
 
 /// The other directives of a program.
-pub const DIRECTIVES: [&str; 13] = [
+pub const DIRECTIVES: [&str; 16] = [
     ".input", ".output", ".integer", ".modulus", ".residue", ".small", ".const", ".include",
-    ".error", ".assert", ".print", ".else", ".end",
+    ".error", ".assert", ".print", ".else", ".end", ".struct", ".table", ".append",
 ];
 
 /// Those that only machine code has.

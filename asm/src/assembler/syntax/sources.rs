@@ -32,6 +32,7 @@ impl Origin {
     }
 }
 
+#[derive(Clone)]
 pub struct Sources {
     files: SimpleFiles<String, String>,
     /// With the line that included it.
@@ -136,7 +137,7 @@ impl Sources {
         &self.files
     }
 
-    /// Looks beside the including file, then in the built-in library.
+    /// Looks beside the including file, then in the built-in library, then among the built-in programs.
     pub fn find_include(&self, name: &str, from: Span) -> Result<Origin> {
         if let Origin::Disk(including) = &self.origins[from.file].0 {
             let path = including.with_file_name("").join(name);
@@ -144,9 +145,9 @@ impl Sources {
                 return Ok(Origin::Disk(path));
             }
         }
-        let path = Path::new("lib").join(name);
-        match self.built_in_text(&path) {
-            Some(_) => Ok(Origin::BuiltIn(path)),
+        let paths = ["lib", "programs"].map(|folder| Path::new(folder).join(name));
+        match paths.into_iter().find(|path| self.built_in_text(path).is_some()) {
+            Some(path) => Ok(Origin::BuiltIn(path)),
             None => {
                 let library: Vec<String> =
                     built_in_names("lib").iter().map(|stem| format!("{stem}.uasm")).collect();

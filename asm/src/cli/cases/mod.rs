@@ -5,6 +5,7 @@ pub mod number;
 mod object;
 pub mod report;
 
+use crate::spec::bytes;
 use crate::spec::call::Callee;
 use crate::spec::job::{Job, Refusal, refusal};
 
@@ -16,11 +17,17 @@ use serde_json::value::RawValue;
 /// Values by name, as typed.
 pub type Assignments = [(String, String)];
 
+#[derive(Clone, PartialEq)]
+pub enum Given {
+    Number(BigUint),
+    Bytes(Vec<u8>),
+}
+
 pub struct Case {
     /// As it stands in the file.
     pub id: Option<Box<RawValue>>,
     /// For each output that the case names, its value; `None` expects an error.
-    pub expected: Vec<(String, Option<BigUint>)>,
+    pub expected: Vec<(String, Option<Given>)>,
     pub job: Result<Job, Refusal>,
     /// About an output that goes unchecked.
     pub misspelt_output: Option<String>,
@@ -51,7 +58,7 @@ fn at_most_one<T>(name: &str, mut values: impl Iterator<Item = T>) -> Result<Opt
 }
 
 impl Setting<'_> {
-    fn number(&self, name: &str, text: &str) -> Result<BigUint, Refusal> {
+    fn parse(&self, name: &str, text: &str) -> Result<Given, Refusal> {
         let entry = self.callee.entry();
         let little_endian =
             entry.inputs.iter().any(|input| input.name == name && input.little_endian)
@@ -59,16 +66,25 @@ impl Setting<'_> {
                     .outputs
                     .iter()
                     .any(|output| output.name == name && output.little_endian_bytes.is_some());
-        number::parse(text, little_endian)
-            .map_err(|fault| refusal("bad-value", format!("`{name}` {fault}")))
+        let is_bytes = entry.inputs.iter().any(|input| input.name == name && input.is_bytes)
+            || entry
+                .outputs
+                .iter()
+                .any(|output| output.name == name && output.string_size.is_some());
+        let given = if is_bytes {
+            number::parse_bytes(text).map(Given::Bytes)
+        } else {
+            number::parse(text, little_endian).map(Given::Number)
+        };
+        given.map_err(|fault| refusal("bad-value", format!("`{name}` {fault}")))
     }
 
-    fn value(&self, name: &str, object: &Object) -> Result<Option<Option<BigUint>>, Refusal> {
+    fn value(&self, name: &str, object: &Object) -> Result<Option<Option<Given>>, Refusal> {
         let typed = at_most_one(name, self.assignments.iter().filter(|(key, _)| key == name))?;
         Ok(match (at_most_one(name, object.named(name))?, typed) {
             (Some(stored), _) if stored.get() == "null" => Some(None),
-            (Some(stored), _) => Some(Some(self.number(name, &json_text(stored))?)),
-            (None, Some((_, text))) => Some(Some(self.number(name, text)?)),
+            (Some(stored), _) => Some(Some(self.parse(name, &json_text(stored))?)),
+            (None, Some((_, text))) => Some(Some(self.parse(name, text)?)),
             (None, None) => None,
         })
     }
@@ -95,18 +111,24 @@ impl Setting<'_> {
     }
 
     fn job(&self, object: &Object) -> Result<Job, Refusal> {
-        let (mut values, mut missing) = (Vec::new(), Vec::new());
-        for name in self.callee.entry().inputs.iter().map(|input| input.name.as_str()) {
+        let (mut values, mut missing, mut sizes) =
+            (Vec::new(), Vec::new(), self.declared_sizes.to_vec());
+        for input in &self.callee.entry().inputs {
+            let name = input.name.as_str();
             match self.value(name, object)? {
-                Some(value) => values
-                    .push(value.ok_or_else(|| refusal("bad-value", format!("`{name}` is null")))?),
+                Some(Some(Given::Number(number))) => values.push(number),
+                Some(Some(Given::Bytes(string))) => {
+                    values.push(bytes::to_number(&string, input.little_endian));
+                    sizes.insert(0, (name.into(), 8 * string.len() as u32));
+                }
+                Some(None) => return Err(refusal("bad-value", format!("`{name}` is null"))),
                 None => missing.push(name),
             }
         }
         if !missing.is_empty() {
             return Err(refusal("missing-input", self.explain_missing(&missing, object)));
         }
-        self.callee.job(values, self.declared_sizes, self.max_cycles)
+        self.callee.job(values, &sizes, self.max_cycles)
     }
 
     /// The case on one line of a JSON Lines file.

@@ -36,3 +36,18 @@ pub fn parse(text: &str, little_endian: bool) -> Result<BigUint, &'static str> {
         _ => "is not a whole number in decimal or 0x hex",
     })
 }
+
+/// Plain hex, which may be empty, and may have spaces, line ends or colons between its bytes.
+pub fn parse_bytes(text: &str) -> Result<Vec<u8>, &'static str> {
+    let groups: Vec<&str> = text.split(|c: char| c.is_whitespace() || c == ':').collect();
+    match text.trim_start().get(..2) {
+        Some("0x" | "0X") => Err("is a string of bytes, so it is plain hex with no 0x"),
+        _ if text.trim_end().ends_with(':') => {
+            Err("ends in a colon, so it may have been cut short")
+        }
+        _ if groups.iter().any(|group| group.len() % 2 == 1) => {
+            Err("is not whole bytes of two hex digits each")
+        }
+        _ => hex::decode(groups.concat()).map_err(|_| "is not a string of bytes in hex"),
+    }
+}

@@ -1,6 +1,7 @@
 //! What is printed for a case.
 
-use super::Case;
+use super::{Case, Given};
+use crate::spec::bytes;
 use crate::spec::call::Finished;
 use crate::spec::image::{EntryDescription, OutputDescription};
 use crate::spec::job::{ASSERTION_FAILED, Refusal, SECRET_LEAK, Timing};
@@ -54,27 +55,30 @@ impl Split {
 }
 
 fn as_bytes((output, value): (&OutputDescription, &BigUint)) -> Option<(String, Value)> {
-    let mut bytes = value.to_bytes_le();
-    bytes.resize(bytes.len().max(output.little_endian_bytes? as usize), 0);
-    Some((
-        output.name.clone(),
-        bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
-    ))
+    let length = output.little_endian_bytes.filter(|_| output.string_size.is_none())?;
+    Some((output.name.clone(), hex::encode(bytes::of_number(value, length as usize, true)).into()))
+}
+
+fn output_named(finished: &Finished, name: &str) -> Option<Given> {
+    let string = finished
+        .strings
+        .iter()
+        .find(|(known, _)| known == name)
+        .map(|(_, string)| Given::Bytes(string.clone()));
+    string.or_else(|| {
+        finished
+            .outputs
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, number)| Given::Number(number.clone()))
+    })
 }
 
 impl Report {
     pub fn new(case: &Case, entry: &EntryDescription, result: Result<Finished, Refusal>) -> Report {
-        let actual = |name: &str| {
-            result
-                .as_ref()
-                .ok()?
-                .outputs
-                .iter()
-                .find(|(key, _)| key == name)
-                .map(|(_, value)| value)
-        };
-        let differs =
-            case.expected.iter().filter(|(name, expected)| actual(name) != expected.as_ref());
+        let actual =
+            |name: &str| result.as_ref().ok().and_then(|finished| output_named(finished, name));
+        let differs = case.expected.iter().filter(|(name, expected)| actual(name) != *expected);
         let mismatch: Vec<String> = differs.map(|(name, _)| name.clone()).collect();
         // An error is in order only where the case asks for one, and a failed `.assert` or a leak never is.
         let in_order = |refusal: &Refusal| {
@@ -83,11 +87,16 @@ impl Report {
         let all_well = mismatch.is_empty() && result.as_ref().err().is_none_or(in_order);
         let report = Report { id: case.id.clone(), mismatch, all_well, ..Report::default() };
         match result {
-            Ok(Finished { outputs, timing }) => {
-                let values = outputs.iter().map(|(_, value)| value);
+            Ok(finished) => {
+                let (values, timing) =
+                    (finished.outputs.iter().map(|(_, value)| value), finished.timing);
                 let bytes = entry.outputs.iter().zip(values).filter_map(as_bytes).collect();
-                let outputs =
-                    outputs.into_iter().map(|(name, value)| (name, format!("{value:#x}").into()));
+                let outputs = finished.outputs.iter().map(|(name, number)| {
+                    match output_named(&finished, name) {
+                        Some(Given::Bytes(string)) => (name.clone(), hex::encode(string).into()),
+                        _ => (name.clone(), format!("{number:#x}").into()),
+                    }
+                });
                 Report {
                     outputs: Some(outputs.collect()),
                     cycles: Some(timing.cycles),

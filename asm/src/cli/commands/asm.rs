@@ -95,6 +95,7 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
         }
         for input in entry.inputs.iter().filter(|input| input.secret) {
             let size = match &input.size {
+                SizeRule::Own if input.is_bytes => "its own count of bytes, which is public".into(),
                 SizeRule::Own => "its own length, which shows".into(),
                 SizeRule::Like(other) => format!("the size of {other}, unless it is longer"),
                 SizeRule::Bits(bits) if *bits < input.bits => {
@@ -105,7 +106,9 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
             writeln!(out, "  {} takes {size}", input.name)?;
         }
         let may_show = |input: &InputDescription| {
-            input.secret && !matches!(input.size, SizeRule::Bits(bits) if bits >= input.bits)
+            input.secret
+                && !input.is_bytes
+                && !matches!(input.size, SizeRule::Bits(bits) if bits >= input.bits)
         };
         if entry.inputs.iter().any(may_show) {
             writeln!(

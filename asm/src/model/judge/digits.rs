@@ -34,7 +34,25 @@ impl Pointer<'_> {
     }
 }
 
+/// A public number at a secret address.
+struct Hidden {
+    pointer: Mark,
+    address: u16,
+    count: u32,
+}
+
+/// The first address and the count of each run of digits that a pointer could cover.
+fn reach(pointer: &Mark, count: u32) -> Vec<(u16, u32)> {
+    let ((least, most), bank) = (pointer.ends(), MODULUS_BANK as u16);
+    match pointer.candidates() {
+        Some(addresses) => addresses.iter().map(|&address| (address, count)).collect(),
+        None if least < bank && most >= bank => vec![(least, MODULUS_BANK), (bank, MODULUS_BANK)],
+        None => vec![(least, u32::from(most - least) + count)],
+    }
+}
+
 pub struct Digits {
+    hidden: Vec<Hidden>,
     main: Vec<Digit>,
     modulus: Vec<Digit>,
 }
@@ -42,7 +60,11 @@ pub struct Digits {
 impl Digits {
     pub fn all_secret(core: &Core) -> Digits {
         let bank = |digits: u32| vec![Digit::Secret; digits as usize];
-        Digits { main: bank(core.memory_digits), modulus: bank(core.modulus_digits) }
+        Digits {
+            hidden: Vec::new(),
+            main: bank(core.memory_digits),
+            modulus: bank(core.modulus_digits),
+        }
     }
 
     /// Only those that exist.
@@ -60,32 +82,58 @@ impl Digits {
         digits.len() < count || digits.iter().any(|digit| *digit != public)
     }
 
-    pub fn write(&mut self, pointer: Pointer, count: u32, is_secret: bool) {
-        // Which digits a secret pointer has left alone is secret too.
-        let mark_public = |digits: &mut [Digit]| {
+    /// Which digits a secret pointer has left alone is secret too.
+    fn mark_reach(&mut self, pointer: &Mark, count: u32) {
+        for (first, count) in reach(pointer, count) {
+            let digits = self.at(first, 0..count).iter_mut();
             digits
-                .iter_mut()
                 .filter(|digit| **digit == Digit::Public)
-                .for_each(|digit| *digit = Digit::Secret)
-        };
-        match pointer.mark.candidates() {
-            Some([_]) => {}
-            Some(addresses) => {
-                addresses.iter().for_each(|&address| mark_public(self.at(address, 0..count)))
-            }
-            None => {
-                [&mut self.main, &mut self.modulus].into_iter().for_each(|bank| mark_public(bank))
-            }
+                .for_each(|digit| *digit = Digit::Secret);
         }
-        self.at(pointer.address, 0..count).fill(if is_secret {
-            Digit::Secret
+    }
+
+    /// With other secrets, a write to a public address might have landed on what a secret pointer finds.
+    fn mark_possible_aliases(&mut self, address: u16, count: u32) {
+        let meets = |(first, reached): (u16, u32)| {
+            u32::from(first) < u32::from(address) + count
+                && u32::from(address) < u32::from(first) + reached
+        };
+        let (struck, spared) =
+            std::mem::take(&mut self.hidden).into_iter().partition(|number: &Hidden| {
+                reach(&number.pointer, number.count).into_iter().any(meets)
+            });
+        self.hidden = spared;
+        for Hidden { pointer, address, count } in struck {
+            let behind = Pointer { address, mark: &pointer }.public_digit();
+            self.at(address, 0..count)
+                .iter_mut()
+                .filter(|digit| **digit == behind)
+                .for_each(|digit| *digit = Digit::Secret);
+        }
+    }
+
+    pub fn write(&mut self, pointer: Pointer, count: u32, is_secret: bool) {
+        match pointer.mark {
+            Mark::Public(_) => self.mark_possible_aliases(pointer.address, count),
+            Mark::Secret(_) => self.mark_reach(pointer.mark, count),
+        }
+        if is_secret {
+            self.at(pointer.address, 0..count).fill(Digit::Secret)
         } else {
-            pointer.public_digit()
-        });
+            self.reveal(pointer, count)
+        }
     }
 
     pub fn reveal(&mut self, pointer: Pointer, count: u32) {
         self.at(pointer.address, 0..count).fill(pointer.public_digit());
+        if pointer.mark.is_secret() {
+            self.hidden.retain(|old| old.address != pointer.address || old.count > count);
+            self.hidden.push(Hidden {
+                pointer: pointer.mark.clone(),
+                address: pointer.address,
+                count,
+            });
+        }
     }
 
     /// Marks all but the first digits, which hold the constants.

@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-/// Past this many, a secret value counts as possibly anything.
+/// Past this many, only the least and the largest of a secret's possible values are kept.
 const MOST_CANDIDATES: usize = 256;
+
+enum Possible {
+    Among(Vec<u16>),
+    Between(u16, u16),
+}
 
 /// One secret value. Its copies share this, which is how they are known to be equal.
 #[derive(Clone)]
-pub struct Secret(Arc<Option<Vec<u16>>>);
+pub struct Secret(Arc<Possible>);
 
 impl PartialEq for Secret {
     fn eq(&self, other: &Secret) -> bool {
@@ -24,7 +29,7 @@ pub enum Mark {
 
 impl Mark {
     pub fn anything() -> Mark {
-        Mark::Secret(Secret(Arc::new(None)))
+        Mark::between(0, u16::MAX)
     }
 
     pub fn among(values: impl IntoIterator<Item = u16>) -> Mark {
@@ -33,13 +38,16 @@ impl Mark {
         values.dedup();
         match values[..] {
             [only] => Mark::Public(only),
-            _ if values.len() > MOST_CANDIDATES => Mark::anything(),
-            _ => Mark::Secret(Secret(Arc::new(Some(values)))),
+            [least, .., most] if values.len() > MOST_CANDIDATES => Mark::between(least, most),
+            _ => Mark::Secret(Secret(Arc::new(Possible::Among(values)))),
         }
     }
 
-    pub fn up_to(most: u16) -> Mark {
-        if usize::from(most) < MOST_CANDIDATES { Mark::among(0..=most) } else { Mark::anything() }
+    fn between(least: u16, most: u16) -> Mark {
+        match usize::from(most - least) < MOST_CANDIDATES {
+            true => Mark::among(least..=most),
+            false => Mark::Secret(Secret(Arc::new(Possible::Between(least, most)))),
+        }
     }
 
     pub fn is_secret(&self) -> bool {
@@ -50,12 +58,22 @@ impl Mark {
     pub fn candidates(&self) -> Option<&[u16]> {
         match self {
             Mark::Public(value) => Some(std::slice::from_ref(value)),
-            Mark::Secret(secret) => secret.0.as_deref(),
+            Mark::Secret(secret) => match &*secret.0 {
+                Possible::Among(values) => Some(values),
+                Possible::Between(..) => None,
+            },
         }
     }
 
-    pub fn largest(&self) -> u16 {
-        self.candidates().map_or(u16::MAX, |values| values[values.len() - 1])
+    /// The least and the largest of them.
+    pub fn ends(&self) -> (u16, u16) {
+        match self {
+            Mark::Public(value) => (*value, *value),
+            Mark::Secret(secret) => match &*secret.0 {
+                Possible::Among(values) => (values[0], values[values.len() - 1]),
+                Possible::Between(least, most) => (*least, *most),
+            },
+        }
     }
 
     /// One or the other, as a secret decides.
@@ -63,18 +81,25 @@ impl Mark {
         match self.candidates().zip(other.candidates()) {
             _ if self == other => self.clone(),
             Some((these, those)) => Mark::among([these, those].concat()),
-            None => Mark::anything(),
+            None => {
+                Mark::between(self.ends().0.min(other.ends().0), self.ends().1.max(other.ends().1))
+            }
         }
     }
 
-    /// `bound` is the largest result, for operands that could be anything.
-    pub fn combine(&self, other: &Mark, operation: fn(u16, u16) -> u16, bound: u16) -> Mark {
+    /// `ends` bound the result, for operands that have too many values to try.
+    pub fn combine(
+        &self,
+        other: &Mark,
+        operation: fn(u16, u16) -> u16,
+        (least, most): (u16, u16),
+    ) -> Mark {
         match (self, other, self.candidates().zip(other.candidates())) {
             (&Mark::Public(a), &Mark::Public(b), _) => Mark::Public(operation(a, b)),
             (_, _, Some((these, those))) if these.len() * those.len() <= 4 * MOST_CANDIDATES => {
                 Mark::among(these.iter().flat_map(|&a| those.iter().map(move |&b| operation(a, b))))
             }
-            _ => Mark::up_to(bound),
+            _ => Mark::between(least, most),
         }
     }
 }

@@ -26,6 +26,7 @@ impl Judge {
                     Mark::Public(registers[register as usize].value)
             }
             Revealed::Integer => self.reveal_digits(register, length_of(register), registers),
+            Revealed::Digits { count } => self.reveal_digits(register, count as u16, registers),
             Revealed::Residue { context } => {
                 self.reveal_digits(register, residue_length(context), registers)
             }

@@ -6,6 +6,8 @@ use crate::model::alu;
 use crate::spec::isa::{self, constant, instruction_field as field, op};
 use crate::spec::job::Decision;
 
+const ANY: (u16, u16) = (0, u16::MAX);
+
 /// None where a secret decides it.
 fn is_zero(mark: &Mark) -> Option<bool> {
     match mark.candidates()? {
@@ -15,14 +17,16 @@ fn is_zero(mark: &Mark) -> Option<bool> {
 }
 
 fn arithmetic(opcode: u32, a: &Mark, b: &Mark) -> Option<Mark> {
-    let bound = match opcode {
+    let ((a_least, a_most), (b_least, b_most)) = (a.ends(), b.ends());
+    let ends = match opcode {
         // This is how a register is copied.
         op::ADD if *b == Mark::Public(0) => return Some(a.clone()),
-        op::LT | op::EQ => 1,
-        op::AND | op::MIN => a.largest().min(b.largest()),
-        _ => u16::MAX,
+        op::ADD => a_most.checked_add(b_most).map_or(ANY, |most| (a_least + b_least, most)),
+        op::LT | op::EQ => (0, 1),
+        op::AND | op::MIN => (0, a_most.min(b_most)),
+        _ => ANY,
     };
-    Some(a.combine(b, alu::operation(opcode)?, bound))
+    Some(a.combine(b, alu::operation(opcode)?, ends))
 }
 
 impl Judge {
@@ -39,13 +43,13 @@ impl Judge {
         let (a, b) = (self.marks(field::A.get(word)), self.second_operand(word));
         let with_value = |value| Marks { value, ..a.clone() };
         Some(match opcode {
-            op::HALVE => with_value(a.value.combine(&Mark::Public(2), alu::quotient, u16::MAX)),
+            op::HALVE => with_value(a.value.combine(&Mark::Public(2), alu::quotient, ANY)),
             op::GETLEN => with_value(a.length.clone()),
             op::SETLEN => Marks { length: b.value, ..a },
-            op::WIDEN => Marks { length: a.length.combine(&b.length, u16::max, u16::MAX), ..a },
+            op::WIDEN => Marks { length: a.length.combine(&b.length, u16::max, ANY), ..a },
             op::DIV => Marks {
-                value: a.value.combine(&b.value, alu::quotient, u16::MAX),
-                length: a.value.combine(&b.value, alu::remainder, u16::MAX),
+                value: a.value.combine(&b.value, alu::quotient, ANY),
+                length: a.value.combine(&b.value, alu::remainder, ANY),
             },
             op::CMOV => match is_zero(&b.value) {
                 Some(true) => return None,
@@ -109,7 +113,7 @@ impl Judge {
             op::INDEX => {
                 let sum = |a: u16, b: u16| a.wrapping_add(b) % constant::REGISTERS as u16;
                 let (a, b) = (self.marks(field::A.get(word)), self.second_operand(word));
-                self.index = a.value.combine(&b.value, sum, constant::REGISTERS as u16 - 1);
+                self.index = a.value.combine(&b.value, sum, (0, constant::REGISTERS as u16 - 1));
             }
             op::JMP | op::JZ | op::JNZ | op::RET | op::REQUIRE | op::INSIST | op::HALT => {}
             _ => self.write_result(word, actual),

@@ -28,6 +28,9 @@ pub struct InputDescription {
     /// Whether its bytes come least significant first.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub little_endian: bool,
+    /// A string of bytes, whose size is its length, leading zeros included.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_bytes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +40,9 @@ pub struct OutputDescription {
     /// How many bytes it has, if they come least significant first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub little_endian_bytes: Option<u32>,
+    /// The bits of a string of bytes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub string_size: Option<SizeRule>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,8 +67,17 @@ pub enum Revealed {
     Small,
     Integer,
     Modulus,
-    Residue { context: u32 },
-    Table { context: u32, entries: u32 },
+    Residue {
+        context: u32,
+    },
+    Table {
+        context: u32,
+        entries: u32,
+    },
+    /// A table that has one register.
+    Digits {
+        count: u32,
+    },
 }
 
 /// A point at which the program makes a register public.
@@ -84,6 +99,7 @@ impl Reveal {
         let is_context = |first| exist(first, constant::CONTEXT_REGISTERS);
         match self.what {
             Revealed::Small | Revealed::Integer => exist(self.register, 1),
+            Revealed::Digits { count } => exist(self.register, 1) && count < constant::MODULUS_BANK,
             Revealed::Modulus => is_context(self.register),
             Revealed::Residue { context } => exist(self.register, 1) && is_context(context),
             Revealed::Table { context, entries } => {
@@ -126,11 +142,15 @@ impl Description {
         let inputs = self.entries.iter().flat_map(|entry| &entry.inputs).map(|input| input.slot);
         let outputs =
             self.entries.iter().flat_map(|entry| &entry.outputs).map(|output| output.slot);
-        let mut byte_counts = self
-            .entries
-            .iter()
-            .flat_map(|entry| &entry.outputs)
-            .filter_map(|output| output.little_endian_bytes);
+        let mut byte_counts =
+            self.entries.iter().flat_map(|entry| &entry.outputs).flat_map(|output| {
+                let fixed = if let Some(SizeRule::Bits(bits)) = output.string_size {
+                    Some(bits / 8)
+                } else {
+                    None
+                };
+                output.little_endian_bytes.into_iter().chain(fixed)
+            });
         (1..=constant::ENTRY_SLOTS as usize).contains(&self.entries.len())
             && self.reveals.iter().all(Reveal::is_sound)
             && byte_counts.all(|bytes| bytes < 1 << operand_field::CAPACITY.bits)
