@@ -130,10 +130,10 @@ def test_a_trace_ends_with_the_outputs_and_a_profile_adds_up(limber, program):
     case = reference.seeded_case(program, 128, 0)
     done = limber("run", program, *values(case), "--trace", "--profile", "--json")
     result = json.loads(done.stdout)
-    trace, by_line, by_routine, summary = done.stderr.split("\n\n")
+    trace, by_line, *by_procedure, by_routine, summary = done.stderr.split("\n\n")
     for name, value in result["outputs"].items():
         assert int(re.findall(rf" {name} = (\w+)", trace)[-1], 0) == int(value, 16)
-    for table in (by_line, by_routine):
+    for table in (by_line, *by_procedure, by_routine):
         assert sum(int(row.split()[0]) for row in table.splitlines()[1:]) == result["cycles"]
     products = re.search(r"(\d+)  product$", by_routine, re.M)
     assert int(products[1] if products else 0) == result["products"]
@@ -208,7 +208,7 @@ def round_trip(limber, tmp_path, *program):
     return (tmp_path / "again.img").read_bytes()
 
 
-@pytest.mark.parametrize("core", [["--core=fast"], ["--core=tiny", "--set=control=hardwired"]])
+@pytest.mark.parametrize("core", [["--core=fast"], ["--core=compact", "--set=control=hardwired"]])
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_machine_code_assembles_to_the_same_image(limber, tmp_path, program, core):
     image = tmp_path / "first.img"

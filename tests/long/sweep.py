@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.support import reference
 from tests.support.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, longest_input
+from tests.support.curves import VERIFIERS
 from tests.support.reference import Numbers
 from tests.support.running import run_cases
 
@@ -23,7 +24,9 @@ FILES = {
     "rsa-crt": ["rsa"],
     "rsa-public": ["rsa"],
     "miller-rabin": ["primes"],
-    "ecdsa-p256-verify": ["ecdsa-p256"],
+    "modexp": ["modexp", "modexp-edges", "modexp-even", "dh"],
+    "modinv-secret": ["modinv", "modinv-even"],
+    **{name: [name.removesuffix("-verify")] for name in VERIFIERS},
 }
 OUTPUTS = ["result", "output", "result_x", "result_y", "valid"]
 
@@ -42,7 +45,8 @@ def vectors_of(program: str, row: dict[str, str | bool | None]) -> list[Vector]:
     if program == "rsa-public":
         numbers["input"], numbers["output"] = numbers["output"], numbers["input"]
     outputs = {name: numbers.pop(name) for name in OUTPUTS if name in numbers}
-    return [(numbers, outputs if outputs and numbers.get("modulus", 1) % 2 else None)]
+    takes_modulus = program in reference.ANY_MODULUS or numbers.get("modulus", 1) % 2
+    return [(numbers, outputs if outputs and takes_modulus else None)]
 
 
 def sweep(program: str, core: str, published: list[Vector], args: argparse.Namespace) -> int:

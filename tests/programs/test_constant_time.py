@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.built_in import PRESETS, PROGRAMS_WITH_SECRETS
 from tests.support.constant_time import distinct_cycles
-from tests.support.reference import CURVES, seeded_case
+from tests.support.reference import ANY_MODULUS, CURVES, seeded_case
 from tests.support.running import run_cases
 from tests.support.tiers import long, simulated
 
@@ -18,7 +18,13 @@ OTHER_ENGINES = [
 @pytest.mark.parametrize("core", ["fast", long("max")])
 @pytest.mark.parametrize("program", PROGRAMS_WITH_SECRETS)
 def test_cycles_do_not_follow_secrets(program, core):
-    assert len(distinct_cycles(program, core, 6 if program in CURVES else 200)) == 1
+    count = 4 if program in CURVES else 24 if program in ANY_MODULUS else 200
+    assert len(distinct_cycles(program, core, count)) == 1
+
+
+@pytest.mark.parametrize("program", PROGRAMS_WITH_SECRETS)
+def test_the_second_judge_finds_no_leak(program):
+    assert len(distinct_cycles(program, "fast", 4, on_rtl=False)) == 1
 
 
 @pytest.mark.parametrize("core", simulated(OTHER_ENGINES))

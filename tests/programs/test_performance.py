@@ -27,7 +27,9 @@ def test_the_floor():
     assert [round(floor(bits) / 1e5) for bits in (1024, 2048)] == [83, 641]
 
 
-@pytest.mark.parametrize("program", [p for p in PROGRAMS if p not in reference.CURVES])
+@pytest.mark.parametrize(
+    "program", [p for p in PROGRAMS if p not in [*reference.CURVES, *reference.ANY_MODULUS]]
+)
 def test_max_is_never_slower_than_fast_from_1024_bits(program):
     # Around the sizes at which `max` needs another pass, and those at which a window changes.
     for bits in (

@@ -12,6 +12,7 @@ from tests.support.built_in import (
     GENERAL_PRESETS,
     PRESETS,
     PROGRAMS,
+    fits,
     longest_input,
 )
 from tests.support.paths import DOCS
@@ -31,8 +32,9 @@ def edge_cases():
     return [dict(zip(["base", "exponent", "modulus"], case, strict=True)) for case in cases]
 
 
-@pytest.mark.parametrize("core", GENERAL_PRESETS)
-@pytest.mark.parametrize("program", EXPONENTIATIONS)
+@pytest.mark.parametrize(
+    ("program", "core"), [(p, c) for p in EXPONENTIATIONS for c in GENERAL_PRESETS if fits(p, c)]
+)
 def test_exponentiation_edges(program, core):
     run_checked(program, edge_cases(), "--core", core)
 
@@ -169,9 +171,9 @@ def test_p256_edges(core):
 
 
 @pytest.mark.parametrize("program", reference.CURVES)
-def test_curves_refuse_inputs_over_256_bits(program):
+def test_curves_refuse_inputs_over_their_size(program):
     case = seeded_case(program, 256)
-    results = run_cases(program, [case | {name: 2**256} for name in case])
+    results = run_cases(program, [case | {name: 2 ** reference.CURVES[program]} for name in case])
     assert {result.code for result in results} == {"too-long"}
 
 

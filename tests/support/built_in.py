@@ -22,5 +22,10 @@ GENERAL_PRESETS = ["tiny", "compact", "fast", "max"]
 PAPER_PRESETS = [name for name in PRESETS if name not in GENERAL_PRESETS]
 
 
+def fits(program: str, core: str) -> bool:
+    """`tiny` has too little memory for the integers of the programs that take any modulus."""
+    return core != "tiny" or program not in ("modexp", "modinv-secret")
+
+
 def longest_input(program: str, core: str) -> int:
     return 2048 if (program, core) == ("rsa-crt", "tiny") else PRESETS[core]["max_bits"]

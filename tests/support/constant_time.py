@@ -30,7 +30,8 @@ def cases_for(program: str, count: int) -> tuple[list[Numbers], list[str]]:
     rng = random.Random(program)
     if program in reference.CURVES:
         public = reference.seeded_case(program, 256)
-        return [public | {"scalar": secret} for secret in secrets(rng, 256, count)], []
+        scalars = secrets(rng, reference.CURVES[program], count)
+        return [public | {"scalar": secret} for secret in scalars], []
     values = secrets(rng, BITS, count)
     if program == "rsa-crt":
         cases = [rsa_case(rng, value, position) for position, value in enumerate(values)]
@@ -38,21 +39,26 @@ def cases_for(program: str, count: int) -> tuple[list[Numbers], list[str]]:
         for case, exponent in zip(cases[-2:], (0, 2**64 - 1), strict=True):
             case |= {"input": 1, "dp": exponent, "dq": exponent, "qinv": exponent}
         return cases, ["--bits=p=64", "--bits=q=64"]
-    modulus = reference.full(rng, BITS) | 1
+    if program == "modinv-secret":
+        moduli = [modulus or 1 for modulus in rng.sample(values, count)]
+        cases = [{"value": v, "modulus": m} for v, m in zip(values, moduli, strict=True)]
+        return cases, [f"--bits=modulus={BITS}"]
+    modulus = (reference.full(rng, BITS) | 1) << 9 * (program == "modexp")
     pairs = zip(rng.sample(values, count), values, strict=True)
     return [{"base": b, "exponent": e, "modulus": modulus} for b, e in pairs], []
 
 
-def distinct_cycles(program: str, core: str, count: int) -> set[int]:
+def distinct_cycles(program: str, core: str, count: int, on_rtl: bool = True) -> set[int]:
     cases, options = cases_for(program, count)
-    results = run_cases(program, cases, "--core", core, "--on", "rtl", *options)
+    options += ["--core", core, *(["--on=rtl"] if on_rtl else ["--check-secrets"])]
+    results = run_cases(program, cases, *options)
     assert [r.outputs for r in results] == [reference.expected(program, case) for case in cases]
     counts = {result.cycles for result in results if result.cycles}
 
     # A refusal reports no cycles, so find them from the limit that it just meets.
     refused = [case for case, result in zip(cases, results, strict=True) if result.code]
     for limit, cut_short in [(max(counts), False), (max(counts) - 1, True)] if refused else []:
-        again = run_cases(program, refused, "--core", core, "--on", "rtl", f"--max-cycles={limit}")
+        again = run_cases(program, refused, *options, f"--max-cycles={limit}")
         assert all((result.code == "cycle-limit") == cut_short for result in again)
     return counts
 
@@ -60,11 +66,14 @@ def distinct_cycles(program: str, core: str, count: int) -> set[int]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--secrets", type=int, default=200)
-    count = parser.parse_args().secrets
+    parser.add_argument("--model", action="store_true", help="run under the second judge instead")
+    parser.add_argument("--cores", nargs="+", default=["fast", "max"])
+    args = parser.parse_args()
+    count = args.secrets
     varies = False
     for program in PROGRAMS_WITH_SECRETS:
-        for core in ("fast", "max"):
-            counts = distinct_cycles(program, core, count)
+        for core in args.cores:
+            counts = distinct_cycles(program, core, count, not args.model)
             print(f"{program:13} {core:5} {count} secrets, cycles {sorted(counts)}", flush=True)
             varies |= len(counts) != 1
     return int(varies)
