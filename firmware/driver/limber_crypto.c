@@ -3,7 +3,6 @@
 #include "limber_programs.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define CURVE_BITS (8 * LIMBER_CURVE_BYTES)
 
 /* No core takes a number of this many bytes. */
 #define TOO_MANY_BYTES 0x10000u
@@ -115,24 +114,26 @@ typedef struct {
     bool scrubs;
 } built_in;
 
-static const limber_size_rule FIXED_WINDOW_RULES[] = LIMBER_FIXED_WINDOW_SIZE_RULES;
-static const built_in FIXED_WINDOW = {LIMBER_FIXED_WINDOW_IMAGE, FIXED_WINDOW_RULES, COUNT(FIXED_WINDOW_RULES), true};
+/* `rsa-crt` is scrubbed when its key is discarded. */
+#define BUILT_IN(NAME, IMAGE, SCRUBS) \
+    static const limber_size_rule NAME##_RULES[] = LIMBER_##NAME##_SIZE_RULES; \
+    static const built_in NAME = {IMAGE, NAME##_RULES, COUNT(NAME##_RULES), SCRUBS}
 
-/* It is scrubbed when its key is discarded. */
-static const limber_size_rule RSA_CRT_RULES[] = LIMBER_RSA_CRT_SIZE_RULES;
-static const built_in RSA_CRT = {LIMBER_RSA_CRT_IMAGE, RSA_CRT_RULES, COUNT(RSA_CRT_RULES), false};
-
-static const limber_size_rule RSA_PUBLIC_RULES[] = LIMBER_RSA_PUBLIC_SIZE_RULES;
-static const built_in RSA_PUBLIC = {LIMBER_RSA_PUBLIC_IMAGE, RSA_PUBLIC_RULES, COUNT(RSA_PUBLIC_RULES), false};
-
-static const limber_size_rule X25519_RULES[] = LIMBER_X25519_SIZE_RULES;
-static const built_in X25519 = {LIMBER_X25519_IMAGE, X25519_RULES, COUNT(X25519_RULES), true};
-
-static const limber_size_rule P256_RULES[] = LIMBER_P256_SIZE_RULES;
-static const built_in P256 = {LIMBER_P256_IMAGE, P256_RULES, COUNT(P256_RULES), true};
-
-static const limber_size_rule ECDSA_RULES[] = LIMBER_ECDSA_P256_VERIFY_SIZE_RULES;
-static const built_in ECDSA = {LIMBER_ECDSA_P256_VERIFY_IMAGE, ECDSA_RULES, COUNT(ECDSA_RULES), false};
+BUILT_IN(FIXED_WINDOW, LIMBER_FIXED_WINDOW_IMAGE, true);
+BUILT_IN(MODEXP, LIMBER_MODEXP_IMAGE, true);
+BUILT_IN(MODINV_SECRET, LIMBER_MODINV_SECRET_IMAGE, true);
+BUILT_IN(RSA_CRT, LIMBER_RSA_CRT_IMAGE, false);
+BUILT_IN(RSA_PUBLIC, LIMBER_RSA_PUBLIC_IMAGE, false);
+BUILT_IN(X25519, LIMBER_X25519_IMAGE, true);
+BUILT_IN(X448, LIMBER_X448_IMAGE, true);
+BUILT_IN(P256, LIMBER_P256_IMAGE, true);
+BUILT_IN(P384, LIMBER_P384_IMAGE, true);
+BUILT_IN(P521, LIMBER_P521_IMAGE, true);
+BUILT_IN(SECP256K1, LIMBER_SECP256K1_IMAGE, true);
+BUILT_IN(ECDSA_P256_VERIFY, LIMBER_ECDSA_P256_VERIFY_IMAGE, false);
+BUILT_IN(ECDSA_P384_VERIFY, LIMBER_ECDSA_P384_VERIFY_IMAGE, false);
+BUILT_IN(ECDSA_P521_VERIFY, LIMBER_ECDSA_P521_VERIFY_IMAGE, false);
+BUILT_IN(ECDSA_SECP256K1_VERIFY, LIMBER_ECDSA_SECP256K1_VERIFY_IMAGE, false);
 
 static limber_input by_rule(uint32_t slot, limber_number value) {
     limber_input input = {slot, LIMBER_BY_RULE, value};
@@ -169,6 +170,27 @@ limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_
     };
     const limber_output output = {LIMBER_FIXED_WINDOW_OUT_RESULT, result, length};
     return call_built_in(core, &FIXED_WINDOW, inputs, COUNT(inputs), &output, 1);
+}
+
+limber_error limber_modexp_any(limber *core, uint8_t *result, size_t length, limber_number base,
+                               limber_number exponent, limber_number modulus) {
+    limber_input inputs[] = {
+        by_rule(LIMBER_MODEXP_IN_MODULUS, modulus),
+        by_rule(LIMBER_MODEXP_IN_BASE, base),
+        by_rule(LIMBER_MODEXP_IN_EXPONENT, exponent),
+    };
+    const limber_output output = {LIMBER_MODEXP_OUT_RESULT, result, length};
+    return call_built_in(core, &MODEXP, inputs, COUNT(inputs), &output, 1);
+}
+
+limber_error limber_modinv_secret(limber *core, uint8_t *result, size_t length, limber_number value,
+                                  limber_number modulus) {
+    limber_input inputs[] = {
+        by_rule(LIMBER_MODINV_SECRET_IN_MODULUS, modulus),
+        by_rule(LIMBER_MODINV_SECRET_IN_VALUE, value),
+    };
+    const limber_output output = {LIMBER_MODINV_SECRET_OUT_RESULT, result, length};
+    return call_built_in(core, &MODINV_SECRET, inputs, COUNT(inputs), &output, 1);
 }
 
 limber_error limber_rsa_set_key(limber *core, const limber_rsa_key *key) {
@@ -227,25 +249,32 @@ limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, lim
     return call_built_in(core, &RSA_PUBLIC, inputs, COUNT(inputs), &output, 1);
 }
 
-static void reverse(volatile uint8_t *to, const uint8_t *from) {
-    for (size_t i = 0; i < LIMBER_CURVE_BYTES; i++) to[i] = from[LIMBER_CURVE_BYTES - 1 - i];
+/* Curves. The programs of one kind declare the same operands, so they have the same slots. */
+
+static void reverse(volatile uint8_t *to, const uint8_t *from, size_t length) {
+    for (size_t i = 0; i < length; i++) to[i] = from[length - 1 - i];
+}
+
+static limber_error x_function(limber *core, const built_in *program, uint32_t bytes, uint8_t *result,
+                               const uint8_t *scalar, const uint8_t *u) {
+    static const uint8_t zeros[LIMBER_X448_BYTES] = {0};
+    uint8_t big_scalar[LIMBER_X448_BYTES], big_u[LIMBER_X448_BYTES];
+    reverse(big_scalar, scalar, bytes);
+    reverse(big_u, u, bytes);
+    limber_input inputs[] = {
+        by_rule(LIMBER_X25519_IN_SCALAR, limber_bytes(big_scalar, bytes)),
+        {LIMBER_X25519_IN_U, 8 * bytes, {big_u, bytes}},
+    };
+    const limber_output output = {LIMBER_X25519_OUT_RESULT, big_u, bytes};
+    limber_error error = call_built_in(core, program, inputs, COUNT(inputs), &output, 1);
+    if (!error) reverse(result, big_u, bytes);
+    reverse(big_scalar, zeros, bytes);
+    reverse(big_u, zeros, bytes);
+    return error;
 }
 
 limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar, const uint8_t *u) {
-    static const uint8_t zeros[LIMBER_CURVE_BYTES] = {0};
-    uint8_t big_scalar[LIMBER_CURVE_BYTES], big_u[LIMBER_CURVE_BYTES];
-    reverse(big_scalar, scalar);
-    reverse(big_u, u);
-    limber_input inputs[] = {
-        by_rule(LIMBER_X25519_IN_SCALAR, limber_bytes(big_scalar, sizeof big_scalar)),
-        {LIMBER_X25519_IN_U, CURVE_BITS, {big_u, sizeof big_u}},
-    };
-    const limber_output output = {LIMBER_X25519_OUT_RESULT, big_u, sizeof big_u};
-    limber_error error = call_built_in(core, &X25519, inputs, COUNT(inputs), &output, 1);
-    if (!error) reverse(result, big_u);
-    reverse(big_scalar, zeros);
-    reverse(big_u, zeros);
-    return error;
+    return x_function(core, &X25519, LIMBER_CURVE_BYTES, result, scalar, u);
 }
 
 limber_error limber_x25519_exchange(limber *core, bool *valid, uint8_t *secret, const uint8_t *scalar,
@@ -255,35 +284,95 @@ limber_error limber_x25519_exchange(limber *core, bool *valid, uint8_t *secret, 
     return error;
 }
 
-limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
-    limber_input inputs[] = {
-        by_rule(LIMBER_P256_IN_SCALAR, scalar),
-        {LIMBER_P256_IN_X, CURVE_BITS, limber_bytes(point, LIMBER_CURVE_BYTES)},
-        {LIMBER_P256_IN_Y, CURVE_BITS, limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)},
-    };
-    const limber_output outputs[] = {
-        {LIMBER_P256_OUT_RESULT_X, result, LIMBER_CURVE_BYTES},
-        {LIMBER_P256_OUT_RESULT_Y, result + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES},
-    };
-    return call_built_in(core, &P256, inputs, COUNT(inputs), outputs, COUNT(outputs));
+limber_error limber_x448(limber *core, uint8_t *result, const uint8_t *scalar, const uint8_t *u) {
+    return x_function(core, &X448, LIMBER_X448_BYTES, result, scalar, u);
 }
 
-limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number hash, limber_number r,
-                                      limber_number s, const uint8_t *point) {
-    *valid = false;
-    if (limber_bit_length(r) > CURVE_BITS || limber_bit_length(s) > CURVE_BITS) return LIMBER_OK;
-    if (hash.length > LIMBER_CURVE_BYTES) hash.length = LIMBER_CURVE_BYTES;
+limber_error limber_x448_exchange(limber *core, bool *valid, uint8_t *secret, const uint8_t *scalar,
+                                  const uint8_t *peer) {
+    limber_error error = limber_x448(core, secret, scalar, peer);
+    *valid = !error && !limber_fits(0, secret, LIMBER_X448_BYTES);
+    return error;
+}
+
+static limber_error multiply(limber *core, const built_in *program, uint32_t bits, uint8_t *result,
+                             limber_number scalar, const uint8_t *point) {
+    uint32_t bytes = (bits + 7) / 8;
     limber_input inputs[] = {
-        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_HASH, hash),
+        by_rule(LIMBER_P256_IN_SCALAR, scalar),
+        {LIMBER_P256_IN_X, bits, limber_bytes(point, bytes)},
+        {LIMBER_P256_IN_Y, bits, limber_bytes(point + bytes, bytes)},
+    };
+    const limber_output outputs[] = {
+        {LIMBER_P256_OUT_RESULT_X, result, bytes},
+        {LIMBER_P256_OUT_RESULT_Y, result + bytes, bytes},
+    };
+    return call_built_in(core, program, inputs, COUNT(inputs), outputs, COUNT(outputs));
+}
+
+limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
+    return multiply(core, &P256, 256, result, scalar, point);
+}
+
+limber_error limber_p384(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
+    return multiply(core, &P384, 384, result, scalar, point);
+}
+
+limber_error limber_p521(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
+    return multiply(core, &P521, 521, result, scalar, point);
+}
+
+limber_error limber_secp256k1(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
+    return multiply(core, &SECP256K1, 256, result, scalar, point);
+}
+
+/* A hash's leftmost bits, which go to `cut` if it has more. */
+static limber_number leftmost(limber_number hash, uint32_t bits, uint8_t *cut) {
+    uint32_t bytes = (bits + 7) / 8, excess = 8 * bytes - bits, before = 0;
+    if (hash.length < bytes) return hash;
+    for (uint32_t i = 0; i < bytes; i++) {
+        cut[i] = (uint8_t)((before << 8 | hash.bytes[i]) >> excess);
+        before = hash.bytes[i];
+    }
+    return limber_bytes(cut, bytes);
+}
+
+static limber_error verify(limber *core, const built_in *program, uint32_t bits, bool *valid,
+                           limber_number hash, limber_number r, limber_number s, const uint8_t *point) {
+    uint32_t bytes = (bits + 7) / 8;
+    uint8_t cut[LIMBER_P521_BYTES], answer = 0;
+    limber_input inputs[] = {
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_HASH, leftmost(hash, bits, cut)),
         by_rule(LIMBER_ECDSA_P256_VERIFY_IN_R, r),
         by_rule(LIMBER_ECDSA_P256_VERIFY_IN_S, s),
-        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_X, limber_bytes(point, LIMBER_CURVE_BYTES)),
-        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_Y, limber_bytes(point + LIMBER_CURVE_BYTES, LIMBER_CURVE_BYTES)),
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_X, limber_bytes(point, bytes)),
+        by_rule(LIMBER_ECDSA_P256_VERIFY_IN_Y, limber_bytes(point + bytes, bytes)),
     };
-    uint8_t answer = 0;
+    *valid = false;
+    for (size_t i = 0; i < COUNT(inputs); i++)
+        if (limber_bit_length(inputs[i].value) > bits) return LIMBER_OK;
     const limber_output output = {LIMBER_ECDSA_P256_VERIFY_OUT_VALID, &answer, 1};
-    limber_error error =
-        call_built_in(core, &ECDSA, inputs, COUNT(inputs), &output, 1);
+    limber_error error = call_built_in(core, program, inputs, COUNT(inputs), &output, 1);
     *valid = !error && answer == 1;
     return error;
+}
+
+limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number hash,
+                                      limber_number r, limber_number s, const uint8_t *point) {
+    return verify(core, &ECDSA_P256_VERIFY, 256, valid, hash, r, s, point);
+}
+
+limber_error limber_ecdsa_p384_verify(limber *core, bool *valid, limber_number hash,
+                                      limber_number r, limber_number s, const uint8_t *point) {
+    return verify(core, &ECDSA_P384_VERIFY, 384, valid, hash, r, s, point);
+}
+
+limber_error limber_ecdsa_p521_verify(limber *core, bool *valid, limber_number hash,
+                                      limber_number r, limber_number s, const uint8_t *point) {
+    return verify(core, &ECDSA_P521_VERIFY, 521, valid, hash, r, s, point);
+}
+
+limber_error limber_ecdsa_secp256k1_verify(limber *core, bool *valid, limber_number hash,
+                                           limber_number r, limber_number s, const uint8_t *point) {
+    return verify(core, &ECDSA_SECP256K1_VERIFY, 256, valid, hash, r, s, point);
 }

@@ -11,7 +11,11 @@
 extern "C" {
 #endif
 
+/* The bytes of a coordinate: of X25519, P-256 and secp256k1, and of the longer curves. */
 #define LIMBER_CURVE_BYTES 32u
+#define LIMBER_P384_BYTES 48u
+#define LIMBER_X448_BYTES 56u
+#define LIMBER_P521_BYTES 66u
 
 /* Big-endian, with any leading zeros. */
 typedef struct {
@@ -74,6 +78,14 @@ limber_error limber_call(limber *core, uint32_t entry, const limber_input *input
 limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_number base,
                            limber_number exponent, limber_number modulus);
 
+/* The same for any modulus, even too. */
+limber_error limber_modexp_any(limber *core, uint8_t *result, size_t length, limber_number base,
+                               limber_number exponent, limber_number modulus);
+
+/* 1/value, for any modulus. Constant time in both, but for the modulus's length. */
+limber_error limber_modinv_secret(limber *core, uint8_t *result, size_t length, limber_number value,
+                                  limber_number modulus);
+
 /* Raw RSA, with no padding. The private operation checks its result with e. */
 limber_error limber_rsa_private(limber *core, uint8_t *result, size_t length, limber_number input,
                                 const limber_rsa_key *key);
@@ -93,12 +105,26 @@ limber_error limber_x25519(limber *core, uint8_t *result, const uint8_t *scalar,
 limber_error limber_x25519_exchange(limber *core, bool *valid, uint8_t *secret, const uint8_t *scalar,
                                     const uint8_t *peer);
 
-/* A point is 64 bytes: x and then y. */
-limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);
+/* The same two on Curve448. */
+limber_error limber_x448(limber *core, uint8_t *result, const uint8_t *scalar, const uint8_t *u);
+limber_error limber_x448_exchange(limber *core, bool *valid, uint8_t *secret, const uint8_t *scalar,
+                                  const uint8_t *peer);
 
-/* A longer hash counts by its first 32 bytes. `*valid` is false after any error. */
-limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number hash, limber_number r,
-                                      limber_number s, const uint8_t *point);
+/* A point is x and then y, each of the curve's bytes. */
+limber_error limber_p256(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);
+limber_error limber_p384(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);
+limber_error limber_p521(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);
+limber_error limber_secp256k1(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point);
+
+/* A longer hash counts by as many of its first bits as the curve has. `*valid` is false after any error. */
+limber_error limber_ecdsa_p256_verify(limber *core, bool *valid, limber_number hash,
+                                      limber_number r, limber_number s, const uint8_t *point);
+limber_error limber_ecdsa_p384_verify(limber *core, bool *valid, limber_number hash,
+                                      limber_number r, limber_number s, const uint8_t *point);
+limber_error limber_ecdsa_p521_verify(limber *core, bool *valid, limber_number hash,
+                                      limber_number r, limber_number s, const uint8_t *point);
+limber_error limber_ecdsa_secp256k1_verify(limber *core, bool *valid, limber_number hash,
+                                           limber_number r, limber_number s, const uint8_t *point);
 
 #ifdef __cplusplus
 }

@@ -4,7 +4,7 @@ import ctypes
 
 import pytest
 
-from tests.driver.driver_bench import CORE, compile_bench
+from tests.driver.driver_bench import CORE, Driver, compile_bench
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +18,8 @@ def bench(limber, tmp_path_factory):
 @pytest.fixture(scope="session")
 def library(bench):
     return ctypes.CDLL(str(bench / "obj_dir" / "bench.so"))
+
+
+@pytest.fixture
+def driver(library):
+    return Driver(library)

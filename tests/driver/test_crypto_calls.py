@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.driver.driver_bench import CORE, Driver, Input, Number, Output, number, rsa_key
+from tests.driver.driver_bench import CORE, Input, Number, Output, number, rsa_key
 from tests.support import reference
 from tests.support.images import slots_of
 
@@ -31,11 +31,6 @@ class BearCurves(ctypes.Structure):
 
 def point(x, y):
     return x.to_bytes(32) + y.to_bytes(32)
-
-
-@pytest.fixture
-def driver(library):
-    return Driver(library)
 
 
 def call(driver, function, length, *arguments):
