@@ -3,6 +3,7 @@
 Cycles come from the RTL, Xilinx's area from yosys, and the ECP5's area and clock from nextpnr.
 """
 
+import argparse
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -141,17 +142,29 @@ def area_faults(figures: Figures) -> list[str]:
     return [bound for bound, holds in bounds.items() if not holds]
 
 
-def main() -> int:
+def counted(on: str) -> Figures:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        # The largest designs come last in the tables, and must start first.
-        areas = {design.name: pool.submit(measure, design) for design in reversed(DESIGNS)}
-        runs = pool.map(lambda row: cycles(row.design, row.program, row.bits, "rtl"), ROWS)
-        figures = {
-            "designs": {design.name: areas[design.name].result() for design in DESIGNS},
+        runs = pool.map(lambda row: cycles(row.design, row.program, row.bits, on), ROWS)
+        return {
             "tuned": {design.name: {"common_cycles": common_cycles(design)} for design in TUNED},
             "runs": dict(zip(map(key_of, ROWS), runs, strict=True)),
         }
-    record("papers", figures, CORES)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cycles-only", action="store_true", help="keep the clocks and the area")
+    if parser.parse_args().cycles_only:
+        figures = measured("papers") | counted("model")
+        for design in DESIGNS:
+            figures["designs"][design.name]["common_cycles"] = common_cycles(design)
+        amend("papers", figures)
+    else:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            # The largest designs come last in the tables, and must start first.
+            areas = {design.name: pool.submit(measure, design) for design in reversed(DESIGNS)}
+        figures = {"designs": {d.name: areas[d.name].result() for d in DESIGNS}} | counted("rtl")
+        record("papers", figures, CORES)
     manual.rewrite(PAGE, parts(figures))
     manual.save_plot(PAGE, plot(figures))
     faults = area_faults(figures)

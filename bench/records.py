@@ -42,6 +42,14 @@ def record(name: str, figures: Figures, cores: Iterable[Sequence[str]]) -> None:
     (RESULTS / f"{name}.json").write_text(text + "\n")
 
 
+def amend(name: str, figures: Figures) -> None:
+    """Keeps the hashes, for figures that do not depend on the Verilog's text."""
+    path = RESULTS / f"{name}.json"
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | {"figures": figures}, indent=1) + "\n"
+    )
+
+
 def changed_cores(result: Path) -> list[str]:
     """The options of those cores whose Verilog is no longer what was measured."""
     hashes = json.loads(result.read_text())["verilog"]
