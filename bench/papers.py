@@ -12,7 +12,7 @@ from functools import cache
 from matplotlib.figure import Figure
 
 from bench.paper_rows import DESIGNS, PAPERS, ROWS, SCHOOLBOOK, Design, Row
-from bench.records import Figures, measured, record
+from bench.records import Figures, amend, measured, record
 from tests.support import manual
 from tests.support.paths import DOCS
 from tests.support.running import ECP5_CELLS, report, run_seeded
