@@ -145,9 +145,9 @@ pub struct Synth {
 
 #[derive(Args)]
 pub struct Placing {
-    /// The placer's seed
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u32,
+    /// The placer's seed [default: 1, and for a bitstream then the next ones until the clocks are met]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u32>,
     /// Print resources and clocks as a line of JSON
     #[arg(long)]
     pub json: bool,

@@ -5,12 +5,19 @@ use super::sources::{self, File};
 use super::tools::{self, NEXTPNR_ECP5, NEXTPNR_ICE40, YOSYS};
 use super::{cache, generator};
 use crate::spec::core::Core;
+use crate::support::say::say;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+
+pub const FIRST_SEED: u32 = 1;
+const LAST_SEED: u32 = 8;
+
+/// Seeds differ by a few percent, so none mends a clock that reaches less than this share of its rate.
+const HOPEFUL_SHARE: f64 = 0.9;
 
 /// What `litex_limber.netlist` says of its netlist.
 #[derive(Deserialize)]
@@ -142,6 +149,26 @@ impl Netlist {
     }
 }
 
+/// Routes with the user's seed, or else with one after another while the clocks are just missed.
+pub fn search_seeds(
+    given: Option<u32>,
+    mut route: impl FnMut(u32) -> Result<Usage>,
+) -> Result<Usage> {
+    let mut seed = given.unwrap_or(FIRST_SEED);
+    loop {
+        let usage = route(seed)?;
+        if given.is_some()
+            || seed == LAST_SEED
+            || usage.meets_timing()
+            || !usage.reaches(HOPEFUL_SHARE)
+        {
+            return Ok(usage);
+        }
+        say(format!("Seed {seed} just misses the clock, so the next is tried."));
+        seed += 1;
+    }
+}
+
 impl Usage {
     /// Packing adds the LUTs that carry chains and LUT RAMs block, which synthesis does not count.
     fn with_placed(mut self, placed: BTreeMap<String, u32>) -> Usage {
@@ -150,8 +177,14 @@ impl Usage {
         Usage { placed, ..self }
     }
 
+    fn reaches(&self, share: f64) -> bool {
+        self.clocks
+            .values()
+            .all(|clock| clock.mhz.is_none_or(|mhz| clock.routed_mhz >= share * mhz))
+    }
+
     pub fn meets_timing(&self) -> bool {
-        self.clocks.values().all(|clock| clock.mhz.is_none_or(|mhz| clock.routed_mhz >= mhz))
+        self.reaches(1.0)
     }
 }
 
@@ -184,6 +217,22 @@ mod tests {
             (mhz.to_string(), Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) })
         });
         Usage { clocks: clocks.into(), ..Usage::default() }.meets_timing()
+    }
+
+    #[test]
+    fn seeds_are_tried_until_one_meets_the_clock_or_none_can() {
+        let last_seed = |given, routed: fn(u32) -> f64| {
+            let route = |seed| {
+                let clocks =
+                    [("core".into(), Clock { mhz: Some(100.0), routed_mhz: routed(seed) })];
+                Ok(Usage { clocks: clocks.into(), seed: Some(seed), ..Usage::default() })
+            };
+            search_seeds(given, route).unwrap().seed.unwrap()
+        };
+        assert_eq!(last_seed(None, |seed| f64::from(97 + seed)), 3);
+        assert_eq!(last_seed(Some(2), |seed| f64::from(97 + seed)), 2);
+        assert_eq!(last_seed(None, |_| 99.0), LAST_SEED);
+        assert_eq!(last_seed(None, |_| 80.0), 1);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use crate::support::failure::wrong_call;
 use crate::support::text;
 use crate::toolchain::boards::Board;
 use crate::toolchain::firmware::Firmware;
-use crate::toolchain::fpga::{Netlist, Usage};
+use crate::toolchain::fpga::{self, FIRST_SEED, Netlist, Usage};
 use crate::toolchain::litex::Soc;
 use crate::toolchain::loader::Loader;
 use crate::toolchain::soc;
@@ -81,7 +81,8 @@ pub fn boot(args: &Boot) -> Result<()> {
 
     let loader = args.load.then(|| Loader::for_board(board)).transpose()?;
     let soc = Soc::real(board, &args.litex)?;
-    let report = soc::bitstream(&soc, &core, &firmware, args.placing.seed)?;
+    let report =
+        fpga::search_seeds(args.placing.seed, |seed| soc::bitstream(&soc, &core, &firmware, seed))?;
     print(&report, &args.placing)?;
     let bitstream = report.bitstream.context(
         "timing is not met, so there is no bitstream; try another --seed, or a lower \
@@ -100,7 +101,7 @@ pub fn synth(args: &Synth) -> Result<()> {
     if !args.route {
         return print(&netlist.report()?, &args.placing);
     }
-    let (mut report, _) = netlist.route(args.placing.seed)?;
+    let (mut report, _) = netlist.route(args.placing.seed.unwrap_or(FIRST_SEED))?;
     report.clocks.values_mut().for_each(|clock| clock.mhz = None);
     print(&report, &args.placing)
 }
