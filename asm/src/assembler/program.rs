@@ -166,6 +166,7 @@ pub struct Step {
     pub doomed: Option<String>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly half of all items are steps")]
 pub enum Item {
     Label(LabelId),
     Step(Step, Site),
