@@ -47,6 +47,13 @@ impl Assembler {
         self
     }
 
+    /// Leaves the optimiser out, as `--no-optimise` does. The image then needs no optional part.
+    #[must_use]
+    pub fn no_optimise(mut self) -> Assembler {
+        self.options.no_optimise = true;
+        self
+    }
+
     /// One of the programs that `limber programs` lists.
     pub fn built_in(&self, name: &str) -> Result<Assembly, Error> {
         let unknown = || Error::Argument(format!("no built-in program `{name}`"));

@@ -2,7 +2,14 @@
 
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
-use crate::spec::isa::{Field, control_field as field};
+use crate::spec::isa::{Field, control_field as field, suits_queue};
+
+/// Whether it sets a field that only the queue reads.
+pub fn is_for_queue(word: u64) -> bool {
+    [field::QUEUED, field::PASSES_PRODUCTS, field::PASSES_SUM]
+        .iter()
+        .any(|field| field.get(word) != 0)
+}
 
 pub fn conflict(word: u64) -> Option<&'static str> {
     let linear_only = [field::B_SIGN, field::M_SIGN, field::M_WHEN, field::CARRY, field::SHIFT];
@@ -41,6 +48,10 @@ pub fn conflict(word: u64) -> Option<&'static str> {
         Some("only a product can be `counted`")
     } else if unit == field::UNIT_ENGINE && field::SKIP.get(word) == 0 {
         Some("an engine row needs `skip`, to start at its padding")
+    } else if is_for_queue(word) && !(field::QUEUED.get(word) == 1 && suits_queue(word)) {
+        Some(
+            "only a product or a written sum of whole residues can be `queued`, and pass other rows",
+        )
     } else {
         None
     }

@@ -7,6 +7,8 @@ mod expand;
 mod footprint;
 pub mod link;
 pub mod machine;
+mod moduli;
+mod optimise;
 mod passes;
 pub mod program;
 pub mod syntax;
@@ -15,5 +17,6 @@ mod tests;
 mod voiding;
 
 pub use passes::{
-    Assembly, Options, assemble, assemble_text, built_in_routines, check_suits, hardwired_routines,
+    Assembly, Options, assemble, assemble_text, built_in_routines, check_suits, first_routines,
+    hardwired_routines,
 };

@@ -3,14 +3,14 @@
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::secrets::{self, Leak};
 use crate::assembler::analysis::{doomed, exposure, unset};
-use crate::assembler::expand::{self, Defines, Economy, Expansion, expand};
+use crate::assembler::expand::{self, Defines, Economy, Expansion, Optimisation, expand};
 use crate::assembler::link::{self, DoesNotFit, Linked, Resource, link};
 use crate::assembler::program::{Program, Register};
 use crate::assembler::syntax::Statement;
 use crate::assembler::syntax::diagnostic::{self, Diagnostic};
 use crate::assembler::syntax::rejection;
 use crate::assembler::syntax::sources::{Origin, Sources};
-use crate::assembler::{machine, voiding};
+use crate::assembler::{machine, optimise, voiding};
 use crate::spec::core::Core;
 use crate::spec::image::Image;
 use crate::spec::isa::DIRECTORY_WORDS;
@@ -30,6 +30,7 @@ pub struct Assembly {
 pub struct Options {
     pub defines: Defines,
     pub allow_variable_time: bool,
+    pub no_optimise: bool,
 }
 
 pub fn assemble(origin: Origin, core: &Core, options: &Options) -> Result<Assembly> {
@@ -79,17 +80,33 @@ pub(super) fn assemble_file(
         });
     }
 
-    let mut economy = Economy::default();
+    let best = if options.no_optimise { Optimisation::Off } else { Optimisation::Full };
+    let mut economy = Economy { optimisation: best, ..Economy::default() };
     loop {
         let (tried, source) = (economy, (file, &statements[..], errors.clone()));
         let assembly = assemble_program(sources.clone(), source, core, options, &mut economy);
+        if let Some(fit) = assembly.as_ref().err().and_then(|error| error.downcast_ref()) {
+            economy = after_misfit(economy, fit, best);
+        }
         if economy == tried {
             return assembly;
         }
     }
 }
 
-/// If it fails for want of something that an economy saves, it turns that one on.
+/// What to try next. Slower tables come last, as a program that the first release took has none.
+fn after_misfit(tried: Economy, fit: &DoesNotFit, best: Optimisation) -> Economy {
+    match tried.optimisation {
+        Optimisation::Full => Economy { optimisation: Optimisation::Unqueued, ..tried },
+        Optimisation::Unqueued => Economy { optimisation: Optimisation::Off, ..tried },
+        Optimisation::Off if fit.resource == Resource::Registers && !tried.tables_as_arrays => {
+            Economy { tables_as_arrays: true, optimisation: best, ..tried }
+        }
+        Optimisation::Off => tried,
+    }
+}
+
+/// If the source turns out to need another economy, it changes that one and fails.
 fn assemble_program(
     mut sources: Sources,
     (file, statements, errors): (usize, &[Statement], Vec<Diagnostic>),
@@ -102,6 +119,10 @@ fn assemble_program(
             .map_err(|error| rejection::of(vec![error], &sources))?;
     economy.slots_by_entry |= slots_ran_out;
     let Some(mut program) = program else { return Err(rejection::of(errors, &sources)) };
+    if economy.optimisation != Optimisation::Off && !optimise::is_possible(&program) {
+        economy.optimisation = Optimisation::Off;
+        bail!("this program cannot be optimised");
+    }
     if errors.is_empty() {
         refuse_defines(unused_defines.iter())?;
     }
@@ -120,12 +141,15 @@ fn assemble_program(
         return Err(rejection::of(errors, &sources));
     }
     warnings.extend(possible_errors.into_iter().chain(exposure::check(&graph)));
-    let linked = link(&graph, &secrets.readers, core, &sources).inspect_err(|error| {
-        let lacks_registers = error
-            .downcast_ref::<DoesNotFit>()
-            .is_some_and(|fit| fit.resource == Resource::Registers);
-        economy.tables_as_arrays |= lacks_registers;
-    })?;
+    let linked = match economy.optimisation {
+        Optimisation::Off => link(&graph, &secrets.readers, core, &sources)?,
+        optimisation => {
+            let refusal = |error| rejection::of(vec![error], &sources);
+            optimise::optimise(&mut program, core, optimisation).map_err(refusal)?;
+            let graph = Graph::of(&program).map_err(refusal)?;
+            link(&graph, &secrets::check(&graph).readers, core, &sources)?
+        }
+    };
     warnings.extend(link::size_warnings(&program, &linked.image.description));
     let warnings = rejection::in_order(warnings, &sources);
     Ok(Assembly { sources, linked, leaks: secrets.leaks, warnings, program: Some(program) })
@@ -143,12 +167,19 @@ fn prepare_tables(program: &mut Program) -> diagnostic::Result<()> {
 pub fn built_in_routines(core: &Core) -> Result<link::Routines> {
     let mut sources = Sources::new();
     let routines = expand::built_in_routines(&mut sources, core);
-    link::Routines::all(&routines.map_err(|error| rejection::of(vec![error], &sources))?)
+    link::Routines::all(&routines.map_err(|error| rejection::of(vec![error], &sources))?, core)
 }
 
 /// The control words after the directory, in every image for a core that has them as logic.
 pub fn hardwired_routines(core: &Core) -> Result<Vec<u64>> {
     Ok(built_in_routines(core)?.words.split_off(DIRECTORY_WORDS))
+}
+
+/// Those of them that instruction set 1 has, by whose CRC a driver knows such a core.
+pub fn first_routines(core: &Core) -> Result<Vec<u64>> {
+    let mut words = hardwired_routines(core)?;
+    words.truncate(built_in_routines(core)?.first_words - DIRECTORY_WORDS);
+    Ok(words)
 }
 
 /// An image or machine code may have been made for any core.

@@ -2,10 +2,12 @@
 //! which the checks read) and what the machine runs (instructions, which the linker reads).
 
 use crate::assembler::footprint::Footprint;
+use crate::assembler::moduli::KnownModulus;
 use crate::assembler::syntax::diagnostic::{Site, Span};
 use crate::spec::image::{ErrorName, SizeRule};
 use num_bigint::{BigInt, BigUint};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 /// What the routine of a user's instruction has before its name.
 pub const OWN_PREFIX: &str = "own_";
@@ -63,6 +65,7 @@ pub enum Role {
     Scratch,
 }
 
+#[derive(Clone)]
 pub struct Register {
     pub name: String,
     pub span: Span,
@@ -133,6 +136,27 @@ pub enum Flow {
     Stop,
 }
 
+/// A built-in instruction that gives a residue.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    Product,
+    Sum,
+    Difference,
+    Half,
+    /// Of one residue, or of either of two.
+    Copy,
+    Enter,
+}
+
+/// What a queued row does not wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Passing {
+    /// So many of the newest products.
+    pub products: u32,
+    /// The sum unit's newest row.
+    pub sum: bool,
+}
+
 /// What one of the user's instructions does, as far as the checks care.
 #[derive(Clone, Default)]
 pub struct Step {
@@ -164,8 +188,16 @@ pub struct Step {
     pub fails: bool,
     /// Why it raises an error whenever it runs.
     pub doomed: Option<String>,
+    pub arithmetic: Option<Arithmetic>,
+    /// Of a `setmod` whose set-up the assembler has worked out.
+    pub known_modulus: Option<Rc<KnownModulus>>,
+    /// The most that its result's digits can hold, if the optimiser counts on that.
+    pub at_most: Option<BigUint>,
+    /// If its rows go through the queue.
+    pub passing: Option<Passing>,
 }
 
+#[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "nearly half of all items are steps")]
 pub enum Item {
     Label(LabelId),
@@ -184,6 +216,8 @@ pub struct Routine {
     pub footprint: Footprint,
     /// Its product may start while an independent one is still in the engine.
     pub overlaps: bool,
+    /// Its rows may go through the queue.
+    pub queues: bool,
 }
 
 /// An expression of `.assert` or `.print`, on whole numbers.
@@ -191,6 +225,8 @@ pub struct Routine {
 pub enum Term {
     Number(BigInt),
     Register(RegisterId),
+    /// What a register held before its last write, which the optimiser has moved ahead of the probe.
+    Overwritten(RegisterId),
     Element(RegisterId, Box<Term>),
     Apply(String, Vec<Term>),
 }
@@ -235,6 +271,10 @@ pub struct Program {
     pub byte_strings: Vec<(RegisterId, SizeRule)>,
     /// The label at which the code of each entry and procedure begins, and its name.
     pub bodies: Vec<(LabelId, String)>,
+    /// By modulus: digits of the modulus memory, just below its bound, that its instructions use.
+    pub reserved: HashMap<RegisterId, u32>,
+    /// Registers that cannot share memory, since a queued row writes one while a unit is at work on the other.
+    pub kept_apart: BTreeSet<(RegisterId, RegisterId)>,
 }
 
 impl Register {
@@ -283,11 +323,37 @@ impl Program {
         })
     }
 
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Step(step, _) => Some(step),
+            _ => None,
+        })
+    }
+
+    /// None if a `setmod` gives it a value that is not known, or two give it different ones.
+    pub fn known_modulus(&self, modulus: RegisterId) -> Option<Rc<KnownModulus>> {
+        let setting = self.steps().filter(|step| step.binds.is_some() && step.writes[0] == modulus);
+        let mut values = setting.map(|step| &step.known_modulus);
+        let first = values.next()?;
+        first.clone().filter(|_| values.all(|other| other == first))
+    }
+
     pub fn step_at(&self, item: usize) -> (&Step, &Site) {
         match &self.items[item] {
             Item::Step(step, site) => (step, site),
             _ => unreachable!("only a step's item is asked for"),
         }
+    }
+
+    pub fn step_mut(&mut self, item: usize) -> &mut Step {
+        match &mut self.items[item] {
+            Item::Step(step, _) => step,
+            _ => unreachable!("only a step's item is asked for"),
+        }
+    }
+
+    pub fn routine_named(&self, name: &str) -> usize {
+        self.routines.iter().position(|routine| routine.name == name).expect("a built-in routine")
     }
 
     /// For each item, the name of the entry or procedure that it belongs to.

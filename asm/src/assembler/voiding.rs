@@ -94,20 +94,14 @@ impl Preparation<'_> {
             Kind::Array { .. } => self.clear(table, entries, digits),
             _ => self.point_entries(table, entries, digits),
         }
-        if let Item::Step(step, _) = &mut self.program.items[self.step] {
-            step.prepares.push((table, in_entries));
-            step.writes.extend((!has_modulus).then_some(table));
-        }
+        let step = self.program.step_mut(self.step);
+        step.prepares.push((table, in_entries));
+        step.writes.extend((!has_modulus).then_some(table));
     }
 
     /// `COUNT` has no digits, so a copy of it is all zeros.
     fn clear(&mut self, array: RegisterId, entries: u32, digits: u32) {
-        let copy = self
-            .program
-            .routines
-            .iter()
-            .position(|routine| routine.name == "copy")
-            .expect("a built-in routine");
+        let copy = self.program.routine_named("copy");
         let (array, pointer) = (Operand::Register(array), self.spare);
         self.load(COUNT, Operand::Value(digits));
         self.scalar(op::SETLEN, [array, array, COUNT]);
@@ -156,13 +150,11 @@ fn add_small(program: &mut Program, name: &str) -> Operand {
     Operand::Register(program.registers.len() - 1)
 }
 
-/// The item after which a step's tables are prepared: a `setmod`'s last call, or else the step itself.
+/// The item after which a step's tables are prepared: a `setmod`'s last, or else the step itself.
 fn last_item(program: &Program, step: usize) -> usize {
-    let is_call = |item: &Item| matches!(item, Item::Instruction(call) if call.action == Action::Scalar(op::CALL));
+    let after = program.items[step + 1..].iter();
     match program.step_at(step).0.binds {
-        Some(_) => {
-            step + program.items[step..].iter().position(is_call).expect("a `setmod` has one")
-        }
+        Some(_) => step + after.take_while(|item| matches!(item, Item::Instruction(_))).count(),
         None => step,
     }
 }

@@ -165,6 +165,9 @@ pub struct ProgramArgs {
     /// Let secrets run on an engine whose time follows its operands, as csd's does
     #[arg(long)]
     pub allow_variable_time: bool,
+    /// Keep the source's order and every reduction, and use no optional part of the core
+    #[arg(long, alias = "no-optimize")]
+    pub no_optimise: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

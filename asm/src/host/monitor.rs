@@ -79,6 +79,20 @@ fn suggests_reset(status: u32) -> bool {
 }
 
 /// A monitor does not say which of an image's needs it cannot meet, so the advice goes by the image.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ImageRefused {
+    status: u32,
+    message: String,
+}
+
+impl ImageRefused {
+    /// Whether an older bitstream may be the cause.
+    pub fn is_too_new(&self) -> bool {
+        [error::UNSUPPORTED, error::TOO_LONG].contains(&self.status)
+    }
+}
+
 fn refusal(image: &[u8], status: u32) -> String {
     let Some(KnownError { name, meaning, .. }) = isa::known_error(status) else {
         return format!("the driver refused the image with error {status}");
@@ -260,7 +274,7 @@ impl<L: Link> Monitor<L> {
             }
         };
         self.in_doubt = status != 0;
-        ensure!(status == 0, refusal(image, status));
+        ensure!(status == 0, ImageRefused { status, message: refusal(image, status) });
         Ok(())
     }
 

@@ -7,13 +7,13 @@ mod values;
 pub mod widths;
 
 use crate::assembler::Assembly;
-use crate::assembler::program::{OWN_PREFIX, Program};
+use crate::assembler::program::{Kind, OWN_PREFIX, Program};
 use crate::assembler::syntax::diagnostic::{Site, Span};
 use crate::model::{Model, Observer, Row, RowTimes};
 use crate::spec::core::Core;
 use crate::spec::job::{Job, Outcome, Runner};
 use crate::support::output::Output;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use follower::Follower;
 use profile::Profile;
 use std::io::Write;
@@ -50,10 +50,25 @@ impl Subject<'_> {
         Some(format!("{}: {}", sources.line(span), sources.statement_text(span)))
     }
 
+    /// Whether the residue that a step has just written is as small as the optimiser holds it to be.
+    fn keeps_its_size(&self, step: usize, model: &Model) -> bool {
+        let (step, numbers) = (self.program.step_at(step).0, &self.assembly.linked.numbers);
+        let Some(at_most) = &step.at_most else { return true };
+        step.writes.iter().all(|&id| {
+            let (number, modulus) = match self.program.registers[id].kind {
+                Kind::Residue { modulus } => (numbers[id], modulus),
+                Kind::Table { modulus, .. } => (model.indexed(), modulus),
+                _ => return true,
+            };
+            let (digits, _) = model.residue_shape(numbers[modulus]);
+            model.digits(number, 0, digits).is_some_and(|stored| stored <= *at_most)
+        })
+    }
+
     fn routine_name(&self, address: u32) -> &str {
         let mut routines = self.assembly.linked.routines.iter();
         let (_, name) = routines.find(|(start, _)| *start == address).expect("a linked routine");
-        name.trim_end_matches(".overlapped")
+        name.split_once('.').map_or(name, |(routine, _)| routine)
     }
 }
 
@@ -111,6 +126,11 @@ impl Observer for Watchers<'_> {
             self.step.filter(|&step| owner.is_some_and(|next| next != step) && !failed)
         {
             self.widths.check(ended, self.subject, model);
+            ensure!(
+                self.subject.keeps_its_size(ended, model),
+                "the result is larger than the optimiser has counted on; this is a fault in \
+                 Limber, and --no-optimise avoids it"
+            );
         }
         self.step = owner.or(self.step);
         if !failed {

@@ -10,7 +10,8 @@ use serde_json::json;
 const MOST_EVENTS: usize = 200_000;
 const SEQUENCER: usize = 0;
 const LINEAR_UNIT: usize = 1;
-const FIRST_LANE: usize = 2;
+const SUM_UNIT: usize = 2;
+const FIRST_LANE: usize = 3;
 
 struct Event {
     track: usize,
@@ -59,7 +60,8 @@ impl<'a> Timeline<'a> {
 
     pub fn row(&mut self, routine: u32, row: &Row, times: &RowTimes) {
         if !row.is_product() {
-            return self.add(LINEAR_UNIT, (times.issued, times.ends), Some(routine));
+            let track = if row.is_sum() { SUM_UNIT } else { LINEAR_UNIT };
+            return self.add(track, (times.issued, times.ends), Some(routine));
         }
         let ends = times.first_digit + u64::from(row.count);
         let lane = self.lanes.iter().position(|&free| free <= self.offset + times.issued);
@@ -80,7 +82,7 @@ impl<'a> Timeline<'a> {
             say(format!("The timeline has only the first {MOST_EVENTS} events."));
         }
         let lanes = (1..=self.lanes.len()).map(|lane| format!("engine {lane}"));
-        let tracks = ["sequencer", "linear unit"].map(String::from).into_iter().chain(lanes).enumerate().map(|(track, name)| {
+        let tracks = ["sequencer", "linear unit", "sum unit"].map(String::from).into_iter().chain(lanes).enumerate().map(|(track, name)| {
             json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } })
         });
         let sources = &self.subject.assembly.sources;

@@ -16,6 +16,8 @@ pub type Cell = (RegisterId, u32);
 pub struct Values<'a> {
     subject: Subject<'a>,
     known: HashMap<Cell, BigUint>,
+    /// What each held before its last write.
+    overwritten: HashMap<Cell, BigUint>,
     /// 1/R, by the modulus and the bits of R.
     inverses: HashMap<(BigUint, u32), Option<BigUint>>,
 }
@@ -27,7 +29,12 @@ pub fn show(number: &BigInt) -> String {
 
 impl<'a> Values<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
-        Values { subject, known: HashMap::new(), inverses: HashMap::new() }
+        Values {
+            subject,
+            known: HashMap::new(),
+            overwritten: HashMap::new(),
+            inverses: HashMap::new(),
+        }
     }
 
     pub fn begin(&mut self, job: &Job) {
@@ -116,9 +123,13 @@ impl<'a> Values<'a> {
         if registers[cell.0].kind == Kind::Modulus {
             self.known.retain(|&(id, _), _| registers[id].modulus() != Some(cell.0));
         }
-        match value {
+        let old = match value {
             Some(value) => self.known.insert(cell, value),
             None => self.known.remove(&cell),
+        };
+        match old {
+            Some(old) => self.overwritten.insert(cell, old),
+            None => self.overwritten.remove(&cell),
         };
     }
 
@@ -132,8 +143,11 @@ impl<'a> Values<'a> {
     }
 
     pub fn get(&self, cell: Cell) -> Result<BigInt, String> {
-        let value =
-            self.known.get(&cell).ok_or_else(|| format!("`{}` has no value", self.name(cell)));
+        self.get_from(&self.known, cell)
+    }
+
+    fn get_from(&self, values: &HashMap<Cell, BigUint>, cell: Cell) -> Result<BigInt, String> {
+        let value = values.get(&cell).ok_or_else(|| format!("`{}` has no value", self.name(cell)));
         Ok(value?.clone().into())
     }
 
@@ -141,6 +155,7 @@ impl<'a> Values<'a> {
         match term {
             Term::Number(number) => Ok(number.clone()),
             Term::Register(id) => self.get((*id, 0)),
+            Term::Overwritten(id) => self.get_from(&self.overwritten, (*id, 0)),
             Term::Element(table, index) => {
                 let entry = self
                     .evaluate(index)?

@@ -2,8 +2,9 @@
 
 use super::rows::Row;
 use crate::spec::core::{Core, Engine};
-use crate::spec::isa::{control_field as field, timing};
+use crate::spec::isa::{constant, control_field as field, timing};
 use crate::spec::job::Timing;
+use std::collections::VecDeque;
 
 /// A row's way through the core.
 #[derive(Clone, Copy)]
@@ -12,24 +13,35 @@ pub struct RowTimes {
     pub issued: u64,
     /// When it has been fed, and the next row may be issued.
     pub ends: u64,
-    /// Of a product: when its result begins.
+    /// When its result begins.
     pub first_digit: u64,
 }
+
+/// The most products that a row can ask about: three that it may pass, and the one before them.
+const REMEMBERED: usize = field::PASSES_PRODUCTS.values.len();
 
 #[derive(Default)]
 pub struct Clock {
     /// The first cycle of the sequencer's current instruction.
     pub now: u64,
     /// When the last row left the stager, which holds one at a time.
-    issued: u64,
-    /// The last row's final cycle, in which the next may be issued.
+    left_stager: u64,
+    /// When the last row left the queue.
+    queue_issued: u64,
+    /// When each of the queue's last rows moved to its head.
+    advanced: VecDeque<u64>,
+    /// The final cycle of the issuer's last row, in which the next may be issued; and of the sum unit's.
     row_ends: u64,
-    /// When all that linear rows write, and their summary, stands.
+    sum_ends: u64,
+    /// When all that linear rows write, and their summary, stands; and all that the sum unit writes.
     linear_quiet: u64,
-    /// When the newest product, and the one before, gives its first digit; and when the newest has ended.
-    newest_begins: u64,
-    older_begins: u64,
+    sums_quiet: u64,
+    /// When a row can follow behind the sum unit's newest.
+    sum_begins: u64,
+    /// When the newest products give their first digits, the newest first; and when the newest has ended.
+    begins: [u64; REMEMBERED],
     newest_ends: u64,
+    newest_is_long: bool,
     /// How many products were `counted`, when the first was issued, and when the last began.
     counted: u64,
     counted_from: u64,
@@ -45,92 +57,123 @@ impl Clock {
         self.now = self.now.max(self.linear_quiet.saturating_sub(timing::SCALAR_WAIT_AT));
     }
 
-    /// The first cycle in which the row's waits are over. The issuer acts on that a cycle later.
+    /// When the issuer knows that a product, counted back from the newest, is about to begin.
+    fn announced(&self, back: usize) -> u64 {
+        (self.begins[back] + 1).saturating_sub(timing::RESULT_NOTICE)
+    }
+
+    /// The first cycle in which the waits of a row in the stager are over.
     fn cleared(&self, row: &Row, core: &Core) -> u64 {
-        let announced = |begins: u64| (begins + 1).saturating_sub(timing::RESULT_NOTICE);
         let wait = field::WAIT.get(row.word);
-        let port_free =
-            self.newest_begins.max(self.newest_ends.saturating_sub(timing::WRITE_OVERLAP));
+        let port_free = self.begins[0].max(self.newest_ends.saturating_sub(timing::WRITE_OVERLAP));
         // An engine that holds whole operands takes one product at a time, and results must not overtake.
         let takes_turns = row.is_product() && core.engine != Engine::Serial;
-        let is_shorter = u64::from(row.count) < self.newest_ends - self.newest_begins;
-        [
+        let is_shorter = u64::from(row.count) < self.newest_ends - self.begins[0];
+        latest([
+            (true, self.sums_quiet),
             (takes_turns, self.now),
             (takes_turns && is_shorter, self.newest_ends),
-            (wait == field::WAIT_BEGUN || takes_turns, announced(self.newest_begins)),
-            (wait == field::WAIT_OLDER || row.is_product(), announced(self.older_begins)),
+            (wait == field::WAIT_BEGUN || takes_turns, self.announced(0)),
+            (wait == field::WAIT_OLDER || row.is_product(), self.announced(1)),
             (wait == field::WAIT_DONE, self.newest_ends),
             (field::WRITE.get(row.word) == 1 && !row.is_product(), port_free),
             (field::SETTLE.get(row.word) == 1 || core.read_ports == 1, self.linear_quiet),
-        ]
-        .into_iter()
-        .fold(0, |latest, (applies, cycle)| if applies { latest.max(cycle) } else { latest })
+        ])
+    }
+
+    /// The same for a row at the head of the queue.
+    fn cleared_in_queue(&self, row: &Row, core: &Core) -> u64 {
+        let would_overtake = row.is_product() && core.is_short(row.count) && self.newest_is_long;
+        latest([
+            (true, self.announced(field::PASSES_PRODUCTS.get(row.word) as usize)),
+            (field::PASSES_SUM.get(row.word) == 0, self.sum_begins.saturating_sub(1)),
+            (!row.is_product(), self.linear_quiet),
+            (would_overtake, self.newest_ends),
+        ])
+    }
+
+    /// Moves the staged row into the queue, and gives the first cycle in which it could be issued.
+    fn enqueue(&mut self) -> u64 {
+        let is_full = self.advanced.len() == constant::QUEUE_ROWS as usize;
+        let room = is_full.then(|| self.advanced.pop_front()).flatten().map_or(0, |at| at + 1);
+        self.left_stager = self.now.max(room);
+        let advances = self.left_stager.max(self.queue_issued) + 1;
+        self.advanced.push_back(advances);
+        advances + timing::QUEUE - 1
     }
 
     /// Stages and issues a row. The sequencer goes on as soon as it is staged.
     ///
     /// `steps` is what the csd engine needs for it.
     pub fn row(&mut self, row: &Row, steps: u64, core: &Core) -> RowTimes {
-        self.advance(row, steps, core);
-        RowTimes {
-            staged: self.now,
-            issued: self.issued,
-            ends: self.row_ends,
-            first_digit: self.newest_begins,
-        }
+        self.now = self.now.max(self.left_stager + 1) + timing::STAGE_ROW;
+        let unit_free = if row.is_sum() { self.sum_ends } else { self.row_ends };
+        // The units act a cycle after a row is cleared.
+        let issued = if row.is_queued() {
+            self.queue_issued =
+                self.enqueue().max(unit_free).max(self.cleared_in_queue(row, core) + 1);
+            self.queue_issued
+        } else {
+            self.left_stager = self.now.max(unit_free).max(self.cleared(row, core) + 1);
+            self.left_stager
+        };
+        let (ends, first_digit) = match row.is_product() {
+            true => self.issue_product(row, issued, steps, core),
+            false => self.issue_linear(row, issued, core),
+        };
+        RowTimes { staged: self.now, issued, ends, first_digit }
     }
 
-    fn advance(&mut self, row: &Row, steps: u64, core: &Core) {
-        self.now = self.now.max(self.issued + 1) + timing::STAGE_ROW;
-        self.issued = self.now.max(self.row_ends).max(self.cleared(row, core) + 1);
-        let streamed = u64::from(row.count) + 1;
-        let shared_port = core.read_ports == 1;
-        if !row.is_product() {
-            let cycles = if shared_port { 2 * streamed } else { streamed };
-            self.linear_quiet = self.issued + cycles + timing::LINEAR_DRAIN;
-            self.row_ends = self.issued + cycles.max(timing::SHORTEST_ROW);
-            return;
+    /// Gives when it ends, and when its first digit can be read.
+    fn issue_linear(&mut self, row: &Row, issued: u64, core: &Core) -> (u64, u64) {
+        let turns = if core.read_ports == 1 { 2 } else { 1 };
+        let cycles = turns * (u64::from(row.count) + 1);
+        let (begins, quiet) =
+            (issued + timing::SHORTEST_ROW, issued + cycles + timing::LINEAR_DRAIN);
+        let ends = begins.max(issued + cycles);
+        if row.is_sum() {
+            (self.sum_begins, self.sum_ends, self.sums_quiet) = (begins, ends, quiet);
+        } else {
+            (self.row_ends, self.linear_quiet) = (ends, quiet);
         }
+        (ends, begins)
+    }
 
-        let count = u64::from(row.count);
-        let feed = (streamed + u64::from(shared_port)).max(timing::SHORTEST_ROW);
-        let (feeding, latency) = match core.engine {
-            Engine::Serial => ring_cycles(row, feed, core),
-            Engine::Systolic => (feed, count * timing::SYSTOLIC_ROW + timing::SYSTOLIC_EXIT),
-            Engine::Csd => (feed, count + steps + timing::CSD_EXIT),
-        };
-        self.row_ends = self.issued + feeding;
-        self.older_begins = self.newest_begins;
-        self.newest_begins = self.issued + 1 + u64::from(shared_port) + timing::FEED + latency;
-        self.newest_ends = self.newest_begins + count;
+    fn issue_product(&mut self, row: &Row, issued: u64, steps: u64, core: &Core) -> (u64, u64) {
+        let is_short = row.is_queued() && core.is_short(row.count);
+        let pace = core.pace(row.count, row.iterations(core), is_short, steps);
+        let begins = issued + pace.first_digit;
+        self.begins.rotate_right(1);
+        self.begins[0] = begins;
+        self.newest_ends = begins + u64::from(row.count);
+        self.newest_is_long = !is_short;
+        self.row_ends = issued + pace.feeding;
         if field::COUNTED.get(row.word) == 1 {
             if self.counted == 0 {
-                self.counted_from = self.issued;
+                self.counted_from = issued;
             }
             self.counted += 1;
-            self.counted_to = self.newest_begins;
+            self.counted_to = begins;
         }
+        (self.row_ends, begins)
     }
 
     /// What the core's counters hold, if the current instruction is the run's last.
     pub fn total(&self) -> Timing {
         let sequencer_stops = self.now + timing::SCALAR_WAIT_AT + 1;
-        let last =
-            sequencer_stops.max(self.row_ends + 1).max(self.linear_quiet).max(self.newest_ends);
+        let units_rest = [self.row_ends + 1, self.linear_quiet, self.sums_quiet, self.newest_ends];
         Timing {
-            cycles: last + 1,
+            cycles: units_rest.into_iter().fold(sequencer_stops, u64::max) + 1,
             products: self.counted as u32,
             product_cycles: (self.counted_to - self.counted_from) as u32,
         }
     }
 }
 
-/// How long a ring keeps the issuer, and how long it takes from its first digits to the product's.
-fn ring_cycles(row: &Row, feed: u64, core: &Core) -> (u64, u64) {
-    let (quotient, stages) = (core.quotient(), u64::from(core.stages));
-    let through = stages * core.stage_cycles();
-    let pass = feed.max(through + timing::RING_TURN);
-    let last_pass = if quotient.extra_digits == 0 { pass } else { feed.max(stages) };
-    let before_last = (u64::from(row.iterations(core)) / stages).saturating_sub(1) * pass;
-    (before_last + last_pass, before_last + through + quotient.exit_cycles)
+/// The latest of the cycles that apply.
+fn latest<const N: usize>(waits: [(bool, u64); N]) -> u64 {
+    waits
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .fold(0, |latest, (_, cycle)| latest.max(cycle))
 }

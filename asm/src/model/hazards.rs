@@ -4,7 +4,7 @@
 use super::clock::RowTimes;
 use super::memory::Register;
 use super::rows::Row;
-use crate::spec::isa::{constant, control_field as field, timing};
+use crate::spec::isa::{constant, control_field as field};
 use anyhow::{Result, ensure};
 use std::ops::Range;
 
@@ -20,6 +20,8 @@ struct Stream {
 #[derive(Default)]
 pub struct Hazards {
     writes: Vec<Stream>,
+    /// Each as it is read for the last time. Only a queued row can overtake one.
+    reads: Vec<Stream>,
 }
 
 impl Stream {
@@ -33,16 +35,25 @@ impl Hazards {
     pub fn check(&mut self, row: &Row, times: &RowTimes) -> Result<()> {
         let (issued, count) = (times.issued as i64, i64::from(row.count));
         self.writes.retain(|write| write.offset + write.addresses.end > issued);
+        self.reads.retain(|read| read.offset + read.addresses.end > issued);
 
         let first = i64::from(row.d.value);
-        let lands =
-            if row.is_product() { times.first_digit } else { times.issued + timing::SHORTEST_ROW };
         let writes = row.is_product() || field::WRITE.get(row.word) == 1;
         let own = Stream {
             addresses: first..first + count * i64::from(writes),
-            offset: lands as i64 - first,
+            offset: times.first_digit as i64 - first,
         };
 
+        let mut earlier = self.writes.iter().chain(&self.reads);
+        ensure!(
+            !row.is_queued()
+                || !earlier.any(|other| other.meets(&own) && own.offset <= other.offset),
+            "a queued row writes digits that an earlier row still needs, so the model cannot follow \
+             it; let it pass fewer rows, or try --on rtl"
+        );
+
+        // A product's last pass begins no later than this.
+        let last_pass = if row.is_product() { times.ends as i64 - count - 1 - issued } else { 0 };
         let read = |number: Register, bank: u32, skip: i64| {
             let base = i64::from(u32::from(number.value) % constant::MODULUS_BANK + bank);
             let streamed = if row.is_product() { count - skip } else { count + 1 };
@@ -68,6 +79,8 @@ impl Hazards {
                 !overtaken,
                 "a row reads what it has just written, so the model cannot follow it; try --on rtl"
             );
+            let offset = issued + last_pass + 1 - port.addresses.start;
+            self.reads.push(Stream { offset, ..port });
         }
         self.writes.push(own);
         Ok(())

@@ -3,7 +3,7 @@
 use super::memory::{Memory, Register};
 use super::signed_digits;
 use crate::spec::core::{Core, Engine};
-use crate::spec::isa::{Field, constant, control_field as field, instruction_field};
+use crate::spec::isa::{self, Field, constant, control_field as field, instruction_field};
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
@@ -32,6 +32,8 @@ pub struct Datapath {
     core: Core,
     pub memory: Memory,
     pub summary: Summary,
+    /// The sum unit's own flag.
+    sum_flag: bool,
     quotient_constant: BigUint,
     /// -1/M modulo R, by M and the bits of R.
     inverses: HashMap<(BigUint, u32), BigUint>,
@@ -72,13 +74,22 @@ impl Row {
         field::UNIT.get(self.word) == field::UNIT_ENGINE
     }
 
+    pub fn is_queued(&self) -> bool {
+        field::QUEUED.get(self.word) == 1
+    }
+
+    /// Whether it runs on the sum unit.
+    pub fn is_sum(&self) -> bool {
+        self.is_queued() && !self.is_product()
+    }
+
     pub fn skip(&self) -> i32 {
         if field::SKIP.get(self.word) == 1 { self.e.value.cast_signed().into() } else { 0 }
     }
 
     /// A product's Montgomery iterations, with its padding.
     pub fn iterations(&self, core: &Core) -> u32 {
-        self.count + core.quotient().extra_digits + self.skip().unsigned_abs()
+        (self.count + core.quotient().extra_digits).saturating_add_signed(-self.skip())
     }
 }
 
@@ -89,6 +100,7 @@ impl Datapath {
             core: core.clone(),
             memory,
             summary,
+            sum_flag: false,
             quotient_constant: BigUint::ZERO,
             inverses: HashMap::new(),
         }
@@ -104,6 +116,9 @@ impl Datapath {
     }
 
     pub fn run(&mut self, row: &Row) -> Result<()> {
+        if row.is_queued() {
+            self.check_queued(row)?;
+        }
         match field::UNIT.get(row.word) {
             field::UNIT_LINEAR => self.linear(row),
             field::UNIT_ENGINE => self.product(row),
@@ -114,7 +129,27 @@ impl Datapath {
         }
     }
 
-    /// (A ± B ± M) >> shift. The adders see one digit more than is written, which the shift draws on.
+    fn check_queued(&self, row: &Row) -> Result<()> {
+        let (digits, modulus_digits) = self.core.shared_digits();
+        let ends_by = |number: Register, length: u32, end: u32| {
+            length == 0 || u32::from(number.value) + length <= end
+        };
+        let is_shared =
+            [row.a, row.b].iter().all(|&port| ends_by(port, port.length.into(), digits))
+                && ends_by(row.d, row.count, digits)
+                && ends_by(row.m, row.m.length.into(), constant::MODULUS_BANK + modulus_digits);
+        ensure!(
+            isa::suits_queue(row.word)
+                && row.count > 0
+                && ends_by(row.d, row.count, constant::MODULUS_BANK)
+                && (if row.is_product() { row.skip() <= 0 } else { is_shared }),
+            "this row is beyond what the queue or the sum unit can take, so the model cannot follow it; try --on rtl"
+        );
+        Ok(())
+    }
+
+    /// (A ± B ± M) >> shift. The linear unit's adders see one digit more than is written, which the
+    /// shift draws on.
     fn linear(&mut self, row: &Row) -> Result<()> {
         let get = |field: Field| field.get(row.word);
         let streamed = row.count + 1;
@@ -139,6 +174,7 @@ impl Datapath {
         let (sum, sum_overflows) = add(a, b, get(field::B_SIGN) == field::B_SIGN_MINUS, carry);
         let use_m = match get(field::M_WHEN) {
             field::M_WHEN_ALWAYS => true,
+            field::M_WHEN_FLAG if row.is_sum() => self.sum_flag,
             field::M_WHEN_FLAG => self.summary.flag,
             when => when == field::M_WHEN_ODD && sum.bit(0),
         };
@@ -154,11 +190,16 @@ impl Datapath {
             "the model cannot shift by a digit or more; try --on rtl"
         );
 
+        let flag = row.count > 0 && sum_overflows != total_overflows;
+        if row.is_sum() {
+            self.sum_flag = flag;
+            return self.memory.write(row.d.value, row.count, &(low_bits(&total, bits) >> shift));
+        }
         let result = low_bits(&(total >> shift), bits);
         self.summary = Summary {
             low: result.iter_u32_digits().next().unwrap_or(0) as u16,
             bit_length: result.bits() as u16,
-            flag: row.count > 0 && sum_overflows != total_overflows,
+            flag,
         };
         if get(field::WRITE) == 1 {
             self.memory.write(row.d.value, row.count, &result)?;
@@ -172,14 +213,16 @@ impl Datapath {
         let core = &self.core;
         ensure!(
             (1..=core.engine_digits()).contains(&row.count)
-                && row.skip() <= 0
+                && row.iterations(core) > 0
                 && (core.engine == Engine::Serial || row.skip() == 0)
                 && row.iterations(core).is_multiple_of(core.stages),
             BEYOND
         );
         let bits = row.count * core.digit_bits;
-        let mut total =
-            self.memory.read(row.a, 0, row.count)? * self.memory.read(row.b, 0, row.count)?;
+        // Iterations that are skipped leave the sum at zero, as those for zero digits would.
+        let skipped = row.skip().max(0).cast_unsigned() * core.digit_bits;
+        let x = self.memory.read(row.b, 0, row.count)? >> skipped << skipped;
+        let mut total = self.memory.read(row.a, 0, row.count)? * x;
         let reducer = self.memory.read_modulus(row.m, row.count)?;
         if !reducer.is_zero() {
             let scaling = core.quotient().extra_digits * core.digit_bits;

@@ -46,12 +46,18 @@ pub fn settings(core: &Core) -> Result<String> {
         ("small_digits", core.digits(isa::constant::SMALL_BITS).into()),
         ("residue_digits", core.residue_digits(core.max_bits).into()),
         ("longest_row", core.longest_row().into()),
+        ("deep_stages", core.has_deep_stages().into()),
+        ("logic_multipliers", core.multipliers_in_logic().into()),
+        ("short_stages", core.short_exit().unwrap_or(0).into()),
+        ("shared_digits", core.shared_digits().0.into()),
+        ("shared_modulus_digits", core.shared_digits().1.into()),
     ] {
         text += &format!("{name} = {value}\n");
     }
     if core.control == Control::Hardwired {
-        let words = assembler::hardwired_routines(core)?;
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        let (words, first) =
+            (assembler::hardwired_routines(core)?, assembler::first_routines(core)?);
+        let bytes: Vec<u8> = first.iter().flat_map(|word| word.to_le_bytes()).collect();
         text += &format!("[routines]\nwords = {words:?}\nchecksum = {}\n", crc32fast::hash(&bytes));
     }
     Ok(text)

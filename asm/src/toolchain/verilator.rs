@@ -38,6 +38,7 @@ pub(super) fn cell_models(core: &Core) -> Vec<File> {
         Primitives::Ecp5 => vec![
             File::new("MULT18X18D.v", include_str!("../../../hw/sim/MULT18X18D.v")),
             File::new("DP16KD.v", include_str!("../../../hw/sim/DP16KD.v")),
+            File::new("CCU2C.v", include_str!("../../../hw/sim/CCU2C.v")),
         ],
     }
 }

@@ -56,6 +56,17 @@ class CoreParam(settings: TomlTable) {
   /** The values of the registers with these names. */
   val shape: BigInt = BigInt(settings.getLong("derived.shape"))
   val features: BigInt = BigInt(settings.getLong("derived.features"))
+  val controlBits: Int = Isa.controlBits(features)
+
+  /** The optional parts, where the core's other keys allow them. */
+  val sumUnit: Boolean = features.testBit(Isa.field("features", "sum_unit").at)
+  val shortStages: Option[Int] = Option(derived("short_stages")).filter(_ > 0)
+  val logicMultipliers: Int = derived("logic_multipliers")
+  val deepStages: Boolean = derived("deep_stages") == 1
+
+  /** The first digits of each memory, which the sum unit reaches. */
+  val sharedDigits: Int = derived("shared_digits")
+  val sharedModulusDigits: Int = derived("shared_modulus_digits")
 
   /** What a scaled modulus adds to a residue. */
   val extraDigits: Int = derived("extra_digits")
@@ -73,6 +84,9 @@ class CoreParam(settings: TomlTable) {
 
   /** Whether a product streams through the engine in passes. Other engines hold whole operands. */
   val ring: Boolean = engine == "serial"
+
+  /** A queued product may pass three others, and any other product one. */
+  val productsInFlight: Int = if (sumUnit) 4 else 2
 
   /** A length also carries the remainder of `div`, which has eight bits. */
   val lengthBits: Int = log2Up(longestRow + stages + 1) max 8

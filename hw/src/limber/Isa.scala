@@ -46,6 +46,12 @@ object Isa {
   def control(name: String): Field = field("control", name)
 
   val smallBits: Int = constant("small_bits")
-  val controlBits: Int =
-    toml.getTable("layouts.control").keySet.asScala.map(control).map(f => f.at + f.width).max
+
+  /** Up to the last field of a control word that a core with these `features` has. */
+  def controlBits(features: BigInt): Int = {
+    def isThere(name: String): Boolean =
+      Option(toml.getString(s"layouts.control.$name.feature"))
+        .forall(feature => features.testBit(field("features", feature).at))
+    toml.getTable("layouts.control").keySet.asScala.filter(isThere).map(control).map(f => f.at + f.width).max
+  }
 }

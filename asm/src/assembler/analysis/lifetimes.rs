@@ -60,6 +60,14 @@ pub fn conflicts(graph: &Graph) -> Vec<Registers> {
             busy.ones().for_each(|id| conflicts[id].union_with(&busy));
         }
     }
+    let with_partners = |id: RegisterId| {
+        partners.iter().find(|group| group.contains(&id)).cloned().unwrap_or(vec![id])
+    };
+    for &(first, second) in &graph.program.kept_apart {
+        let (first, second) = (with_partners(first), with_partners(second));
+        first.iter().for_each(|&id| conflicts[id].extend(second.iter().copied()));
+        second.iter().for_each(|&id| conflicts[id].extend(first.iter().copied()));
+    }
     conflicts
 }
 

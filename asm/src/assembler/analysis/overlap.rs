@@ -4,7 +4,7 @@
 //! decides for it, by name: after a `swap` both names count as unfinished, and a table counts as one.
 
 use super::graph::Graph;
-use crate::assembler::program::{Action, Instruction, Item, Routine};
+use crate::assembler::program::{Action, Program, Routine};
 use crate::spec::isa::{is_engine_row, op};
 use std::collections::HashSet;
 
@@ -12,28 +12,28 @@ pub fn can_overlap(routine: &Routine) -> bool {
     routine.overlaps && routine.words.iter().filter(|&&word| is_engine_row(word)).count() == 1
 }
 
+/// The items of the steps that have an instruction of which this holds.
+fn steps_with(program: &Program, holds: impl Fn(Action) -> bool) -> HashSet<usize> {
+    program.instructions().filter(|each| holds(each.action)).filter_map(|each| each.step).collect()
+}
+
+/// The steps that can leave a residue in the engine: the built-in procedures hold products too.
+pub fn engine_users(program: &Program) -> HashSet<usize> {
+    steps_with(program, |action| match action {
+        Action::Routine(routine) => {
+            program.routines[routine].words.iter().copied().any(is_engine_row)
+        }
+        Action::Scalar(opcode) => opcode == op::CALL,
+    })
+}
+
 /// The items of the steps that run one product, which on no path reads the product before it.
 pub fn independent_products(graph: &Graph) -> HashSet<usize> {
-    let program = graph.program;
-    // Steps that can leave a residue in the engine: the built-in procedures hold products too.
-    let (mut products, mut engine_users) = (HashSet::new(), HashSet::new());
-    for item in &program.items {
-        let Item::Instruction(Instruction { action, step: Some(step), .. }) = item else {
-            continue;
-        };
-        let routine = match *action {
-            Action::Routine(routine) => Some(&program.routines[routine]),
-            Action::Scalar(_) => None,
-        };
-        if routine.is_some_and(can_overlap) {
-            products.insert(*step);
-        }
-        if *action == Action::Scalar(op::CALL)
-            || routine.is_some_and(|routine| routine.words.iter().copied().any(is_engine_row))
-        {
-            engine_users.insert(*step);
-        }
-    }
+    let (program, engine_users) = (graph.program, engine_users(graph.program));
+    let mut products = steps_with(
+        program,
+        |action| matches!(action, Action::Routine(routine) if can_overlap(&program.routines[routine])),
+    );
     let unfinished = graph.forwards(&graph.set_of([]), |node, unfinished| {
         if products.contains(&node.item) {
             unfinished.clear();

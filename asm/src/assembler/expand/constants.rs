@@ -24,7 +24,7 @@ pub struct ConstantTable {
 
 impl Expander<'_> {
     /// Equal constants share one register.
-    fn constant_of(
+    pub(super) fn constant_of(
         &mut self,
         kind: Kind,
         name: String,

@@ -6,7 +6,7 @@ use super::parameter::{Mode, OperandKind, Parameter};
 use super::records::ON_RECORDS;
 use super::value::Value;
 use super::{Environment, Expander};
-use crate::assembler::program::{Flow, Guard, Kind, RegisterId, Role, Step};
+use crate::assembler::program::{Arithmetic, Flow, Guard, Kind, RegisterId, Role, Step};
 use crate::assembler::syntax::Block;
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result};
 
@@ -19,6 +19,25 @@ pub struct Overload {
     pub block: Rc<Block>,
     /// For a user's instruction, whose block holds rows.
     pub own: Option<Own>,
+}
+
+impl Overload {
+    fn arithmetic(&self) -> Option<Arithmetic> {
+        let gives_residue = self.parameters.first()?.kind == OperandKind::Residue;
+        let name = self.block.head.args[0]
+            .words
+            .first()
+            .filter(|_| gives_residue && self.own.is_none())?;
+        Some(match name.as_str() {
+            "mul" => Arithmetic::Product,
+            "add" => Arithmetic::Sum,
+            "sub" => Arithmetic::Difference,
+            "half" => Arithmetic::Half,
+            "mov" | "sel" => Arithmetic::Copy,
+            "enter" => Arithmetic::Enter,
+            _ => return None,
+        })
+    }
 }
 
 impl Expander<'_> {
@@ -223,7 +242,11 @@ impl Expander<'_> {
     ) -> Result<()> {
         if !env.trusted {
             let step = self.declared_step(overload, &operands, env)?;
+            let known = step.known_modulus.clone().map(|known| (step.writes[0], known));
             self.step(step, env);
+            if let Some((modulus, known)) = known {
+                return self.bind_known(modulus, &known, env);
+            }
         }
 
         let in_use = self.temporaries.in_use;
@@ -309,6 +332,8 @@ impl Expander<'_> {
         step.measures.extend(operands.iter().flat_map(Value::measured));
         self.check_modulus_value(&step, env)?;
         step.doomed = self.certain_error(&step, operands);
+        step.known_modulus = self.known_modulus(&step);
+        step.arithmetic = overload.arithmetic();
         Ok(step)
     }
 }

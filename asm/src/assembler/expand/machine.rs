@@ -46,8 +46,8 @@ impl Expander<'_> {
         emitted
     }
 
-    /// `$run routine, d, a, b`, `$let d, formula`, `$secrecy d`, `$error code, message`, or a
-    /// scalar opcode.
+    /// `$run routine, d, a, b`, `$let d, formula`, `$secrecy d`, `$error code, message`,
+    /// `$reserve modulus, digits`, or a scalar opcode.
     pub(super) fn machine_line(&mut self, line: &Line, env: &Environment) -> Result<()> {
         let name = &line.name[1..];
         let args = &line.args[usize::from(name == "run")..];
@@ -66,6 +66,11 @@ impl Expander<'_> {
             }
             ("error", [Value::Text(code), Value::Text(message)]) => {
                 self.name_error(code, message, env)
+            }
+            ("reserve", [Value::Register(modulus), digits]) => {
+                let reserved = self.program.reserved.entry(*modulus).or_default();
+                *reserved = digits.as_u32().expect("a built-in count").max(*reserved);
+                Ok(())
             }
             ("run", _) => {
                 let name = line.args[0].expr.name()?;

@@ -12,6 +12,7 @@ mod entries;
 mod formula;
 mod hints;
 mod instructions;
+mod known_modulus;
 mod machine;
 mod names;
 mod operands;
@@ -57,6 +58,17 @@ pub struct Economy {
     pub slots_by_entry: bool,
     /// Every table of residues takes one register, and is slower to look up.
     pub tables_as_arrays: bool,
+    pub optimisation: Optimisation,
+}
+
+/// Optimised code takes more registers and memory, and sometimes more words.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Optimisation {
+    #[default]
+    Full,
+    /// With no row in the queue, whose sums reach only some of the memory.
+    Unqueued,
+    Off,
 }
 
 /// What surrounds the statement being expanded.
@@ -150,8 +162,9 @@ pub fn expand(
     core: &Core,
     (defines, economy): (&Defines, Economy),
 ) -> Result<Expansion> {
-    let (mut expander, machine) = Expander::with_built_ins(sources, file, core, defines)?;
-    (expander.errors, expander.economy) = (errors, economy);
+    let (mut expander, machine) =
+        Expander::with_built_ins(sources, file, core, (defines, economy))?;
+    expander.errors = errors;
     let env = Environment { scope: expander.scopes.open(None), trusted: false, ..machine };
     let failure = expander.whole_program(statements, &env).err();
     let Expander { program, mut errors, warnings, defines, operands, .. } = expander;
@@ -168,7 +181,10 @@ pub fn expand(
 }
 
 pub fn built_in_routines(sources: &mut Sources, core: &Core) -> Result<Vec<Routine>> {
-    Ok(Expander::with_built_ins(sources, 0, core, &Defines::new())?.0.program.routines)
+    Ok(Expander::with_built_ins(sources, 0, core, (&Defines::new(), Economy::default()))?
+        .0
+        .program
+        .routines)
 }
 
 impl<'a> Expander<'a> {
@@ -177,7 +193,7 @@ impl<'a> Expander<'a> {
         sources: &'a mut Sources,
         file: usize,
         core: &'a Core,
-        defines: &'a Defines,
+        (defines, economy): (&'a Defines, Economy),
     ) -> Result<(Self, Environment)> {
         let mut scopes = Scopes::default();
         let mut expander = Expander {
@@ -191,7 +207,7 @@ impl<'a> Expander<'a> {
             own_instructions: HashMap::new(),
             procedures: Vec::new(),
             operands: Default::default(),
-            economy: Economy::default(),
+            economy,
             constant_tables: Vec::new(),
             modulus_values: HashMap::new(),
             module_prefix: String::new(),

@@ -117,6 +117,7 @@ impl Expander<'_> {
             heading: Some(block.head.span),
             undeclared: !constant_time,
             overlaps: false,
+            queues: false,
         });
         self.own_instructions
             .insert(name, Rc::new(Overload { parameters, block: block.clone(), own }));

@@ -38,6 +38,7 @@ impl Expander<'_> {
             undeclared: false,
             footprint: Footprint::default(),
             overlaps: options.iter().any(|option| is_word(option, "overlaps")),
+            queues: options.iter().any(|option| is_word(option, "queues")),
         };
         self.program.routines.push(routine.clone());
         self.built_in_routines.push(BuiltInRoutine { routine, variant_of, replaced: false });
@@ -114,7 +115,16 @@ impl Expander<'_> {
                     rows.push(Err(statement.span().consequence()))
                 }
                 Statement::Line(line) if line.name == "row" => {
-                    rows.push(control_word::parse(line).map(|word| (word, line.span)))
+                    let word =
+                        control_word::parse(line).and_then(
+                            |word| match control_word::is_for_queue(word) {
+                                true => Err(line
+                                    .span
+                                    .error("only the assembler puts rows in the queue")),
+                                false => Ok(word),
+                            },
+                        );
+                    rows.push(word.map(|word| (word, line.span)))
                 }
                 Statement::Block(block) if block.head.name == ".if" => {
                     match self.chosen_branch(block, env) {

@@ -4,10 +4,10 @@ use super::fit::Resource;
 use super::layout::Layout;
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::overlap;
-use crate::assembler::program::{Program, Role, Routine};
+use crate::assembler::program::{Passing, Program, Role, Routine};
 use crate::spec::core::{Control, Core};
 use crate::spec::isa::{
-    DIRECTORY_WORDS, constant, control_field, entry_word, is_engine_row, operand_field,
+    DIRECTORY_WORDS, constant, control_field as field, entry_word, is_engine_row, operand_field,
     operand_word,
 };
 use anyhow::Result;
@@ -16,49 +16,103 @@ use std::collections::{HashMap, HashSet};
 /// How many routines instruction set 1 has. They keep their addresses, and later ones follow.
 const FIRST_ROUTINES: usize = 18;
 
+/// A routine as it is written, or a copy of it that waits for less.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Waiting {
+    AsWritten,
+    /// Only for older products.
+    Overlapped,
+    Queued(Passing),
+}
+
+impl Waiting {
+    fn applied_to(self, word: u64) -> u64 {
+        match self {
+            Waiting::Overlapped
+                if is_engine_row(word) && field::WAIT.get(word) == field::WAIT_BEGUN =>
+            {
+                word | field::WAIT.put(field::WAIT_OLDER)
+            }
+            Waiting::Queued(Passing { products, sum }) => {
+                word | field::QUEUED.put(1)
+                    | field::PASSES_PRODUCTS.put(products)
+                    | field::PASSES_SUM.put(sum.into())
+            }
+            _ => word,
+        }
+    }
+
+    fn suffix(self) -> String {
+        match self {
+            Waiting::AsWritten => String::new(),
+            Waiting::Overlapped => ".overlapped".into(),
+            Waiting::Queued(Passing { products, sum }) => {
+                format!(".passes_{products}_{}", u8::from(sum))
+            }
+        }
+    }
+
+    /// Every way in which the optimiser may queue a routine. A sum always passes the sum before it.
+    fn in_queue(routine: &Routine) -> impl Iterator<Item = Waiting> {
+        let is_product = routine.words.iter().copied().any(is_engine_row);
+        let counts = (0..field::PASSES_PRODUCTS.values.len() as u32).filter(|_| routine.queues);
+        let all = counts.flat_map(|products| [false, true].map(|sum| Passing { products, sum }));
+        all.filter(move |passing| passing.sum || is_product).map(Waiting::Queued)
+    }
+}
+
 /// Routines, after room for the directory.
 pub struct Routines {
-    addresses: HashMap<(usize, bool), u32>,
+    addresses: HashMap<(usize, Waiting), u32>,
     pub words: Vec<u64>,
     pub names: Vec<(u32, String)>,
+    /// Of a hardwired core: where the routines of instruction set 1 end.
+    pub first_words: usize,
 }
 
 impl Routines {
     fn none() -> Routines {
-        Routines { addresses: HashMap::new(), words: vec![0; DIRECTORY_WORDS], names: Vec::new() }
+        let words = vec![0; DIRECTORY_WORDS];
+        Routines {
+            addresses: HashMap::new(),
+            words,
+            names: Vec::new(),
+            first_words: DIRECTORY_WORDS,
+        }
     }
 
     /// Every routine, at an address that no program changes.
-    pub fn all(sources: &[Routine]) -> Result<Routines> {
+    pub fn all(sources: &[Routine], core: &Core) -> Result<Routines> {
         let mut routines = Routines::none();
         for (routine, source) in sources.iter().enumerate() {
-            routines.add(sources, routine, false)?;
+            routines.add(sources, routine, Waiting::AsWritten)?;
             if overlap::can_overlap(source) {
-                routines.add(sources, routine, true)?;
+                routines.add(sources, routine, Waiting::Overlapped)?;
+            }
+            if routine < FIRST_ROUTINES {
+                routines.first_words = routines.words.len();
+            }
+        }
+        for (routine, source) in sources.iter().enumerate().filter(|_| core.has_sum_unit()) {
+            for waiting in Waiting::in_queue(source) {
+                routines.add(sources, routine, waiting)?;
             }
         }
         Ok(routines)
     }
 
-    /// Adds a routine if it is new. An overlapped one is a copy that waits only for older products.
-    fn add(&mut self, sources: &[Routine], routine: usize, overlapped: bool) -> Result<u32> {
-        if let Some(&address) = self.addresses.get(&(routine, overlapped)) {
+    /// Adds a routine if it is new.
+    fn add(&mut self, sources: &[Routine], routine: usize, waiting: Waiting) -> Result<u32> {
+        if let Some(&address) = self.addresses.get(&(routine, waiting)) {
             return Ok(address);
         }
         let address = (self.words.len() as u32).next_multiple_of(constant::ROUTINE_ALIGNMENT);
         let source = &sources[routine];
         self.words.resize(address as usize, 0);
-        self.words.extend(source.words.iter().map(|&word| {
-            let waits_for_all = control_field::WAIT.get(word) == control_field::WAIT_BEGUN;
-            let relaxed = overlapped && is_engine_row(word) && waits_for_all;
-            if relaxed { word | control_field::WAIT.put(control_field::WAIT_OLDER) } else { word }
-        }));
+        self.words.extend(source.words.iter().map(|&word| waiting.applied_to(word)));
         Resource::ControlWords.check(self.words.len() as u32, constant::CONTROL_WORDS)?;
-        self.names.push((
-            address,
-            format!("{}{}", source.name, if overlapped { ".overlapped" } else { "" }),
-        ));
-        self.addresses.insert((routine, overlapped), address);
+        self.names.push((address, source.name.clone() + &waiting.suffix()));
+        self.addresses.insert((routine, waiting), address);
         Ok(address)
     }
 }
@@ -75,22 +129,24 @@ impl<'a> ControlStore<'a> {
     pub fn new(graph: &Graph<'a>, core: &Core) -> Result<Self> {
         let routines = match core.control {
             Control::Ram => Routines::none(),
-            Control::Hardwired => Routines::all(&graph.program.routines)?,
+            Control::Hardwired => Routines::all(&graph.program.routines, core)?,
         };
         let independent = overlap::independent_products(graph);
         // A driver that knows only the CRC of the first routines must find them all in the image.
-        let first = &graph.program.routines[..FIRST_ROUTINES];
-        let length = match core.control {
-            Control::Ram => DIRECTORY_WORDS,
-            Control::Hardwired => Routines::all(first)?.words.len(),
-        };
+        let length = routines.first_words;
         Ok(ControlStore { program: graph.program, independent, routines, length })
     }
 
     pub fn address_of(&mut self, routine: usize, step: Option<usize>) -> Result<u32> {
-        let overlapped = overlap::can_overlap(&self.program.routines[routine])
-            && step.is_some_and(|step| self.independent.contains(&step));
-        let address = self.routines.add(&self.program.routines, routine, overlapped)?;
+        let source = &self.program.routines[routine];
+        let passing = step.and_then(|step| self.program.step_at(step).0.passing);
+        let is_independent = step.is_some_and(|step| self.independent.contains(&step));
+        let waiting = match passing.filter(|_| source.queues) {
+            Some(passing) => Waiting::Queued(passing),
+            None if is_independent && overlap::can_overlap(source) => Waiting::Overlapped,
+            None => Waiting::AsWritten,
+        };
+        let address = self.routines.add(&self.program.routines, routine, waiting)?;
         self.length =
             self.length.max(address as usize + self.program.routines[routine].words.len());
         Ok(address)

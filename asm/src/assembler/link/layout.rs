@@ -5,10 +5,10 @@ use super::numbering;
 use crate::assembler::analysis::graph::{Graph, Registers};
 use crate::assembler::analysis::lifetimes;
 use crate::assembler::analysis::repointing::Repointing;
-use crate::assembler::program::{Kind, Register, RegisterId, Role};
+use crate::assembler::program::{Kind, Program, Register, RegisterId, Role};
 use crate::spec::core::Core;
 use crate::spec::isa::{constant, control_field, operand_field};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use num_bigint::BigUint;
 use std::cmp::Reverse;
@@ -132,9 +132,10 @@ impl Layout {
         let conflicts = lifetimes::conflicts(graph);
         let sizes = shared.iter().map(|&id| (id, digits(id)));
         layout.memory_digits = pack(sizes.collect(), &conflicts, floor, &mut layout.addresses);
-        let sizes =
-            shared.iter().map(|&id| (id, layout.modulus_parts[id].iter().map(|part| part.1).sum()));
+        let reserved = |id: RegisterId| graph.program.reserved.get(&id).copied().unwrap_or(0);
+        let sizes = shared.iter().map(|&id| (id, reserved(id) + layout.modulus_part_digits(id)));
         layout.modulus_digits = pack(sizes.collect(), &conflicts, 0, &mut layout.modulus_addresses);
+        shared.iter().for_each(|&id| layout.modulus_addresses[id] += reserved(id));
         let pointers: Vec<_> = registers
             .iter()
             .enumerate()
@@ -145,12 +146,36 @@ impl Layout {
         layout
     }
 
-    pub fn check(&self, core: &Core) -> Result<(), DoesNotFit> {
+    fn modulus_part_digits(&self, id: RegisterId) -> u32 {
+        self.modulus_parts[id].iter().map(|part| part.1).sum()
+    }
+
+    /// The sum unit must reach every modulus that has queued rows, and all its residues.
+    fn check_shared(&self, program: &Program, core: &Core) -> Result<(), DoesNotFit> {
+        let (digits, modulus_digits) = core.shared_digits();
+        let queued = program.steps().filter(|step| step.passing.is_some());
+        let moduli: HashSet<_> =
+            queued.filter_map(|step| program.registers[step.writes[0]].modulus()).collect();
+        for (id, register) in program.registers.iter().enumerate() {
+            if moduli.contains(&register.modulus().unwrap_or(id)) {
+                Resource::MemoryDigits
+                    .check(self.addresses[id] + register.digits * register.entries(), digits)?;
+                Resource::ModulusDigits.check(
+                    self.modulus_addresses[id] + self.modulus_part_digits(id),
+                    modulus_digits,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check(&self, program: &Program, core: &Core) -> Result<(), DoesNotFit> {
         Resource::Registers.check(self.register_count, constant::REGISTERS)?;
         Resource::ConstantBits
             .check(self.constant_bits, (1 << operand_field::CAPACITY.bits) - 1)?;
         Resource::MemoryDigits.check(self.memory_digits, core.memory_digits)?;
-        Resource::ModulusDigits.check(self.modulus_digits, core.modulus_digits)
+        Resource::ModulusDigits.check(self.modulus_digits, core.modulus_digits)?;
+        self.check_shared(program, core)
     }
 
     /// What an entry must point into memory for a register: offsets from its number, with their addresses.

@@ -44,7 +44,7 @@ pub fn link(graph: &Graph, readers: &Readers, core: &Core, sources: &Sources) ->
     let (mut code, repointing) = (code::select(program, readers), Repointing::of(graph));
     let layout = layout::Layout::of(graph, &code.users, &repointing, core);
     let usage = Usage { program, sources };
-    layout.check(core).map_err(|fit| usage.of_registers(fit, &layout, &code.users))?;
+    layout.check(program, core).map_err(|fit| usage.of_registers(fit, &layout, &code.users))?;
     schedule::sink_takes(program, &layout.numbers, &mut code.order);
     let mut store = control::ControlStore::new(graph, core)?;
     let encoded = encode::encode(program, &code, (&layout, &repointing), readers, &mut store)?;

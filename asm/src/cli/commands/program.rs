@@ -80,6 +80,19 @@ impl ProgramArgs {
         text::read_bytes(Path::new(name), text::USUAL_LIMIT).map(Some)
     }
 
+    pub fn assemble_with(&self, core: &Core, no_optimise: bool) -> Result<Assembly> {
+        let name = self.parts().0;
+        let defines =
+            self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        let options =
+            Options { defines, allow_variable_time: self.allow_variable_time, no_optimise };
+        assemble(
+            built_in_program(name).unwrap_or_else(|| Origin::Disk(name.into())),
+            core,
+            &options,
+        )
+    }
+
     pub fn assemble(&self, core: &Core) -> Result<Assembly> {
         let name = self.parts().0;
         if self.image_bytes()?.is_some() {
@@ -87,14 +100,7 @@ impl ProgramArgs {
                 "{name} is not a source: a source's name ends in .uasm"
             )));
         }
-        let defines =
-            self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
-        let options = Options { defines, allow_variable_time: self.allow_variable_time };
-        let assembly = assemble(
-            built_in_program(name).unwrap_or_else(|| Origin::Disk(name.into())),
-            core,
-            &options,
-        )?;
+        let assembly = self.assemble_with(core, self.no_optimise)?;
         if self.parts().1.is_some() {
             self.callee(&assembly.linked.image)?;
         }
@@ -112,6 +118,9 @@ impl ProgramArgs {
         };
         if !self.defines.is_empty() {
             return Err(wrong_call("-D cannot change an image; run its source"));
+        }
+        if self.no_optimise {
+            return Err(wrong_call("--no-optimise cannot change an image; run its source"));
         }
         Ok((Image::from_bytes(&bytes).with_context(|| self.parts().0.to_string())?, None))
     }

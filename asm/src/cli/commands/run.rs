@@ -4,6 +4,7 @@ use crate::assembler::Assembly;
 use crate::cli::arguments::{Run, Target};
 use crate::cli::cases::report::Report;
 use crate::cli::cases::{Case, Setting, key};
+use crate::host::monitor::ImageRefused;
 use crate::host::port;
 use crate::inspect::{Inspector, Views, widths};
 use crate::model::Model;
@@ -149,7 +150,20 @@ fn open<'a>(
     match (&args.port, args.on, &args.wave, source) {
         (Some(port), ..) => {
             let mut monitor = port::open(port, args.baud)?;
-            monitor.load(&bytes)?;
+            match monitor.load(&bytes) {
+                Err(error)
+                    if source.is_some()
+                        && error.downcast_ref().is_some_and(ImageRefused::is_too_new) =>
+                {
+                    // Both images have the same operands and errors.
+                    monitor
+                        .load(&args.program.assemble_with(core, true)?.linked.image.to_bytes())?;
+                    say(
+                        "warning: the board's core is older than --core, so the program is not optimised",
+                    );
+                }
+                loaded => loaded?,
+            }
             Ok(Box::new(monitor))
         }
         (_, Target::Rtl, Some(wave), _) => runners::rtl::open_recording(core, &bytes, wave),

@@ -25,6 +25,7 @@ pub struct Judge {
     index: Mark,
     digits: Digits,
     summary_is_secret: bool,
+    sum_flag_is_secret: bool,
     quotient_is_secret: bool,
     /// The address of the last word, if it was a jump that was taken.
     jumped_from: Option<u32>,
@@ -56,6 +57,7 @@ impl Judge {
             index: Mark::anything(),
             digits,
             summary_is_secret: true,
+            sum_flag_is_secret: true,
             quotient_is_secret: true,
             jumped_from: None,
         }

@@ -52,13 +52,19 @@ impl Judge {
         let streamed = row.count + 1;
         let uses_value = is(field::A, field::A_LITERAL) || is(field::SKIP, 1);
         let uses_flag = is(field::CARRY, 1) || is(field::M_WHEN, field::M_WHEN_FLAG);
-        self.summary_is_secret = (uses_flag && self.summary_is_secret)
+        let is_secret = (uses_flag && *self.flag_of(row))
             || (uses_value && ports.e.value.is_secret())
             || (is(field::SHIFT, field::SHIFT_E) && ports.e.length.is_secret())
             || self.streams_secret((row.a, &ports.a), 0, 0, streamed)
             || self.streams_secret((row.b, &ports.b), 0, row.skip(), streamed)
             || self.streams_secret((row.m, &ports.m), constant::MODULUS_BANK, 0, streamed);
-        self.summary_is_secret
+        *self.flag_of(row) = is_secret;
+        is_secret
+    }
+
+    /// The mark on what the last row of this row's unit has left.
+    fn flag_of(&mut self, row: &Row) -> &mut bool {
+        if row.is_sum() { &mut self.sum_flag_is_secret } else { &mut self.summary_is_secret }
     }
 
     fn follow_product(&mut self, row: &Row, ports: &Ports) -> Result<bool, Decision> {

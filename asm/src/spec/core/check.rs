@@ -32,9 +32,9 @@ impl Core {
 
     fn check_ranges(&self) -> Result<(), Problem> {
         let (keys, own) = (keys(), toml::Table::try_from(self).expect("plain data"));
-        keys.iter().filter_map(|(key, rule)| Some((key, rule.range?))).try_for_each(
-            |(key, [least, most])| {
-                let value = own[key].as_integer().expect("a key with a range");
+        keys.iter().filter_map(|(key, rule)| Some((key, own.get(key)?, rule.range?))).try_for_each(
+            |(key, value, [least, most])| {
+                let value = value.as_integer().expect("a key with a range");
                 let message = format!("{key} = {value}, but it must be from {least} to {most}");
                 let inside = (least..=most).contains(&value);
                 inside.then_some(()).ok_or(Problem { keys: vec![key], message })
@@ -112,11 +112,17 @@ mod tests {
     #[test]
     fn the_definition_has_every_key_with_its_default_and_values() {
         let keys: toml::Table = KEYS.parse().unwrap();
-        let defaults = keys.iter().map(|(key, rule)| (key.clone(), rule["default"].clone()));
-        assert_eq!(
-            defaults.collect::<toml::Table>(),
-            toml::Table::try_from(Core::default()).unwrap()
-        );
+        let defaults: toml::Table =
+            keys.iter().map(|(key, rule)| (key.clone(), rule["default"].clone())).collect();
+        assert_eq!(defaults.try_into::<Core>().unwrap(), Core::default());
+        let with_every_part = Core {
+            deep_stages: true,
+            logic_multipliers: 1,
+            sum_unit: true,
+            short_stages: 1,
+            ..Core::default()
+        };
+        assert_eq!(toml::Table::try_from(with_every_part).unwrap().len(), keys.len());
         for (key, rule) in &keys {
             for value in
                 rule.get("values").into_iter().flat_map(|values| values.as_array().unwrap())

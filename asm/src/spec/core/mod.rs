@@ -2,10 +2,13 @@
 
 mod check;
 mod load;
+mod pace;
+mod parts;
 
 pub use load::{preset_names, preset_source};
+pub use pace::ProductPace;
 
-use crate::spec::isa::{self, Quotient, shape_field, timing};
+use crate::spec::isa::{self, Quotient, features_field, shape_field, timing};
 use serde::{Deserialize, Serialize};
 
 /// The width of each input of a DSP block's multiplier.
@@ -71,6 +74,19 @@ pub struct Core {
     /// Whether it erases its memories, and can be locked.
     pub vault: bool,
     pub primitives: Primitives,
+    // The later keys are left out at their defaults, so that earlier releases read such a core.
+    #[serde(skip_serializing_if = "is_default")]
+    deep_stages: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    logic_multipliers: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    sum_unit: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    short_stages: u32,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// What a core file gets for the keys that it leaves out. Users' files depend on these values.
@@ -93,6 +109,10 @@ impl Default for Core {
             program_words: 1024,
             vault: true,
             primitives: Primitives::None,
+            deep_stages: false,
+            logic_multipliers: 0,
+            sum_unit: false,
+            short_stages: 0,
         }
     }
 }
@@ -124,10 +144,14 @@ impl Core {
 
     /// How far each stage of the ring runs behind the one before.
     pub fn stage_cycles(&self) -> u64 {
-        self.quotient().stage_cycles + u64::from(self.halvings()) * timing::HALVING
+        let (halving, sum) = match self.has_deep_stages() {
+            true => (timing::DEEP_HALVING, timing::DEEP_SUM),
+            false => (timing::HALVING, 0),
+        };
+        self.quotient().stage_cycles + u64::from(self.halvings()) * halving + sum
     }
 
-    /// 18×18 blocks. A direct quotient needs only the low half of a digit product.
+    /// Of 18×18 bits, in DSP blocks or in LUTs. A direct quotient needs only the low half of a digit product.
     pub fn multipliers(&self) -> u32 {
         let pieces = self.digit_bits.div_ceil(MULTIPLIER_BITS);
         let low_half = pieces * (pieces + 1) / 2;
@@ -190,8 +214,8 @@ impl Core {
 
     /// The value of the `features` register.
     pub fn features(&self) -> u32 {
-        isa::features_field::READABLE_ROUTINES.put((self.control == Control::Hardwired).into())
-            as u32
+        (features_field::READABLE_ROUTINES.put((self.control == Control::Hardwired).into())
+            | features_field::SUM_UNIT.put(self.has_sum_unit().into())) as u32
     }
 
     /// The longest row is an integer product of two full registers.

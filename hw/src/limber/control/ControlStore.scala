@@ -11,7 +11,7 @@ class ControlStore(p: CoreParam) extends Component {
   val io = new Bundle {
     val write: Flow[MicrocodeWrite] = slave(Flow(MicrocodeWrite(p)))
     val address: UInt = in(UInt(log2Up(words) bits))
-    val word: Bits = out(Bits(Isa.controlBits bits))
+    val word: Bits = out(Bits(p.controlBits bits))
     val directoryWord: Bits = out(Bits(32 bits))
   }
 
@@ -34,7 +34,7 @@ class ControlStore(p: CoreParam) extends Component {
 
       val address = RegNext(io.address)
       val chosen = routines.words.indices.map(address === directory + _)
-      val bits = Seq.tabulate(Isa.controlBits) { bit =>
+      val bits = Seq.tabulate(p.controlBits) { bit =>
         chosen.zip(routines.words).collect { case (isChosen, word) if word.testBit(bit) => isChosen }.orR
       }
       io.word := RegNext(Cat(bits))

@@ -9,7 +9,7 @@ import spinal.lib._
 case class MicrocodeWrite(p: CoreParam) extends Bundle {
   val control: Bool = Bool()
   val address: UInt = UInt(Isa.field("load_address", "word").width bits)
-  val word: Bits = Bits(Isa.controlBits bits)
+  val word: Bits = Bits(p.controlBits bits)
 }
 
 /** Whether an operand names a register of the current context, or the indexed one, and not itself. */
@@ -54,7 +54,7 @@ class Microcode(p: CoreParam) extends Component {
     val pc: UInt = in(UInt(p.pcBits bits))
     val instruction: Fetched = out(Fetched())
     val controlAddress: UInt = in(UInt(log2Up(Isa.constant("control_words")) bits))
-    val controlWord: Bits = out(Bits(Isa.controlBits bits))
+    val controlWord: Bits = out(Bits(p.controlBits bits))
     val directoryWord: Bits = out(Bits(32 bits))
   }
 

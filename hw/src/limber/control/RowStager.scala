@@ -1,6 +1,6 @@
 package limber.control
 
-import limber.datapath.{Register, Row}
+import limber.datapath.{Offer, Register, Row}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -15,7 +15,7 @@ class RowStager(p: CoreParam) extends Component {
     val idleAddress: Flow[UInt] = slave(Flow(UInt(log2Up(Isa.constant("control_words")) bits)))
     val finished: Bool = out(Bool())
     val controlAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
-    val controlWord: Bits = in(Bits(Isa.controlBits bits))
+    val controlWord: Bits = in(Bits(p.controlBits bits))
 
     /** The registers that the instruction names, from two cycles after `dispatch`. */
     val d, a, b = in(UInt(8 bits))
@@ -24,7 +24,7 @@ class RowStager(p: CoreParam) extends Component {
     /** The register to read, which arrives three cycles later. */
     val operand: UInt = out(UInt(8 bits))
     val register: Register = in(Register(p))
-    val rows: Stream[Row] = master(Stream(Row(p)))
+    val rows: Offer[Row] = master(Offer(Row(p)))
   }
 
   private val ports = Seq("a", "b", "m", "d", "e")
@@ -43,7 +43,7 @@ class RowStager(p: CoreParam) extends Component {
     row.word := io.controlWord
     address := address + 1
   }
-  when(io.rows.ready)(valid := False)
+  when(io.rows.taken)(valid := False)
   when(step(lastStep)) {
     valid := True
     waiting := !row.has("end")
@@ -96,6 +96,7 @@ class RowStager(p: CoreParam) extends Component {
 
   io.finished := step(lastStep) && row.has("end")
   io.controlAddress := Mux(io.decoding, start, address)
-  io.rows.valid := valid
-  io.rows.payload := row
+  io.rows.open := valid || step(lastStep)
+  io.rows.whole := valid
+  io.rows.row := row
 }

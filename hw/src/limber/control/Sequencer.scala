@@ -1,6 +1,6 @@
 package limber.control
 
-import limber.datapath.{Register, Row, RowSummary}
+import limber.datapath.{Offer, Register, Row, RowSummary}
 import limber.family.BlockRam
 import limber.{CoreParam, Isa}
 import spinal.core._
@@ -56,8 +56,8 @@ class Sequencer(p: CoreParam) extends Component {
     /** What the control store reads between runs. */
     val directoryAddress: UInt = in(UInt(log2Up(Isa.constant("control_words")) bits))
     val controlAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
-    val controlWord: Bits = in(Bits(Isa.controlBits bits))
-    val rows: Stream[Row] = master(Stream(Row(p)))
+    val controlWord: Bits = in(Bits(p.controlBits bits))
+    val rows: Offer[Row] = master(Offer(Row(p)))
     val summary: RowSummary = in(RowSummary())
     val linearQuiet, datapathIdle = in(Bool())
   }
@@ -124,7 +124,7 @@ class Sequencer(p: CoreParam) extends Component {
   val failsNow: Bool = RegNext(aIsZero && is("insist"))
   val illegal: Bool = !is(Isa.opcodes: _*)
 
-  val linearStaged: Bool = io.rows.valid && !io.rows.is("unit", "engine")
+  val linearStaged: Bool = io.rows.whole && !io.rows.row.is("unit", "engine") && !io.rows.row.isQueued
   val stalled: Bool = alu.io.dividing || (is("take") && (linearStaged || !io.linearQuiet))
   val stops: Bool = !is(Isa.opcodes.filter(_ != "halt"): _*) || aborting || failsNow
 
@@ -158,7 +158,7 @@ class Sequencer(p: CoreParam) extends Component {
     when(is("index"))(file.index := alu.io.sum.resized)
   }
 
-  io.run.ending := draining && !io.rows.valid && io.datapathIdle
+  io.run.ending := draining && !io.rows.whole && io.datapathIdle
   when(io.run.ending) {
     draining := False
     running := False
@@ -200,7 +200,7 @@ class Sequencer(p: CoreParam) extends Component {
   stager.io.controlWord := io.controlWord
   stager.io.register := file.read
   io.controlAddress := stager.io.controlAddress
-  io.rows << stager.io.rows
+  io.rows <> stager.io.rows
 
   io.pc := Mux(jumping, target, pc)
   io.run.running := running

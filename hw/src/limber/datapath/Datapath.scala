@@ -20,7 +20,7 @@ case class DigitAccess(p: CoreParam) extends Bundle with IMasterSlave {
 /** Everything that handles digits: it takes rows, and knows nothing of programs. */
 class Datapath(p: CoreParam) extends Component {
   val io = new Bundle {
-    val rows: Stream[Row] = slave(Stream(Row(p)))
+    val rows: Offer[Row] = slave(Offer(Row(p)))
     val summary: RowSummary = out(RowSummary())
     val linearQuiet, idle = out(Bool())
     val products: ProductEvents = out(ProductEvents())
@@ -35,13 +35,14 @@ class Datapath(p: CoreParam) extends Component {
   private val row = issuer.io.row
   private val digits = memory.io.digits
 
-  issuer.io.next << io.rows
+  issuer.io.staged <> io.rows
   issuer.io.products := writer.io.status
   io.linearQuiet := issuer.io.linearQuiet
   io.idle := issuer.io.idle
 
   memory.io.a.address := Mux(io.host.read.valid, io.host.read.payload, issuer.io.a.address)
   memory.io.a.inside := io.host.read.valid || issuer.io.a.inside
+  if (p.sumUnit) memory.io.a.claimed := issuer.io.a.claimed
   memory.io.b := issuer.io.b
   memory.io.m := issuer.io.m
   memory.io.turnOfB := issuer.io.turnOfB
@@ -58,6 +59,12 @@ class Datapath(p: CoreParam) extends Component {
   linear.io.digits := digits
   io.summary := linear.io.summary
 
+  val sums: Option[SumUnit] = Option.when(p.sumUnit)(new SumUnit(p))
+  for (unit <- sums) {
+    unit.io.queue <> issuer.io.sums
+    unit.io.memory <> memory.io.second
+  }
+
   val feed = new Area {
     require(DigitMemory.readCycles + 1 == Isa.timing("feed"), "the engine has one input register")
     require(EngineFeed.notice + 1 == Isa.timing("feed"), "the notice has one register")
@@ -73,16 +80,15 @@ class Datapath(p: CoreParam) extends Component {
     engine.feed.active := RegNext(active, False)
     engine.feed.firstPass := RegNextWhen(issuer.io.firstPass, starting)
     engine.feed.lastPass := RegNextWhen(issuer.io.lastPass, starting)
+    engine.feed.short := RegNextWhen(issuer.io.short, starting)
     engine.feed.x := RegNext(digits.b)
     engine.feed.y := RegNext(digits.a.andMask(active))
     engine.feed.m := RegNext(digits.m.andMask(active))
-    engine.quotientConstant := p.clearedByWipe(
-      RegNextWhen(digits.m, withDigits("quotient", issuer.io.tick.first))
-    )
+    engine.quotientConstant := RegNextWhen(digits.m, withDigits("quotient", issuer.io.tick.first), U(0))
   }
 
   // No two rows start within `shortest_row`, so the tag can follow a cycle late, from registers.
-  writer.io.issued.valid := RegNext(io.rows.fire, False) && row.is("unit", "engine")
+  writer.io.issued.valid := issuer.io.productIssued
   writer.io.issued.to := row.d
   writer.io.issued.count := row.count
   writer.io.issued.counted := row.has("counted")

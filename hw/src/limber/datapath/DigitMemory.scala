@@ -9,6 +9,17 @@ import spinal.lib._
 case class DigitRead(p: CoreParam) extends Bundle {
   val address: UInt = p.address
   val inside: Bool = Bool()
+
+  /** The sum unit must leave the port this digit's bank. */
+  val claimed: Bool = p.sumUnit generate Bool()
+}
+
+/** The sum unit's way into the memories. */
+case class SecondPorts(p: CoreParam) extends Bundle with IMasterSlave {
+  val a, b, m = SecondRead(p)
+  val write: Flow[DigitWrite] = Flow(DigitWrite(p))
+
+  override def asMaster(): Unit = master(a, b, m, write)
 }
 
 /** The digit memory behind ports A and B, and the modulus memory behind port M.
@@ -26,27 +37,53 @@ class DigitMemory(p: CoreParam) extends Component {
     val literal: UInt = in(p.digit)
     val digits: Digits = out(Digits(p))
     val write: Flow[DigitWrite] = slave(Flow(DigitWrite(p)))
+    val second: SecondPorts = p.sumUnit generate slave(SecondPorts(p))
   }
 
   val write: Flow[DigitWrite] = io.write.stage()
 
-  private def read(address: UInt, digits: Int, modulusBank: Boolean): UInt = {
-    val writing = write.valid && write.to.modulusBank === Bool(modulusBank)
-    BlockRam(p, digits, RegNext(address), writing, write.to.address, write.digit)
+  private def isFor(write: Flow[DigitWrite], odd: Boolean): Bool =
+    write.valid && write.to.address.lsb === Bool(odd)
+
+  /** Writes share a bank as reads do: the sum unit's is held for two cycles, and gets at least one of them. */
+  private def bankWrite(odd: Boolean): Flow[DigitWrite] = {
+    val arrives = isFor(io.second.write, odd)
+    val held = Flow(DigitWrite(p))
+    held.valid := RegNext(arrives || RegNext(arrives, False), False)
+    held.to := RegNextWhen(io.second.write.to, arrives)
+    held.digit := p.clearedByWipe(RegNextWhen(io.second.write.digit, arrives))
+    Mux(isFor(io.write, odd), io.write, held).stage()
+  }
+  val bankWrites: Seq[Flow[DigitWrite]] = if (p.sumUnit) Seq(false, true).map(bankWrite) else Nil
+
+  private def read(port: DigitRead, second: => SecondRead, modulusBank: Boolean): UInt = {
+    val (digits, shared) =
+      if (modulusBank) (p.modulusDigits, p.sharedModulusDigits) else (p.memoryDigits, p.sharedDigits)
+    def here(write: Flow[DigitWrite]) = write.takeWhen(write.to.modulusBank === Bool(modulusBank))
+    if (p.sumUnit) {
+      val ram = new SharedRam(p, digits, shared)
+      ram.io.first := port
+      ram.io.second <> second
+      ram.io.writes := Vec((bankWrites :+ write).map(here))
+      ram.io.firstDigit
+    } else BlockRam(p, digits, RegNext(port.address), here(write).valid, write.to.address, write.digit)
   }
 
   private def masked(digit: UInt, port: DigitRead): UInt = digit.andMask(Delay(port.inside, 3))
 
-  val addressA: UInt = if (p.singlePort) Mux(io.turnOfB, io.b.address, io.a.address) else io.a.address
-  val rawA: UInt = read(addressA, p.memoryDigits, modulusBank = false)
+  val rawA: UInt =
+    read(if (p.singlePort) Mux(io.turnOfB, io.b, io.a) else io.a, io.second.a, modulusBank = false)
   io.digits.a := RegNext(masked(rawA, io.a) | io.literal)
-  io.digits.m := RegNext(masked(read(io.m.address, p.modulusDigits, modulusBank = true), io.m))
+  io.digits.m := RegNext(masked(read(io.m, io.second.m, modulusBank = true), io.m))
   io.digits.b := (
     if (p.singlePort) RegNextWhen(masked(rawA, io.b), Delay(io.turnOfB, 3))
-    else RegNext(masked(read(io.b.address, p.memoryDigits, modulusBank = false), io.b))
+    else RegNext(masked(read(io.b, io.second.b, modulusBank = false), io.b))
   )
 }
 
 object DigitMemory {
   val readCycles: Int = 4
+
+  /** From the sum unit's write to a request that sees it. */
+  val secondWriteCycles: Int = 3
 }

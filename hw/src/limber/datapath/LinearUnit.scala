@@ -43,29 +43,18 @@ class LinearUnit(p: CoreParam) extends Component {
     io.literal := rest.resized
   }
 
-  private class Adder(stage: Int, left: UInt, right: UInt, sign: String, carryIn: Bool) extends Area {
-    val minus: Bool = heldFor(stage, io.row.is(sign, "minus"))
-    val carry: Bool = Reg(Bool())
-    val total: UInt = (left +^ Mux(minus, ~right, right)) + carryIn.asUInt
-    val digit: UInt = RegNext(total.resize(k))
-    val overflows: Bool = total.msb ^ minus
-    when(tick(stage).valid)(carry := total.msb)
-    when(entering(stage))(carry := io.row.is(sign, "minus"))
-  }
+  private def adder(stage: Int, left: UInt, right: UInt, sign: String, flipsCarry: Bool): DigitAdder =
+    new DigitAdder(left, right, io.row.is(sign, "minus"), entering(stage), tick(stage).valid, flipsCarry)
 
-  val sumCarry, reduceCarry = Bool()
-  private val sum = new Adder(sumAt, io.digits.a, io.digits.b, "b_sign", sumCarry)
   val chained: Bool = RegNext(entering(sumAt) && io.row.has("carry"))
-  sumCarry := sum.carry ^ (chained && flag)
+  val sum: DigitAdder = adder(sumAt, io.digits.a, io.digits.b, "b_sign", chained && flag)
 
   val useM: Bool = heldFor(
     reduceAt,
     io.row.is("m_when", "always") || (io.row.is("m_when", "flag") && flag) ||
       (io.row.is("m_when", "odd") && (io.digits.a.lsb ^ io.digits.b.lsb ^ (chained && flag)))
   )
-  private val reduce =
-    new Adder(reduceAt, sum.digit, RegNext(io.digits.m).andMask(useM), "m_sign", reduceCarry)
-  reduceCarry := reduce.carry
+  val reduce: DigitAdder = adder(reduceAt, sum.digit, RegNext(io.digits.m).andMask(useM), "m_sign", False)
   when(tick(reduceAt).valid && !tick(reduceAt).extra)(flag := RegNext(sum.overflows) ^ reduce.overflows)
   when(tick(reduceAt).first && tick(reduceAt).extra)(flag := False)
 

@@ -16,25 +16,33 @@ case class ProductEvents() extends Bundle {
   val issued, begun = Bool()
 }
 
-/** Remembers where the products in flight belong, at most two, and writes each as it leaves the engine. */
+/** What the issuer needs to know of products in flight. */
+case class ProductStatus(p: CoreParam) extends Bundle {
+
+  /** Those that have yet to announce their first digit. */
+  val waiting: UInt = UInt(log2Up(p.productsInFlight + 1) bits)
+  val allBegun, olderBegun, portFree, allDone = Bool()
+}
+
+/** Remembers where the products in flight belong, and writes each as it leaves the engine. */
 class ProductWriter(p: CoreParam) extends Component {
   val io = new Bundle {
     val issued: Flow[ProductTag] = slave(Flow(ProductTag(p)))
     val result: EngineResult = in(EngineResult(p))
     val write: Flow[DigitWrite] = master(Flow(DigitWrite(p)))
-    val status: ProductStatus = out(ProductStatus())
+    val status: ProductStatus = out(ProductStatus(p))
     val events: ProductEvents = out(ProductEvents())
   }
   require(Isa.timing("result_notice") == 2, "the writer takes two cycles to get ready")
 
-  val tags: Vec[ProductTag] = Vec(Reg(ProductTag(p)), 2)
-  val newest, oldest = RegInit(False)
+  val tags: Vec[ProductTag] = Vec(Reg(ProductTag(p)), p.productsInFlight)
+  val newest, oldest = Reg(UInt(log2Up(p.productsInFlight) bits)) init 0
   when(io.issued.valid) {
-    tags(newest.asUInt) := io.issued.payload
-    newest := !newest
+    tags(newest) := io.issued.payload
+    newest := newest + 1
   }
 
-  val waiting: UInt = Reg(UInt(2 bits)) init 0
+  val waiting: UInt = Reg(cloneOf(io.status.waiting)) init 0
   waiting := waiting + io.issued.valid.asUInt - io.result.soon.asUInt
 
   val opening: Bool = RegNext(io.result.soon, False)
@@ -47,10 +55,10 @@ class ProductWriter(p: CoreParam) extends Component {
     writing := left =/= 1
   }
   when(opening) {
-    to := tags(oldest.asUInt).to
-    left := tags(oldest.asUInt).count
-    writing := tags(oldest.asUInt).count =/= 0
-    oldest := !oldest
+    to := tags(oldest).to
+    left := tags(oldest).count
+    writing := tags(oldest).count =/= 0
+    oldest := oldest + 1
   }
 
   io.write.valid := writing
@@ -59,10 +67,11 @@ class ProductWriter(p: CoreParam) extends Component {
 
   val allOpen: Bool = waiting === 0 && !opening
   io.status.allBegun := waiting === 0
-  io.status.olderBegun := !waiting.msb
+  io.status.olderBegun := !waiting.dropLow(1).orR
+  io.status.waiting := waiting
   io.status.portFree := allOpen && left <= Isa.timing("write_overlap")
   io.status.allDone := allOpen && !writing
 
   io.events.issued := RegNext(io.issued.valid && io.issued.counted, False)
-  io.events.begun := Delay(opening && tags(oldest.asUInt).counted, 3, init = False)
+  io.events.begun := Delay(opening && tags(oldest).counted, 3, init = False)
 }

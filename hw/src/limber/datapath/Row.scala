@@ -2,6 +2,7 @@ package limber.datapath
 
 import limber.{CoreParam, Isa}
 import spinal.core._
+import spinal.lib._
 
 /** What a sequencer register holds: a small number, or a big number's pointer and length in digits. */
 case class Register(p: CoreParam) extends Bundle {
@@ -28,7 +29,7 @@ case class DigitWrite(p: CoreParam) extends Bundle {
 
 /** A control word with its registers looked up. */
 case class Row(p: CoreParam) extends Bundle {
-  val word: Bits = Bits(Isa.controlBits bits)
+  val word: Bits = Bits(p.controlBits bits)
   val a, b, m = Span(p)
   val d: Destination = Destination(p)
   val e: Register = Register(p)
@@ -36,6 +37,24 @@ case class Row(p: CoreParam) extends Bundle {
 
   def has(field: String): Bool = Isa.control(field).set(word)
   def is(field: String, value: String): Bool = Isa.control(field).is(word, value)
+  def isQueued: Bool = if (p.sumUnit) has("queued") else False
+}
+
+/** A row on its way to a unit. The unit decides a cycle ahead, so that all it does hangs on registers. */
+case class Offer[T <: Data](rowType: HardType[T]) extends Bundle with IMasterSlave {
+  val row: T = rowType()
+
+  /** The row may be `taken` in the next cycle. Its control word is there already. */
+  val open: Bool = Bool()
+
+  /** All of the row is there. */
+  val whole: Bool = Bool()
+  val taken: Bool = Bool()
+
+  override def asMaster(): Unit = {
+    out(row, open, whole)
+    in(taken)
+  }
 }
 
 /** One cycle of a row, which has a tick for each digit and one more for its carry. */

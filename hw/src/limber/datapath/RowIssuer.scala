@@ -4,48 +4,64 @@ import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
-/** What the issuer needs to know of products in flight. */
-case class ProductStatus() extends Bundle {
-  val allBegun, olderBegun, portFree, allDone = Bool()
-}
-
-/** Runs one row at a time, a slot each cycle. For a ring, an engine row repeats: a pass for each `stages` digits of X.
+/** Runs one row at a time on the linear unit or the engine, and makes the reads for it.
   *
-  * It waits only on counts, never on an address or a digit, so secrets cannot change its timing.
+  * It waits only on counts, never on an address or a digit, so secrets cannot change its timing. Here a product
+  * of three digits takes two passes, which the pacer holds to eight cycles and to six, and the next row follows:
+  * {{{
+  * cycle         0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15
+  * free          #  .  .  .  .  .  .  .  .  .  .  .  .  .  #  .
+  * beginsRow     #  .  .  .  .  .  .  .  .  .  .  .  .  .  #  .
+  * ticks.index      0  1  2  3  .  .  .  .  0  1  2  3  .  .  0    the last tick is for the carry
+  * nearlyReady   .  .  .  .  .  .  #  .  .  .  .  .  #  .  .  .
+  * pass.endsNext .  .  .  .  .  .  .  #  .  .  .  .  .  #  .  .
+  * beginsAgain   .  .  .  .  .  .  .  .  #  .  .  .  .  .  .  .
+  * }}}
   */
-class RowIssuer(p: CoreParam) extends Component {
+class RowIssuer(p: CoreParam) extends Component with Passes {
   val io = new Bundle {
-    val next: Stream[Row] = slave(Stream(Row(p)))
-    val products: ProductStatus = in(ProductStatus())
+    val staged: Offer[Row] = slave(Offer(Row(p)))
+    val products: ProductStatus = in(ProductStatus(p))
+    val sums: SumPort = p.sumUnit generate master(SumPort(p))
 
     /** The running row, which holds for at least `shortest_row` cycles. */
     val row: Row = out(Row(p))
     val tick: Tick = out(Tick())
-    val firstPass, lastPass = out(Bool())
+    val firstPass, lastPass, short = out(Bool())
+
+    /** A pulse in the first cycle of a product's `row`. */
+    val productIssued: Bool = out(Bool())
     val a, b, m = out(DigitRead(p))
     val turnOfB: Bool = out(Bool())
     val linearQuiet, idle = out(Bool())
   }
 
-  private val shortest = Isa.timing("shortest_row")
-
   // Much of the issuer hangs on these, so each is worked out a cycle ahead.
   val free: Bool = RegInit(True)
-  val ready, again = RegInit(False)
-  val go: Bool = io.next.valid && ready
-  val begin: Bool = go || again
+  val beginsRow, beginsAgain = RegInit(False)
 
-  val row: Row = RegNextWhen(io.next.payload, free)
-  val engine: Bool = RegNextWhen(io.next.is("unit", "engine"), free)
+  val queue: Option[RowQueue] = Option.when(p.sumUnit)(new RowQueue(p))
+  val next: Row = queue.fold(io.staged.row)(q => Mux(q.io.holding, q.io.product.row, io.staged.row))
+  val row: Row = RegNextWhen(next, free)
+  val isProduct: Bool = RegNextWhen(next.is("unit", "engine"), free)
+  val short: Bool = queue.fold(False)(q => RegNextWhen(q.io.holding && q.io.short, free))
 
-  val slots = new Area {
+  /** Counts from the number of read ports, so that it meets a row's count two cycles before the last tick. */
+  val age: UInt = Reg(UInt(log2Up((p.ringCycles max 2 * p.longestRow) + 3) bits))
+  age := Mux(free || beginsAgain, U(p.readPorts), age + 1)
+  def inCycle(cycle: Int): Bool = age === cycle - 1 + p.readPorts
+
+  val pacer: Pacer = Pacer(p, this, next)
+
+  /** A tick for each digit and one for the carry. With one read port, port B has a turn before each. */
+  val ticks = new Area {
     val running: Bool = RegInit(False)
     val index, following = Reg(p.length)
     val first, extra = Reg(Bool())
     val turnOfB: Bool = if (p.singlePort) Reg(Bool()) else False
     val valid: Bool = running && !turnOfB
 
-    if (p.singlePort) turnOfB := begin || (!turnOfB && !engine)
+    if (p.singlePort) turnOfB := beginsRow || beginsAgain || (!turnOfB && !isProduct)
     when(!turnOfB) {
       index := following
       following := following + 1
@@ -53,113 +69,88 @@ class RowIssuer(p: CoreParam) extends Component {
       extra := following === row.count
       when(extra)(running := False)
     }
-    when(free || again) {
-      running := begin
+    when(free || beginsAgain) {
+      running := beginsRow || beginsAgain
       index := 0
       following := 1
       first := True
-      extra := free && io.next.count === 0
+      extra := free && next.count === 0
     }
   }
 
-  val passes = new Area {
-    val feedingX, first = Reg(Bool())
+  /** A pass ends once its ticks are over and its unit is ready for another. */
+  val pass = new Area {
+    private val notice = 2
+    private val tickCycles = if (p.singlePort) Mux(isProduct, row.count, row.count << 1) else row.count
+    val ticksEnd: Bool = RegNext(age >= tickCycles)
+    val unitReady: Bool = RegInit(False) setWhen
+      Mux(isProduct, pacer.nearlyReady(notice), inCycle(Isa.timing("shortest_row") - notice))
+    val endsNext: Bool = unitReady && ticksEnd
+    when(endsNext || free || beginsAgain)(unitReady := False)
 
-    /** Rows of the product from this pass on; e is minus the padding that makes them whole passes. */
-    val rowsLeft: UInt = Reg(p.length)
-    val last: Bool = if (p.ring) RegNext(rowsLeft <= p.stages) else True
-    val more: Bool = RegNext(engine && !last)
-
-    /** Counts a pass's cycles from `ahead`, so that it meets the count two cycles before the last. */
-    private val ahead = p.readPorts
-    val age: UInt = Reg(UInt(log2Up((p.ringCycles max 2 * p.longestRow) + 3) bits))
-    age := age + 1
-    private def after(cycles: Int): Bool = age === cycles - 1 + ahead
-
-    private val slotCycles = if (p.singlePort) Mux(engine, row.count, row.count << 1) else row.count
-    val slotsEnd: Bool = RegNext(age >= slotCycles)
-
-    // The direct stages take turns on one multiplier, so even a last pass must clear the ring.
-    private val lastCycles = if (p.direct && p.ring) p.ringCycles else p.stages max shortest
-    val held: Bool = RegInit(False) setWhen
-      Mux(engine, Mux(last, after(lastCycles - 2), after(p.ringCycles - 2)), after(shortest - 2))
-    val endsNext: Bool = held && slotsEnd
-
-    when(endsNext)(held := False)
-    when(after(p.stages))(feedingX := False)
-    when(again)(rowsLeft := rowsLeft - p.stages)
-    when(free)(rowsLeft := io.next.count + p.extraDigits - io.next.e.value.resize(p.lengthBits))
-    when(free || again) {
-      age := ahead
-      held := False
-      feedingX := begin
-      first := free
-    }
+    val isFirst: Bool = RegNextWhen(free, free || beginsAgain)
+    val hasAnother: Bool = RegNext(isProduct && !pacer.lastPass)
   }
 
-  val drain = new Area {
-    val timer: UInt = Reg(UInt(log2Up(Isa.timing("linear_drain")) bits)) init 0
-    val quiet: Bool = RegInit(True)
-    when(!quiet)(timer := timer - 1)
-    when(timer === 1)(quiet := True)
-    when((slots.running && !engine) || (go && !io.next.is("unit", "engine"))) {
-      timer := Isa.timing("linear_drain") - 1
-      quiet := False
-    }
+  val linear = new Drain((ticks.running && !isProduct) || (beginsRow && !next.is("unit", "engine")))
+
+  /** Whether the staged row has all that its control word waits for. */
+  val stagedIsClear: Bool = {
+    val (staged, products) = (io.staged.row, io.products)
+    (!staged.is("wait", "begun") || products.allBegun) &&
+    (!staged.is("wait", "done") || products.allDone) &&
+    (!staged.is("wait", "older") || products.olderBegun) &&
+    Mux(staged.is("unit", "engine"), pacer.admits(io.staged, products), !staged.has("write") || products.portFree) &&
+    (!(staged.has("settle") || Bool(p.singlePort)) || linear.quiet)
   }
 
-  /** An engine that holds whole operands takes one product at a time, and results must not overtake.
-    * The count is staged last, so such a row waits a cycle more.
-    */
-  val engineFree: Bool =
-    if (p.ring) io.products.olderBegun
-    else {
-      val lastCount = RegNextWhen(io.next.count, go && io.next.is("unit", "engine"))
-      io.next.valid && io.products.allBegun && (io.products.allDone || io.next.count >= lastCount)
-    }
-
-  /** A control word is staged several cycles before it is valid, so its waits can be registered. */
-  val cleared: Bool = {
-    val next = io.next.payload
-    val products = io.products
-    val toEngine = next.is("unit", "engine")
-    (!next.is("wait", "begun") || products.allBegun) &&
-    (!next.is("wait", "done") || products.allDone) &&
-    (!next.is("wait", "older") || products.olderBegun) &&
-    (!toEngine || engineFree) &&
-    (!next.has("write") || toEngine || products.portFree) &&
-    (!(next.has("settle") || Bool(p.singlePort)) || drain.quiet)
+  val nextIsClear: Bool = queue.fold(io.staged.open && stagedIsClear) { q =>
+    q.io.product.open || (io.staged.open && stagedIsClear && !io.staged.row.isQueued && q.io.drained)
   }
-
-  val freeNext: Bool = (free && !go) || (passes.endsNext && !passes.more)
+  val freeNext: Bool = (free && !beginsRow) || (pass.endsNext && !pass.hasAnother)
   free := freeNext
-  ready := freeNext && cleared
-  again := passes.endsNext && passes.more
-  io.next.ready := ready
+  beginsRow := freeNext && nextIsClear
+  beginsAgain := pass.endsNext && pass.hasAnother
+  io.staged.taken := queue.fold(beginsRow)(q => q.io.staged.fire || (beginsRow && !q.io.holding))
 
-  val indexB: UInt = Reg(UInt(Isa.smallBits bits))
-  val readingB: Bool =
-    if (p.singlePort) slots.running && slots.turnOfB
-    else if (p.ring) Mux(engine, passes.feedingX, slots.running)
-    else slots.running
-  when(readingB)(indexB := indexB + 1)
-  when(free)(indexB := io.next.e.value.andMask(io.next.has("skip")))
-
-  private def read(port: DigitRead, span: Span, index: UInt, reading: Bool): Unit = {
-    port.address := span.pointer + index.resize(p.addressBits)
-    port.inside := reading && index < span.length
+  for (q <- queue) {
+    q.io.staged.valid := io.staged.whole && io.staged.row.isQueued
+    q.io.staged.payload := io.staged.row
+    q.io.product.taken := beginsRow && q.io.holding
+    q.io.products := io.products
+    q.io.linearQuiet := linear.quiet
+    q.io.longProductBegins := io.tick.first && isProduct && !short
+    io.sums <> q.io.sums
   }
-  read(io.a, row.a, slots.index, slots.valid)
-  read(io.m, row.m, slots.index, slots.valid)
-  read(io.b, row.b, indexB, readingB)
 
-  io.turnOfB := slots.turnOfB && slots.running
+  val reads = new Area {
+    val indexOfB: UInt = Reg(UInt(Isa.smallBits bits))
+    val readingB: Bool =
+      if (p.singlePort) ticks.running && ticks.turnOfB
+      else Mux(isProduct, pacer.readsX(ticks.running), ticks.running)
+    when(readingB)(indexOfB := indexOfB + 1)
+    when(free)(indexOfB := next.e.value.andMask(next.has("skip")))
+
+    private def read(port: DigitRead, span: Span, index: UInt, reading: Bool, needed: => Bool): Unit = {
+      port.address := span.pointer + index.resize(p.addressBits)
+      port.inside := reading && index < span.length
+      if (p.sumUnit) port.claimed := needed
+    }
+    read(io.a, row.a, ticks.index, ticks.valid, ticks.running && !ticks.extra)
+    read(io.m, row.m, ticks.index, ticks.valid, ticks.running && !ticks.extra)
+    read(io.b, row.b, indexOfB, readingB, pacer.needsX(ticks.running))
+  }
+
+  io.turnOfB := ticks.turnOfB && ticks.running
   io.row := row
-  io.tick.valid := slots.valid
-  io.tick.first := slots.valid && slots.first
-  io.tick.extra := slots.valid && slots.extra
-  io.firstPass := passes.first
-  io.lastPass := passes.last
-  io.linearQuiet := drain.quiet
-  io.idle := RegNext(free && !go, True) && drain.quiet && io.products.allDone
+  io.tick.valid := ticks.valid
+  io.tick.first := ticks.valid && ticks.first
+  io.tick.extra := ticks.valid && ticks.extra
+  io.firstPass := pass.isFirst
+  io.lastPass := pacer.lastPass
+  io.short := short
+  io.productIssued := RegNext(beginsRow, False) && isProduct
+  io.linearQuiet := linear.quiet
+  io.idle := RegNext(free && !beginsRow, True) && linear.quiet && io.products.allDone &&
+    queue.fold(True)(_.io.drained)
 }

@@ -3,6 +3,7 @@ package limber.engine
 import limber.family.Ecp5Multiplier
 import limber.{CoreParam, Isa}
 import spinal.core._
+import spinal.lib._
 
 /** A product with registered inputs and output, the shape of a DSP block: it takes two cycles. */
 class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Component {
@@ -28,8 +29,8 @@ class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Co
 }
 
 object DigitMultiplier {
-  require(Isa.timing("halving") == 1, "a halving has one register")
-  def cycles(p: CoreParam): Int = 2 + p.halvings
+  require(Isa.timing("halving") == 1 && Isa.timing("deep_halving") == 4, "the registers of a halving")
+  def cycles(p: CoreParam): Int = 2 + p.halvings * Isa.timing(if (p.deepStages) "deep_halving" else "halving")
 
   def apply(p: CoreParam, load: Bool, held: UInt, streamed: UInt): UInt =
     karatsuba(p, load, held, streamed, p.halvings)
@@ -50,13 +51,17 @@ object DigitMultiplier {
     if (halvings == 0) plain(p, load, held, streamed, 2 * held.getWidth)
     else {
       val half = (held.getWidth + 1) / 2
+      def deepened[T <: Data](signal: T): T = if (p.deepStages) RegNext(signal) else signal
       def parts(number: UInt): Seq[UInt] = {
         val (low, high) = (number.resize(half), number.dropLow(half).asUInt)
-        Seq(low, high, low +^ high)
+        Seq(low, high, low +^ high).map(deepened)
       }
+      val partsLoad = deepened(load)
       val Seq(lows, highs, sums) =
-        parts(held).zip(parts(streamed)).map { case (a, b) => karatsuba(p, load, a, b, halvings - 1) }
-      val crossed = (sums - lows - highs).resize(2 * half + 1)
-      RegNext(((highs @@ lows).dropLow(half).asUInt + crossed) @@ lows.resize(half))
+        parts(held).zip(parts(streamed)).map { case (a, b) => karatsuba(p, partsLoad, a, b, halvings - 1) }
+      val crossed =
+        if (p.deepStages) RegNext(RegNext(sums) - RegNext(lows +^ highs)) else sums - lows - highs
+      val outer = deepened(deepened(highs @@ lows))
+      RegNext((outer.dropLow(half).asUInt + crossed.resize(2 * half + 1)) @@ outer.resize(half))
     }
 }

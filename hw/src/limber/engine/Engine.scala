@@ -14,8 +14,8 @@ case class EngineFeed(p: CoreParam) extends Bundle {
   /** `notice` cycles ahead: `start`, and `active` in all but a product's first pass. */
   val startAhead, resumingAhead = Bool()
 
-  /** Both hold while the pass is `active`. */
-  val firstPass, lastPass = Bool()
+  /** These hold while the pass is `active`. A `short` product leaves the ring after `shortStages`. */
+  val firstPass, lastPass, short = Bool()
   val x, y, m = p.digit
 }
 

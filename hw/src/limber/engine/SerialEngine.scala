@@ -13,8 +13,19 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
   private val sumAt = if (p.quotient == Quotient.Delay0) 0 else 2
   require(Isa.timing("ring_turn") == 4, "the way back is a write, a read of two cycles, and a mask")
 
-  val stages: Seq[Stage] = Seq.fill(p.stages)(if (p.direct) new DirectStage(p) else new PipelinedStage(p))
+  /** From the ring's end, in pairs that share a DSP slice, with a stage of two DSPs between as long as there are any. */
+  private val inLogic =
+    (p.stages - 1 to Lookahead.xStages by -1).sortBy(at => (p.stages - 1 - at) % 3 == 2).take(p.logicMultipliers)
+
+  val stages: Seq[Stage] = Seq.tabulate(p.stages) { at =>
+    if (p.direct) new DirectStage(p) else new PipelinedStage(p, inLogic.contains(at))
+  }
   stages.zip(stages.tail).foreach { case (before, after) => after.from := before.to }
+  for ((stage: PipelinedStage, at) <- stages.zipWithIndex if inLogic.contains(at)) {
+    stage.ahead.start := stages(at - Lookahead.yStages).from.start
+    stage.ahead.y := stages(at - Lookahead.yStages).from.y
+    stage.ahead.x := stages(at - Lookahead.xStages).from.x
+  }
 
   val sharedQuotient = p.direct generate new Area {
     private val direct = stages.collect { case stage: DirectStage => stage }
@@ -23,30 +34,31 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
     direct.foreach(_.q := q)
   }
 
-  val exit = new Area {
-    val link: Link = stages.last.to
-
-    val s: UInt = RegNext(link.s)
-    val sumIsNext: Bool = Delay(link.start, sumAt, init = False)
+  /** Where a product leaves the ring, after `count` stages. Both signals are a cycle ahead of the result's. */
+  private class Exit(count: Int, finishing: Bool, finishingAt: Int) extends Area {
+    val link: Link = stages(count - 1).to
     val q: UInt = RegNextWhen(link.q, link.start)
 
     // A delayed quotient's last digit is never used: it is the product's lowest.
-    result.digit := (if (delayed) Mux(sumIsNext, q, s) else s)
-    val finishing: Bool =
-      Delay(
-        stages.last.from.finishing,
-        p.stageCycles + p.exitCycles - Isa.timing("result_notice") - 1,
-        init = False
-      )
-    val flushed: Bool = if (p.direct) True else Timeout(p.stages * p.stageCycles).state
-    result.soon := RegNext(finishing && flushed, False)
+    val digit: UInt = if (delayed) Mux(RegNext(link.start), q, link.s) else link.s
+    private val cycles = (count - finishingAt) * p.stageCycles + p.exitCycles - Isa.timing("result_notice") - 1
+    val soon: Bool = Delay(finishing, cycles, init = False)
   }
+  private val exit = new Exit(p.stages, stages.last.from.finishing, p.stages - 1).setName("exit")
+  private val shortExit = p.shortStages.map(new Exit(_, feed.start && feed.short, 0).setName("shortExit"))
+
+  val flushed: Bool = if (p.direct) True else Timeout(p.stages * p.stageCycles).state
+  result.soon := RegNext((exit.soon && flushed) || shortExit.fold(False)(_.soon), False)
+  result.digit := RegNext(shortExit.fold(exit.digit) { short =>
+    val chosen = RegInit(False) setWhen (short.soon) clearWhen (exit.soon)
+    Mux(chosen, short.digit, exit.digit)
+  })
 
   val ring = new Area {
     private val words = 1 << log2Up(p.longestRow + 1)
 
     val following, readAt = Reg(UInt(log2Up(words) bits))
-    val writeAt: UInt = following.andMask(!exit.sumIsNext)
+    val writeAt: UInt = following.andMask(!Delay(exit.link.start, sumAt, init = False))
     following := writeAt + 1
     readAt := (readAt + 1).andMask(!Delay(feed.startAhead, sumAt, init = False))
 
@@ -56,7 +68,7 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
 
   val entry: Link = Link(p)
   entry.start := feed.start
-  entry.finishing := feed.start && feed.lastPass
+  entry.finishing := feed.start && feed.lastPass && !feed.short
   entry.x := feed.x
   entry.y := feed.y
   entry.m := feed.m

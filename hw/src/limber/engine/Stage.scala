@@ -1,6 +1,6 @@
 package limber.engine
 
-import limber.{CoreParam, Quotient}
+import limber.{CoreParam, Isa, Quotient}
 import spinal.core._
 import spinal.lib._
 
@@ -37,23 +37,51 @@ abstract class Stage(p: CoreParam) extends Component {
   // X gains a cycle on the iteration at each stage, so that the next stage finds the next digit at its start.
   to.x := Delay(from.x, cycles - 1)
 
-  /** Adds a stream of products to a stream of digits, and gives the digits of the sum a cycle later. */
-  protected def accumulate(products: UInt, digits: UInt): UInt = {
-    val sum = Reg(UInt(products.getWidth bits))
-    sum := products + digits + sum.dropLow(p.digitBits).asUInt
+  /** Turns a stream of wide terms, the first at cycle `firstAt`, into the digits of their sum a cycle later. */
+  protected def accumulate(terms: UInt, firstAt: Int): UInt = {
+    val sum = Reg(UInt(terms.getWidth bits))
+    sum := terms + sum.dropLow(p.digitBits).asUInt
+    // The last iteration leaves no carry, but what stands here at power-up must not count either.
+    when(startAt(firstAt - 1))(sum(sum.high downto p.digitBits) := 0)
     sum.resize(p.digitBits)
   }
 }
 
-/** Orup's iteration: S ← S / 2^k + x·Y + q·M, where q is the low digit of this iteration's S or the last one's. */
-class PipelinedStage(p: CoreParam) extends Stage(p) {
-  private val delayed = p.quotient == Quotient.Delay1
-  val q: UInt = if (delayed) from.q else from.s
-  val s: UInt = if (delayed) from.s else Delay(from.s, DigitMultiplier.cycles(p))
+/** A stage's `start`, x and y, four cycles before it has them, from the stages before it. */
+case class Lookahead(p: CoreParam) extends Bundle {
+  val start: Bool = Bool()
+  val x, y = p.digit
+}
 
-  val products: UInt =
-    RegNext(DigitMultiplier(p, from.start, from.x, from.y) +^ DigitMultiplier(p, from.start, q, from.m))
-  to.s := accumulate(products, s.andMask(!startAt(DigitMultiplier.cycles(p))))
+object Lookahead {
+  val cycles: Int = LogicMultiplier.cycles - 2
+
+  /** Y takes two cycles through a stage with a delayed quotient, and X one. */
+  val yStages: Int = cycles / 2
+  val xStages: Int = cycles
+}
+
+/** Orup's iteration: S ← S / 2^k + x·Y + q·M, where q is the low digit of this iteration's S or the last one's.
+  *
+  * x·Y does not wait for a quotient, so `inLogic` it can start early, on a slow multiplier.
+  */
+class PipelinedStage(p: CoreParam, inLogic: Boolean) extends Stage(p) {
+  val ahead: Lookahead = inLogic generate in(Lookahead(p))
+
+  private val delayed = p.quotient == Quotient.Delay1
+  private val multiplying = DigitMultiplier.cycles(p)
+  val q: UInt = if (delayed) from.q else from.s
+  val s: UInt = (if (delayed) from.s else Delay(from.s, multiplying)).andMask(!startAt(multiplying))
+
+  // Two stages with one DSP each share a slice, which has only one load signal. So they hold q outside it.
+  val products: UInt = RegNext(
+    if (inLogic)
+      LogicMultiplier(p, ahead.start, ahead.x, ahead.y) +^
+        DigitMultiplier(p, True, Mux(from.start, q, RegNextWhen(q, from.start)), from.m)
+    else DigitMultiplier(p, from.start, from.x, from.y) +^ DigitMultiplier(p, from.start, q, from.m)
+  )
+  private val extra = if (p.deepStages) Isa.timing("deep_sum") else 0
+  to.s := accumulate(Delay(products + s, extra), multiplying + 1 + extra)
   to.q := from.s
   to.m := Delay(from.m, p.stageCycles)
 }
@@ -63,11 +91,11 @@ class DirectStage(p: CoreParam) extends Stage(p) {
   val lowDigit: UInt = out(p.digit)
   val q: UInt = in(p.digit)
 
-  val partial: UInt = accumulate(DigitMultiplier(p, from.start, from.x, from.y), from.s)
+  val partial: UInt = accumulate(DigitMultiplier(p, from.start, from.x, from.y) + from.s, 2)
   lowDigit := partial.andMask(startAt(3))
 
   val m: UInt = Delay(from.m, 5)
-  val sum: UInt = accumulate(DigitMultiplier(p, startAt(5), q, m), Delay(partial, 4))
+  val sum: UInt = accumulate(DigitMultiplier(p, startAt(5), q, m) + Delay(partial, 4), 7)
 
   // The dropped digit is zero in a Montgomery product, but not in an integer product, where M is zero.
   to.s := sum.andMask(!startAt(8))

@@ -17,7 +17,8 @@ class BlockRam(p: CoreParam, width: Int, words: Int) extends Component {
     val word: Bits = out(Bits(width bits))
   }
 
-  private val bankWords = if (p.singlePort && !p.ecp5) words else if (words % 2048 == 0) 2048 else 1024
+  private val bankWords =
+    if (p.singlePort && !p.ecp5) words else if (words % (if (p.ecp5) 1024 else 2048) == 0) 2048 else 1024
   private val bankBits = log2Up(bankWords min words)
   private def bankOf(address: UInt): UInt = address.dropLow(bankBits).asUInt
 

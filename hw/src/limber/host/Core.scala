@@ -40,7 +40,7 @@ class Core(p: CoreParam) extends Component {
   sequencer.io.instruction := microcode.io.instruction
   sequencer.io.controlWord := microcode.io.controlWord
 
-  datapath.io.rows << sequencer.io.rows
+  datapath.io.rows <> sequencer.io.rows
   sequencer.io.summary := datapath.io.summary
   sequencer.io.linearQuiet := datapath.io.linearQuiet
   sequencer.io.datapathIdle := datapath.io.idle

@@ -27,7 +27,7 @@ class HostPort(p: CoreParam) extends Component {
     /** The first control words describe the image's operands and entries. */
     val directoryAddress: UInt = out(UInt(log2Up(Isa.constant("control_words")) bits))
     val directoryWord: Bits = in(Bits(32 bits))
-    val controlWord: Bits = p.hardwired.nonEmpty generate in(Bits(Isa.controlBits bits))
+    val controlWord: Bits = p.hardwired.nonEmpty generate in(Bits(p.controlBits bits))
     val products: ProductEvents = in(ProductEvents())
     val resetting: Bool = p.vault generate out(Bool())
   }

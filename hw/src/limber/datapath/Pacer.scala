@@ -1,0 +1,93 @@
+package limber.datapath
+
+import limber.{CoreParam, Isa}
+import spinal.core._
+
+/** What the issuer tells a pacer. A pass is one trip through a row's digits. */
+trait Passes {
+
+  /** In this cycle the issuer takes a row, if one is ready. */
+  def free: Bool
+
+  /** A row's first pass begins in the next cycle, or one of its later passes does. */
+  def beginsRow: Bool
+  def beginsAgain: Bool
+
+  /** The running row, and whether it leaves the ring at the short exit. */
+  def row: Row
+  def short: Bool
+
+  /** High in this cycle of a pass, counted from 1. */
+  def inCycle(cycle: Int): Bool
+}
+
+/** All that the issuer must know of an engine's timing. */
+trait Pacer extends Area {
+
+  /** Whether the running pass is the product's last. It holds from the pass's second cycle. */
+  def lastPass: Bool
+
+  /** A pulse, `notice` cycles before the first in which the engine can take another pass. */
+  def nearlyReady(notice: Int): Bool
+
+  /** Whether port B reads X in this cycle, given that the row is in its `ticks`. */
+  def readsX(ticks: Bool): Bool
+
+  /** Whether that digit may be other than zero. */
+  def needsX(ticks: Bool): Bool = readsX(ticks)
+
+  /** Whether the engine has room for the product that is staged. */
+  def admits(staged: Offer[Row], products: ProductStatus): Bool
+}
+
+object Pacer {
+  def apply(p: CoreParam, passes: Passes, next: Row): Pacer =
+    if (p.ring) new RingPacer(p, passes, next) else new WholePacer(passes)
+}
+
+/** A ring takes a digit of X for each stage in a pass, and the sum must come round before the next. */
+class RingPacer(p: CoreParam, passes: Passes, next: Row) extends Pacer {
+  import passes._
+  private val shortest = Isa.timing("shortest_row")
+
+  /** A pulse in the cycle that `cycle` gives for the stages which this product goes through. */
+  private def byStages(cycle: Int => Int): Bool =
+    p.shortStages.foldLeft(inCycle(cycle(p.stages)))((long, stages) => Mux(short, inCycle(cycle(stages)), long))
+
+  /** Iterations from this pass on. Register e holds minus the padding that makes them whole passes. */
+  val iterationsLeft: UInt = Reg(p.length)
+  when(beginsAgain)(iterationsLeft := iterationsLeft - p.stages)
+  when(free)(iterationsLeft := next.count + p.extraDigits - next.e.value.resize(p.lengthBits))
+  val lastPass: Bool = RegNext(iterationsLeft <= p.stages)
+
+  def nearlyReady(notice: Int): Bool = {
+    val round = inCycle(p.ringCycles - notice)
+    // The direct stages take turns on one multiplier, so even a last pass must clear the ring.
+    if (p.direct) round else Mux(lastPass, byStages(stages => (stages max shortest) - notice), round)
+  }
+
+  val feedingX: Bool = Reg(Bool())
+  when(byStages(identity))(feedingX := False)
+  when(free || beginsAgain)(feedingX := beginsRow || beginsAgain)
+  def readsX(ticks: Bool): Bool = feedingX
+
+  // A pipelined quotient ends on a zero digit. Sparing it leaves the sum unit a cycle between two products.
+  override def needsX(ticks: Bool): Bool =
+    if (p.stages < shortest) feedingX
+    else feedingX && !RegNext(lastPass && byStages(stages => (stages max shortest) - 1), False)
+
+  def admits(staged: Offer[Row], products: ProductStatus): Bool = products.olderBegun
+}
+
+/** The other engines hold whole operands, so they take one product at a time, in one pass. */
+class WholePacer(passes: Passes) extends Pacer {
+  val lastPass: Bool = True
+  def nearlyReady(notice: Int): Bool = passes.inCycle(Isa.timing("shortest_row") - notice)
+  def readsX(ticks: Bool): Bool = ticks
+
+  // A shorter result must not overtake. The count is staged last, so such a row waits a cycle more.
+  def admits(staged: Offer[Row], products: ProductStatus): Bool = {
+    val lastCount = RegNextWhen(staged.row.count, staged.taken && staged.row.is("unit", "engine"))
+    staged.whole && products.allBegun && (products.allDone || staged.row.count >= lastCount)
+  }
+}
