@@ -49,9 +49,10 @@ pub use spec::job::Refusal;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::assembler::link::DoesNotFit;
-    pub use crate::assembler::{Options, assemble_text};
+    pub use crate::assembler::{Assembly, Options, assemble_text};
     pub use crate::cli::run_command_line;
     pub use crate::fuzz::fuzz;
+    pub use crate::inspect::{Inspector, Views};
     pub use crate::model::{Model, Observer};
     pub use crate::spec::call::Callee;
     pub use crate::spec::core::Core;

@@ -1,5 +1,5 @@
 // A simulation model of the ECP5's block RAM, for the modes that Limber uses: port A writes whole words
-// of 9, 18 or 36 bits, and port B reads them through its output register. Any other mode ends the
+// of 2, 4, 9, 18 or 36 bits, and port B reads them through its output register. Any other mode ends the
 // simulation. Never synthesize this file.
 `timescale 1ns / 1ps
 
@@ -20,7 +20,7 @@ module DP16KD #(
         DOB15, DOB16, DOB17
 );
   // A word's address is in the top pins. In the wider modes, the lowest pins enable each 9-bit byte.
-  localparam WIDTH = DATA_WIDTH_A, LOW = WIDTH == 36 ? 5 : WIDTH == 18 ? 4 : 3;
+  localparam WIDTH = DATA_WIDTH_A, LOW = WIDTH == 36 ? 5 : WIDTH == 18 ? 4 : WIDTH == 9 ? 3 : WIDTH / 2;
   localparam [3:0] BYTES = WIDTH == 36 ? 15 : WIDTH == 18 ? 3 : 0;
 
   wire [13:0] a = {ADA13, ADA12, ADA11, ADA10, ADA9, ADA8, ADA7, ADA6, ADA5, ADA4, ADA3, ADA2, ADA1, ADA0};
@@ -42,8 +42,9 @@ module DP16KD #(
     if (CEB) latched <= writing && a[13:LOW] == b[13:LOW] ? ~words[b[13:LOW]] : words[b[13:LOW]];
     if (OCEB) registered <= latched;
 
-    if (WIDTH != DATA_WIDTH_B || (WIDTH != 9 && WIDTH != 18 && WIDTH != 36) || REGMODE_A != "OUTREG"
-        || REGMODE_B != "OUTREG" || (a[3:0] & BYTES) != BYTES || OCEA != OCEB || WEB || RSTA || RSTB
+    if (WIDTH != DATA_WIDTH_B || (WIDTH != 2 && WIDTH != 4 && WIDTH != 9 && WIDTH != 18 && WIDTH != 36)
+        || REGMODE_A != "OUTREG" || REGMODE_B != "OUTREG" || (a[3:0] & BYTES) != BYTES
+        || OCEA != OCEB || WEB || RSTA || RSTB
         || CSA0 || CSA1 || CSA2 || CSB0 || CSB1 || CSB2)
       $fatal(1, "this mode of DP16KD is not modelled");
   end

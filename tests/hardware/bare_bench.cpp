@@ -1,6 +1,7 @@
 // A Wishbone master for the generated Verilog that shares no code with the driver or the harnesses.
 // Each line of input is `read ADDRESS 0`, `write ADDRESS DATA` or `time ADDRESS DATA`, and gets one
 // line in answer. `time` writes, and counts the clocks from the acknowledgement to the interrupt.
+// An argument is the seed of the state at power-on.
 
 #include <cstdint>
 #include <cstdlib>
@@ -28,10 +29,10 @@ static uint64_t clocks_until(VLimber &core, const CData &signal) {
     std::exit(1);
 }
 
-int main() {
+int main(int count, char **arguments) {
     // Nothing may depend on what the memories and registers hold at power-on.
     Verilated::randReset(2);
-    Verilated::randSeed(1);
+    Verilated::randSeed(count > 1 ? std::atoi(arguments[1]) : 1);
     VLimber core;
     core.wb_cyc = core.wb_stb = 0;
     core.reset = 1;

@@ -19,6 +19,7 @@ from tests.support.paths import ROOT
 COPY = ROOT / "build/mutants"
 RANDOM = "cargo test --locked --test differential -- --ignored random::some_agree_on_rtl"
 HUNT = "cargo test --locked --test hunt -- --ignored more_programs"
+OPTIMISER = "cargo test --locked --test differential -- --ignored none_of_many_results"
 VAULT = "hw/src/limber/host/Vault.scala"
 
 
@@ -77,7 +78,7 @@ FAULTS = [
     Fault(
         "an error wipes nothing",
         VAULT,
-        "(aborted || port.error.code =/= 0)",
+        "(aborted || RegNext(port.error.code =/= 0))",
         "aborted",
         "pytest tests/driver/test_vault.py",
     ),
@@ -137,8 +138,8 @@ FAULTS = [
     Fault(
         "`leave` reduces once too seldom",
         "firmware/instructions/residues.uasm",
-        "halve_work\n        $run    reduce, work, $modulus",
-        "halve_work",
+        "halve_by_scaling\n        $run    reduce, work, $modulus",
+        "halve_by_scaling",
     ),
     Fault(
         "`iadd` leaves no room for its carry",
@@ -276,6 +277,39 @@ FAULTS = [
         "operands.iter().flat_map(Value::measured)",
         "[].iter().flat_map(Value::measured)",
         HUNT,
+    ),
+    Fault(
+        "the sum unit takes a bank that the engine has claimed",
+        "hw/src/limber/datapath/SharedRam.scala",
+        "wanted && !(first.claimed && first.address.lsb === Bool(odd))",
+        "wanted",
+    ),
+    Fault(
+        "a short product overtakes a long one",
+        "hw/src/limber/datapath/RowQueue.scala",
+        " && (!head.short || !newestIsLong || io.products.allDone)",
+        "",
+    ),
+    Fault(
+        "a sum overwrites what a product still reads",
+        "asm/src/assembler/optimise/queue.rs",
+        "(is_sum && used.products[back][index][result])",
+        "(is_sum && written.products[back][index][result])",
+        OPTIMISER,
+    ),
+    Fault(
+        "a register takes the memory of one that a product still uses",
+        "asm/src/assembler/optimise/queue.rs",
+        "program.kept_apart = self.kept_apart;",
+        "drop(self.kept_apart);",
+        OPTIMISER,
+    ),
+    Fault(
+        "a difference takes a margin that is too small",
+        "asm/src/assembler/optimise/bounds.rs",
+        "addend >= b)",
+        "addend >= b / 4)",
+        OPTIMISER,
     ),
 ]
 

@@ -92,6 +92,7 @@ def test_a_board_that_is_reset_gets_every_piece_again(cramped, filled, when, bef
         return request
 
     source, outputs = filled("fast", 2048)
+    cramped.prepare_reset()
     setattr(cramped, when, [bytes] * before + [reset])
     assert outputs_of(source, "--port", cramped.path) == outputs
     assert not getattr(cramped, when)
@@ -103,7 +104,7 @@ def old_board(limber, tmp_path_factory):
     unused = {"LOAD_BEGIN": "250", "LOAD_PIECE": "251", "LOAD_END": "252"}
     changes = {f"LIMBER_MONITOR_{name}": number for name, number in unused.items()}
     sources = monitor_sources(tmp_path_factory.mktemp("old"), changes | with_buffer(16 << 10))
-    with booted_line("--set=program_words=1024", *sources) as line:
+    with booted_line("--set=program_words=1024", "--set=sum_unit=false", *sources) as line:
         yield line
 
 

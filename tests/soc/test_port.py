@@ -66,6 +66,7 @@ def test_a_board_that_is_reset_gets_its_image_again(line, during, printed):
         line.print(printed)
         return b"" if during else request
 
+    line.prepare_reset()
     assert_survives(line, reset)
 
 

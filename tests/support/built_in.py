@@ -17,7 +17,7 @@ EXPONENTIATIONS = [name for name, program in PROGRAMS.items() if "exponent" in p
 PROGRAMS_WITH_SECRETS = [name for name, program in PROGRAMS.items() if program["secrets"]]
 
 PRESETS = listed("cores")
-GENERAL_PRESETS = ["tiny", "compact", "fast", "max"]
+GENERAL_PRESETS = ["tiny", "compact", "fast", "swift", "thrifty", "max"]
 """Those for general use, which the manual gives every program's cycles on."""
 PAPER_PRESETS = [name for name in PRESETS if name not in GENERAL_PRESETS]
 

@@ -52,7 +52,7 @@ class Line:
     def __init__(self, options):
         self.options, self.soc = options, boot(options)
         self.faults, self.counts, self.open = {}, {"up": 0, "down": 0}, True
-        self.on_run, self.on_piece = [], []
+        self.on_run, self.on_piece, self.spares = [], [], []
         self.master, self.slave = os.openpty()
         tty.setraw(self.slave)
         self.path = os.ttyname(self.slave)
@@ -80,9 +80,13 @@ class Line:
     def print(self, text):
         os.write(self.master, text)
 
+    def prepare_reset(self):
+        """On a busy machine, a boot in the middle of a request can outlast the host's patience."""
+        self.spares.append(boot(self.options))
+
     def reset(self):
         self.soc.communicate()
-        self.soc = boot(self.options)
+        self.soc = self.spares.pop() if self.spares else boot(self.options)
 
     def load(self, image):
         """Behind the host's back, as a demonstration does."""

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 
 import pytest
 
-from tests.support.built_in import GENERAL_PRESETS
-
 
 def long(*values: object) -> object:
     return pytest.param(*values, marks=pytest.mark.long)
@@ -17,4 +15,4 @@ def long_except(values: Iterable[str], *default: str) -> list[object]:
 
 def simulated(cores: Iterable[str]) -> list[object]:
     """For tests on the RTL. By default, smaller cores stand for the systolic and csd engines."""
-    return long_except(cores, *GENERAL_PRESETS, "karatsuba", "compact-hardwired")
+    return long_except(cores, "tiny", "compact", "fast", "max", "karatsuba", "compact-hardwired")

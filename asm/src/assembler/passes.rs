@@ -24,6 +24,7 @@ pub struct Assembly {
     pub warnings: Vec<Diagnostic>,
     /// Machine code has none, and is not checked.
     pub program: Option<Program>,
+    pub optimisation: Optimisation,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,6 +78,7 @@ pub(super) fn assemble_file(
             leaks: Vec::new(),
             warnings: Vec::new(),
             program: None,
+            optimisation: Optimisation::Off,
         });
     }
 
@@ -152,7 +154,8 @@ fn assemble_program(
     };
     warnings.extend(link::size_warnings(&program, &linked.image.description));
     let warnings = rejection::in_order(warnings, &sources);
-    Ok(Assembly { sources, linked, leaks: secrets.leaks, warnings, program: Some(program) })
+    let (leaks, optimisation) = (secrets.leaks, economy.optimisation);
+    Ok(Assembly { sources, linked, leaks, warnings, program: Some(program), optimisation })
 }
 
 fn prepare_tables(program: &mut Program) -> diagnostic::Result<()> {

@@ -1,7 +1,11 @@
 //! The boards that `limber boot` knows. Their SoCs are in `soc/litex_limber/targets`.
 
+use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use anyhow::Result;
+
+/// With more program words than `fast` has, a 25F has no block RAM left for the BIOS.
+const WORDS_BESIDE_BIOS: u32 = 2048;
 
 pub struct Board {
     name: &'static str,
@@ -69,6 +73,13 @@ impl Board {
 
     pub fn is_ecp5(&self) -> bool {
         self.device.ends_with('f')
+    }
+
+    /// LiteX's flags for a core on this board. The user's come last, and so win.
+    pub fn litex_flags(&self, core: &Core, given: &[String]) -> Vec<String> {
+        let needs_bios_ram = self.device == "25f" && core.program_words > WORDS_BESIDE_BIOS;
+        let no_bios = needs_bios_ram.then(|| "--integrated-rom-size=0".into());
+        no_bios.into_iter().chain(given.iter().cloned()).collect()
     }
 
     /// Its name in `litex_limber.targets`.

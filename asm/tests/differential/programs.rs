@@ -73,6 +73,12 @@ impl Writer {
         let modulus = self.rng.usize(..self.moduli);
         match self.rng.u8(..20) {
             0 if depth < 2 => self.block(depth),
+            1 | 2 => {
+                let length = self.rng.usize(3..12);
+                sequence(
+                    (0..length).map(|_| statements::arithmetic(&mut self.rng, modulus)).collect(),
+                )
+            }
             0..=10 => statements::on_residues(&mut self.rng, modulus),
             11..=15 => statements::on_integers(&mut self.rng),
             _ => statements::on_smalls(&mut self.rng),
@@ -93,7 +99,12 @@ impl Writer {
 }
 
 /// Declares every register, and gives each a value.
-fn opening(rng: &mut Rng, core: &Core, state: &mut State) -> Result<String, std::fmt::Error> {
+fn opening(
+    rng: &mut Rng,
+    core: &Core,
+    has_constants: bool,
+    state: &mut State,
+) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     let random = |rng: &mut Rng| {
         let bits = numbers::length(rng, core.digit_bits, core.max_bits);
@@ -117,15 +128,21 @@ fn opening(rng: &mut Rng, core: &Core, state: &mut State) -> Result<String, std:
         *small = numbers::small(rng);
         writeln!(text, ".small s{i}\nmov s{i}, {small}")?;
     }
-    for m in 0..1 + usize::from(rng.u8(..4) == 0) {
+    for m in 0..1 + usize::from(rng.u8(..3) == 0) {
         let modulus = random(rng) | BigUint::from(1u8);
         writeln!(
             text,
             ".input n{m}\n.modulus m{m}\n.residue x{m}_0, x{m}_1, x{m}_2, t{m}[3], mod=m{m}"
         )?;
+        // The first modulus may be made even, which only the core can find.
+        let source = if has_constants || (m > 0 && rng.bool()) {
+            format!("{modulus:#x}")
+        } else {
+            format!("n{m}")
+        };
         writeln!(
             text,
-            "setmod m{m}, n{m}\nenter x{m}_0, u{VARIABLES}\nenter x{m}_1, u{}",
+            "setmod m{m}, {source}\nenter x{m}_0, u{VARIABLES}\nenter x{m}_1, u{}",
             VARIABLES + 1
         )?;
         writeln!(text, "sub x{m}_2, x{m}_0, x{m}_1")?;
@@ -165,9 +182,10 @@ fn closing(state: &State) -> (String, Vec<BigUint>) {
 
 pub fn random(core: &Core, seed: u64) -> Sample {
     let (mut rng, mut state) = (Rng::with_seed(seed), State::default());
-    let mut source = opening(&mut rng, core, &mut state).unwrap();
+    let has_constants = rng.bool();
+    let mut source = opening(&mut rng, core, has_constants, &mut state).unwrap();
     let mut inputs = [&state.integers[VARIABLES..], &state.moduli[..]].concat();
-    if rng.u8(..100) == 0 {
+    if !has_constants && rng.u8(..50) == 0 {
         inputs[INPUTS] -= 1u32;
         state.error = Some(if inputs[INPUTS].is_zero() { "zero-modulus" } else { "even-modulus" });
     }

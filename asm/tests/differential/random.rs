@@ -1,10 +1,15 @@
 //! Random programs on cores of random shapes.
 
-use super::{compare, programs, shapes};
-use anyhow::Result;
+use super::programs::{self, Sample};
+use super::{compare, found, job, shapes};
+use anyhow::{Context, Result};
 use limber_asm::internals::isa;
-use limber_asm::internals::{DoesNotFit, Model, Observer, Options, assemble_text, rtl};
-use std::collections::BTreeMap;
+use limber_asm::internals::{
+    Assembly, Core, DoesNotFit, Inspector, Model, Observer, Options, Outcome, Runner, Views,
+    assemble_text, rtl,
+};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::sink;
 
 /// How often each word of a program has run.
 struct Fetches(Vec<u64>);
@@ -22,22 +27,25 @@ struct Tally {
     endings: BTreeMap<String, u64>,
 }
 
+/// None if it does not fit.
+fn assembled(sample: &Sample, core: &Core, no_optimise: bool) -> Option<Assembly> {
+    let options = Options { no_optimise, ..Options::default() };
+    match assemble_text("sample", sample.source.clone(), core, &options) {
+        Err(error) if error.is::<DoesNotFit>() => None,
+        assembled => Some(assembled.unwrap_or_else(|error| panic!("{error}\n{}", sample.source))),
+    }
+}
+
 fn run_shape(shape: usize, count: u64, tally: &mut Tally) {
     let (core, keys) = shapes::random(shape);
     let mut rtl = rtl::start(&core).unwrap();
-    let options = Options::default();
     let mut seeds = (shape as u64) << 32..;
     let mut done = 0;
     while done < count {
         let seed = seeds.next().unwrap();
         let sample = programs::random(&core, seed);
-        let linked = match assemble_text("sample", sample.source.clone(), &core, &options) {
-            Err(error) if error.is::<DoesNotFit>() => continue,
-            assembled => {
-                assembled.unwrap_or_else(|error| panic!("{error}\n{}", sample.source)).linked
-            }
-        };
-        let image = &linked.image;
+        let Some(assembly) = assembled(&sample, &core, false) else { continue };
+        let image = &assembly.linked.image;
         rtl.load(&image.to_bytes()).unwrap();
         let (mut model, mut fetches) =
             (Model::new(&core, image).unwrap(), Fetches(vec![0; image.program.len()]));
@@ -71,6 +79,57 @@ fn run(shapes: usize, programs: u64) {
     assert!(tally.endings["outputs"] > programs * 3 / 4 && tally.endings.len() > 2);
 }
 
+/// The inspector also checks every size that the optimiser has counted on.
+fn compare_optimiser(programs: u64) {
+    let (mut routines, mut cycles) = (BTreeSet::new(), [0; 2]);
+    for seed in 0..programs {
+        let (core, keys) = shapes::random(seed as usize % shapes::KINDS.len());
+        let sample = programs::random(&core, seed);
+        for no_optimise in [false, true] {
+            let Some(assembly) = assembled(&sample, &core, no_optimise) else { break };
+            let (image, program) = (&assembly.linked.image, assembly.program.as_ref().unwrap());
+            let mut inspector =
+                Inspector::new(&core, &assembly, program, Views::default(), Box::new(sink()))
+                    .unwrap();
+            let context = || {
+                format!("{}\nseed {seed} on {keys}, with no_optimise {no_optimise}", sample.source)
+            };
+            let outcome = inspector
+                .run(&job(image, &sample.inputs), &mut |_| {})
+                .with_context(context)
+                .unwrap();
+            assert_eq!(found(image, &outcome), sample.expected, "{}", context());
+            if let Outcome::Done { timing, .. } = outcome {
+                cycles[usize::from(no_optimise)] += timing.cycles;
+            }
+            routines.extend(
+                assembly
+                    .linked
+                    .routines
+                    .iter()
+                    .map(|(_, name)| name.clone())
+                    .filter(|_| core.control == Core::default().control),
+            );
+        }
+    }
+    println!("cycles with and without the optimiser: {cycles:?}");
+    assert!(cycles[0] < cycles[1]);
+    for used in ["lazy_sum", "near_difference", "far_difference.passes_3_1", "product.passes_2_0"] {
+        assert!(routines.contains(used), "no program ran `{used}`");
+    }
+}
+
+#[test]
+fn the_optimiser_changes_no_result() {
+    compare_optimiser(400);
+}
+
+#[test]
+#[ignore = "takes some minutes"]
+fn the_optimiser_changes_none_of_many_results() {
+    compare_optimiser(20_000);
+}
+
 #[test]
 #[ignore = "needs Verilator"]
 fn some_agree_on_rtl() {
@@ -80,5 +139,5 @@ fn some_agree_on_rtl() {
 #[test]
 #[ignore = "takes about half an hour"]
 fn many_agree() {
-    run(12, 100_000);
+    run(shapes::KINDS.len(), 100_000);
 }

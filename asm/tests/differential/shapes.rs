@@ -4,8 +4,8 @@ use fastrand::Rng;
 use limber_asm::internals::Core;
 
 /// The quick run takes the first three.
-const KINDS: [&str; 12] = [
-    "quotient=pipelined delay=1 stages=?",
+pub const KINDS: [&str; 16] = [
+    "quotient=pipelined delay=1 stages=1? sum_unit=true short_stages=10 logic_multipliers=3",
     "quotient=direct stages=? vault=false",
     "quotient=pipelined delay=0 read_ports=1",
     "quotient=pipelined delay=1 stages=? primitives=ecp5",
@@ -17,6 +17,10 @@ const KINDS: [&str; 12] = [
     "engine=csd longest_shift=?",
     "quotient=direct stages=?",
     "quotient=pipelined delay=1 stages=? vault=false",
+    "quotient=pipelined delay=1 stages=? sum_unit=true",
+    "quotient=pipelined delay=0 stages=1? sum_unit=true short_stages=11 control=hardwired",
+    "quotient=pipelined delay=0 multiplier=karatsuba deep_stages=true sum_unit=true",
+    "quotient=pipelined delay=1 stages=2? sum_unit=true short_stages=19 logic_multipliers=9 primitives=ecp5",
 ];
 
 pub fn core(keys: &str) -> Option<Core> {
@@ -28,7 +32,8 @@ pub fn core(keys: &str) -> Option<Core> {
 pub fn random(number: usize) -> (Core, String) {
     let mut rng = Rng::with_seed(number as u64);
     loop {
-        let digit_bits = if rng.u8(..3) == 0 { rng.u32(19..=64) } else { rng.u32(6..=18) };
+        let is_wide = rng.u8(..3) == 0 && !KINDS[number].contains("logic_multipliers");
+        let digit_bits = if is_wide { rng.u32(19..=64) } else { rng.u32(6..=18) };
         let kind = KINDS[number].replace('?', &rng.u32(2..=7).to_string());
         let keys = format!(
             "{kind} digit_bits={digit_bits} max_bits=256 memory_digits=2048 modulus_digits=512"

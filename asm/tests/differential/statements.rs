@@ -177,6 +177,20 @@ pub fn on_residues(rng: &mut Rng, m: usize) -> Statement {
     })
 }
 
+/// On plain registers, so that the optimiser can reorder a run of them.
+pub fn arithmetic(rng: &mut Rng, m: usize) -> Statement {
+    let [d, a, b] = [(); 3].map(|()| rng.usize(..RESIDUES));
+    let name = ["mul", "mul", "add", "sub"][rng.usize(..4)];
+    statement(format!("{name} x{m}_{d}, x{m}_{a}, x{m}_{b}"), move |state| {
+        let (values, modulus) = (&mut state.residues[m], &state.moduli[m]);
+        values[d] = match name {
+            "mul" => &values[a] * &values[b],
+            "add" => &values[a] + &values[b],
+            _ => &values[a] + modulus - &values[b],
+        } % modulus;
+    })
+}
+
 pub fn on_integers(rng: &mut Rng) -> Statement {
     let [(a, x), (b, y)] = [(); 2].map(|()| integer(rng));
     let (d, s) = (rng.usize(..VARIABLES), rng.usize(..SMALLS));

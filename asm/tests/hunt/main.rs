@@ -12,12 +12,13 @@ use limber_asm::Rejection;
 use limber_asm::internals::{Core, DoesNotFit, Options, assemble_text, rtl};
 use std::collections::BTreeMap;
 
-/// A direct quotient, both pipelined ones, and an engine that holds its operands whole.
-const SHAPES: [&str; 4] = [
+/// A direct quotient, both pipelined ones, an engine that holds its operands whole, and a sum unit.
+const SHAPES: [&str; 5] = [
     "quotient=direct digit_bits=16",
     "quotient=pipelined delay=1 stages=3 digit_bits=17",
     "quotient=pipelined delay=0 read_ports=1 digit_bits=13",
     "engine=systolic digit_bits=16",
+    "quotient=pipelined delay=1 stages=12 digit_bits=9 sum_unit=true short_stages=10",
 ];
 
 /// What a program must be seen to have among the accepted ones, so that the hunt cannot go blind.

@@ -68,7 +68,7 @@ impl Writer<'_> {
     pub fn set_modulus(&mut self, m: usize) -> String {
         let value = match self.rng.u8(..8) {
             0 => self.variable(m),
-            1 => "1000003".into(),
+            1 | 2 => "1000003".into(),
             _ => [self.pick(&["p", "n"]), "n"][self.side(m)].into(),
         };
         let mut lines =
@@ -97,6 +97,12 @@ impl Writer<'_> {
             11 => self.set_modulus(m),
             _ => format!("leave {}, {a}", self.variable(m)),
         }
+    }
+
+    /// On plain registers, so that the optimiser can reorder a run of them.
+    fn arithmetic(&mut self, m: usize) -> String {
+        let [d, a, b] = [(); 3].map(|()| self.register(m));
+        format!("{} {d}, {a}, {b}", self.pick(&["mul", "add", "sub"]))
     }
 
     fn on_integers(&mut self, side: usize) -> String {
@@ -180,6 +186,7 @@ impl Writer<'_> {
                 format!("reveal {name}, \"a test\"")
             }
             10 if !self.in_procedure && self.rng.bool() => "repoint".into(),
+            19 => (0..4).map(|_| self.arithmetic(side)).collect::<Vec<_>>().join("\n"),
             11..=14 => self.on_integers(side),
             15..=18 => self.on_smalls(side),
             _ => self.on_residues(side),

@@ -31,8 +31,12 @@ class LimberSoC(SoCCore):
             # Makes LiteX write an .init file, which `limber` replaces with the firmware.
             words = settings.soc["integrated_main_ram_size"] // 4
             changes["integrated_main_ram_init"] = [0] * (words - 1)
+            if not settings.has_bios:
+                changes["cpu_reset_address"] = self.mem_map["main_ram"]
         super().__init__(platform, **settings.soc | changes | {"clk_freq": settings.sys_hz})
-        if not settings.board.boots_from_flash:
+        if not settings.has_bios:
+            self.cpu.use_rom = False
+        else:
             self.add_constant("ROM_BOOT_ADDRESS", self.mem_map["main_ram"])
             self.add_config("BIOS_NO_DELAYS")
             self.add_config("BIOS_NO_BUILD_TIME")
@@ -47,4 +51,3 @@ class LimberSoC(SoCCore):
 
         self.flash = FlashReader(self.platform.request("spiflash"))
         self.bus.add_slave("flash", self.flash.bus, SoCRegion(FLASH_ORIGIN, FLASH_BYTES, mode="rx"))
-        self.cpu.use_rom = False

@@ -26,6 +26,11 @@ class Settings:
         return self.sys_hz == self.core_hz
 
     @property
+    def has_bios(self) -> bool:
+        """Without one, the CPU starts in the firmware."""
+        return bool(self.soc["integrated_rom_size"]) and not self.board.boots_from_flash
+
+    @property
     def clocks_mhz(self) -> dict[str, float]:
         return {"sys": self.sys_hz / 1e6} | ({} if self.one_clock else {"core": self.core_hz / 1e6})
 

@@ -3,6 +3,7 @@
 mod analyses;
 mod growth;
 mod linker;
+mod optimiser;
 mod parser;
 
 use super::passes::assemble_file;

@@ -1,5 +1,6 @@
 //! `limber asm`, `limber disasm` and `limber check`.
 
+use crate::assembler::Optimisation;
 use crate::cli::arguments::{Asm, Disasm, Format, ProgramArgs, Rom};
 use crate::emit::disassembly::disassemble;
 use crate::emit::{c_header, listing};
@@ -73,6 +74,17 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
         image.modulus_digits,
         core.modulus_digits
     )?;
+    match assembly.optimisation {
+        _ if args.no_optimise || assembly.program.is_none() => {}
+        Optimisation::Full => {}
+        Optimisation::Unqueued => {
+            writeln!(out, "it fits only without the queue, so its sums wait for its products")?
+        }
+        Optimisation::Off => writeln!(
+            out,
+            "it is not optimised, as it would not fit or its own rows need the source's order"
+        )?,
+    }
     for entry in &image.description.entries {
         let secrets: Vec<&str> = entry
             .inputs

@@ -66,12 +66,13 @@ pub fn boot(args: &Boot) -> Result<()> {
         core = core.with_ecp5_cells(board.is_ecp5());
     }
     let firmware = firmware(args, board, &core)?;
+    let flags = board.litex_flags(&core, &args.litex);
 
     if args.sim || !board.is_real() {
         if args.load || args.placing.json {
             return Err(wrong_call("--load and --json go with a bitstream, not a simulation"));
         }
-        let simulation = soc::simulation(&Soc::simulated(board, &args.litex)?, &core, &firmware)?;
+        let simulation = soc::simulation(&Soc::simulated(board, &flags)?, &core, &firmware)?;
         let attended = args.console || !args.firmware.is_empty();
         return if attended { boot::console(simulation) } else { boot::watch(simulation) };
     }
@@ -80,7 +81,7 @@ pub fn boot(args: &Boot) -> Result<()> {
     }
 
     let loader = args.load.then(|| Loader::for_board(board)).transpose()?;
-    let soc = Soc::real(board, &args.litex)?;
+    let soc = Soc::real(board, &flags)?;
     let report =
         fpga::search_seeds(args.placing.seed, |seed| soc::bitstream(&soc, &core, &firmware, seed))?;
     print(&report, &args.placing)?;

@@ -76,13 +76,13 @@ pub struct Core {
     pub primitives: Primitives,
     // The later keys are left out at their defaults, so that earlier releases read such a core.
     #[serde(skip_serializing_if = "is_default")]
-    deep_stages: bool,
+    pub deep_stages: bool,
     #[serde(skip_serializing_if = "is_default")]
-    logic_multipliers: u32,
+    pub logic_multipliers: u32,
     #[serde(skip_serializing_if = "is_default")]
-    sum_unit: bool,
+    pub sum_unit: bool,
     #[serde(skip_serializing_if = "is_default")]
-    short_stages: u32,
+    pub short_stages: u32,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

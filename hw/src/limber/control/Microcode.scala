@@ -59,8 +59,10 @@ class Microcode(p: CoreParam) extends Component {
   }
 
   val write: Flow[MicrocodeWrite] = io.write.stage()
+
+  // The way from this RAM to the register file's is the core's longest.
   private def program[T <: Data](written: T): T =
-    BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written)
+    BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written, unbanked = true)
 
   // The ECP5's RAMs have spare bits, so there an instruction is decoded as it is loaded.
   io.instruction := (

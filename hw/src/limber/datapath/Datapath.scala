@@ -50,7 +50,9 @@ class Datapath(p: CoreParam) extends Component {
   io.host.digit := digits.a
 
   // The issuer keeps the two units' writes apart, and the host writes only between runs.
-  private val writes = Seq(writer.io.write, linear.io.write, io.host.write)
+  // The way to shared banks is longer, and the host has a cycle to spare.
+  private val hostWrite = if (p.sumUnit) io.host.write.stage() else io.host.write
+  private val writes = Seq(writer.io.write, linear.io.write, hostWrite)
   memory.io.write.valid := writes.map(_.valid).orR
   memory.io.write.payload := MuxOH.or(writes.map(_.valid).asBits, writes.map(_.payload))
 
@@ -63,6 +65,7 @@ class Datapath(p: CoreParam) extends Component {
   for (unit <- sums) {
     unit.io.queue <> issuer.io.sums
     unit.io.memory <> memory.io.second
+    memory.io.productWrite := writer.io.write
   }
 
   val feed = new Area {

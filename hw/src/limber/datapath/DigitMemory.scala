@@ -38,6 +38,9 @@ class DigitMemory(p: CoreParam) extends Component {
     val digits: Digits = out(Digits(p))
     val write: Flow[DigitWrite] = slave(Flow(DigitWrite(p)))
     val second: SecondPorts = p.sumUnit generate slave(SecondPorts(p))
+
+    /** The part of `write` that is a product's. No other runs beside the sum unit's. */
+    val productWrite: Flow[DigitWrite] = p.sumUnit generate slave(Flow(DigitWrite(p)))
   }
 
   val write: Flow[DigitWrite] = io.write.stage()
@@ -52,7 +55,10 @@ class DigitMemory(p: CoreParam) extends Component {
     held.valid := RegNext(arrives || RegNext(arrives, False), False)
     held.to := RegNextWhen(io.second.write.to, arrives)
     held.digit := p.clearedByWipe(RegNextWhen(io.second.write.digit, arrives))
-    Mux(isFor(io.write, odd), io.write, held).stage()
+    val chosen = Flow(DigitWrite(p))
+    chosen.valid := held.valid || isFor(io.write, odd)
+    chosen.payload := Mux(held.valid && !isFor(io.productWrite, odd), held.payload, io.write.payload)
+    chosen.stage()
   }
   val bankWrites: Seq[Flow[DigitWrite]] = if (p.sumUnit) Seq(false, true).map(bankWrite) else Nil
 

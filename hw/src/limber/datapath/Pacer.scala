@@ -24,7 +24,7 @@ trait Passes {
 /** All that the issuer must know of an engine's timing. */
 trait Pacer extends Area {
 
-  /** Whether the running pass is the product's last. It holds from the pass's second cycle. */
+  /** Whether the running pass is the product's last. It holds from the pass's third cycle. */
   def lastPass: Bool
 
   /** A pulse, `notice` cycles before the first in which the engine can take another pass. */
@@ -41,12 +41,12 @@ trait Pacer extends Area {
 }
 
 object Pacer {
-  def apply(p: CoreParam, passes: Passes, next: Row): Pacer =
-    if (p.ring) new RingPacer(p, passes, next) else new WholePacer(passes)
+  def apply(p: CoreParam, passes: Passes): Pacer =
+    if (p.ring) new RingPacer(p, passes) else new WholePacer(passes)
 }
 
 /** A ring takes a digit of X for each stage in a pass, and the sum must come round before the next. */
-class RingPacer(p: CoreParam, passes: Passes, next: Row) extends Pacer {
+class RingPacer(p: CoreParam, passes: Passes) extends Pacer {
   import passes._
   private val shortest = Isa.timing("shortest_row")
 
@@ -57,7 +57,7 @@ class RingPacer(p: CoreParam, passes: Passes, next: Row) extends Pacer {
   /** Iterations from this pass on. Register e holds minus the padding that makes them whole passes. */
   val iterationsLeft: UInt = Reg(p.length)
   when(beginsAgain)(iterationsLeft := iterationsLeft - p.stages)
-  when(free)(iterationsLeft := next.count + p.extraDigits - next.e.value.resize(p.lengthBits))
+  when(RegNext(free))(iterationsLeft := row.count + p.extraDigits - row.e.value.resize(p.lengthBits))
   val lastPass: Bool = RegNext(iterationsLeft <= p.stages)
 
   def nearlyReady(notice: Int): Bool = {

@@ -51,7 +51,7 @@ class RowIssuer(p: CoreParam) extends Component with Passes {
   age := Mux(free || beginsAgain, U(p.readPorts), age + 1)
   def inCycle(cycle: Int): Bool = age === cycle - 1 + p.readPorts
 
-  val pacer: Pacer = Pacer(p, this, next)
+  val pacer: Pacer = Pacer(p, this)
 
   /** A tick for each digit and one for the carry. With one read port, port B has a turn before each. */
   val ticks = new Area {

@@ -7,9 +7,10 @@ import spinal.lib._
 /** A RAM whose data follows two cycles after its address. A word is undefined in the cycle that writes it.
   *
   * A block RAM is slow from clock to output, so each bank is registered before the bank is chosen. Cores with
-  * one read port have no clock to gain by that, and save the flip-flops.
+  * one read port have no clock to gain by that, and save the flip-flops. An `unbanked` RAM on the ECP5 has no bank to
+  * choose: its blocks are deep and narrow instead, which takes an eighth more of them.
   */
-class BlockRam(p: CoreParam, width: Int, words: Int) extends Component {
+class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends Component {
   val io = new Bundle {
     val readAt, writeAt = in(UInt(log2Up(words) bits))
     val write: Bool = in(Bool())
@@ -18,7 +19,10 @@ class BlockRam(p: CoreParam, width: Int, words: Int) extends Component {
   }
 
   private val bankWords =
-    if (p.singlePort && !p.ecp5) words else if (words % (if (p.ecp5) 1024 else 2048) == 0) 2048 else 1024
+    if (p.singlePort && !p.ecp5) words
+    else if (unbanked && p.ecp5 && isPow2(words)) words min Ecp5Ram.mostWords
+    else if (words % (if (p.ecp5) 1024 else 2048) == 0) 2048
+    else 1024
   private val bankBits = log2Up(bankWords min words)
   private def bankOf(address: UInt): UInt = address.dropLow(bankBits).asUInt
 
@@ -38,8 +42,8 @@ class BlockRam(p: CoreParam, width: Int, words: Int) extends Component {
 }
 
 object BlockRam {
-  def apply[T <: Data](p: CoreParam, words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: T): T = {
-    val ram = new BlockRam(p, written.getBitsWidth, words)
+  def apply[T <: Data](p: CoreParam, words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: T, unbanked: Boolean = false): T = {
+    val ram = new BlockRam(p, written.getBitsWidth, words, unbanked)
     ram.io.readAt := readAt.resized
     ram.io.write := write
     ram.io.writeAt := writeAt.resized

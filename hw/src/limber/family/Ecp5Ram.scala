@@ -22,11 +22,12 @@ class Ecp5Ram(width: Int) extends Ecp5Cell("DP16KD") {
 
 object Ecp5Ram {
   val addressPins: Int = 14
+  val mostWords: Int = 8192
 
-  /** Up to 2048 words, in as many blocks side by side as their width needs. */
+  /** Up to `mostWords`, in as many blocks side by side as their width needs. */
   def apply(readAt: UInt, write: Bool, writeAt: UInt, written: Bits): Bits = {
     val addressBits = readAt.getWidth max (if (written.getWidth > 18) 9 else 10)
-    val width = 9 << (11 - addressBits)
+    val width = if (addressBits <= 11) 9 << (11 - addressBits) else 1 << (addressPins - addressBits)
     val spare = addressPins - addressBits
     val byteEnables = if (width > 9) (1 << width / 9) - 1 else 0
 

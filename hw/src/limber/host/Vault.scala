@@ -75,7 +75,7 @@ class Vault(p: CoreParam) extends Component {
   io.wipingAll := wipingAll
 
   val wiper = new Wiper(p)
-  wiper.io.start.valid := wipingAll || (ended && (aborted || port.error.code =/= 0))
+  wiper.io.start.valid := wipingAll || (ended && (aborted || RegNext(port.error.code =/= 0)))
   wiper.io.start.payload := wipingAll
   wiper.io.validSlots := port.validSlots
   wiper.io.kept << port.writing.takeWhen(isKept)

@@ -1,0 +1,87 @@
+use super::*;
+
+/// It has 14 spare bits on `fast`.
+const KNOWN: &str = ".modulus f, bits=256
+.residue p, q, r, t[2], mod=f
+setmod f, (1 << 256) - 189
+enter p, a
+enter q, n
+";
+
+fn on(core: &str, body: &str) -> Assembly {
+    let core = Core::load(core, &[]).unwrap();
+    assemble_with(Sources::new(), &core, &format!("{KNOWN}{body}"))
+        .unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn last(core: &str, body: &str) -> String {
+    routine_names(&on(core, body)).pop().unwrap().into()
+}
+
+#[test]
+fn a_difference_takes_the_least_margin_that_covers_it() {
+    let chain = |length: usize| last("orup", &"sub q, p, q\n".repeat(length));
+    assert_eq!([1, 2, 3].map(chain), ["near_difference", "far_difference", "residue_difference"]);
+}
+
+#[test]
+fn a_sum_keeps_its_second_row_where_it_could_outgrow_the_bound() {
+    for (body, routine) in [
+        ("add r, p, q", "lazy_sum"),
+        (".for i in 0..3\nmul p, p, p\nadd p, p, q\n.end", "lazy_sum"),
+        (".for i in 0..3\nadd p, p, q\n.end", "residue_sum"),
+        ("add z, x, y", "residue_sum"),
+        ("setmod f, n\nenter p, a\nadd r, p, p", "residue_sum"),
+    ] {
+        assert_eq!(last("orup", body), routine, "{body}");
+    }
+}
+
+#[test]
+fn a_large_residue_stays_large_through_swaps_tables_and_calls() {
+    let large = "len s, k\nmov r, q\n.for i in 0..3\nadd r, r, q\n.end\n";
+    for way in ["swap p, r, s", "sel p, s, q, r", "mov t[0], r\nmov t[1], q\nmov p, t[1]"] {
+        assert_eq!(last("orup", &format!("{large}{way}\nadd q, p, p")), "residue_sum", "{way}");
+    }
+    let calls = format!("{large}call twice\nmov p, r\ncall twice\n.proc twice\nadd q, p, p\n.end");
+    assert_eq!(last("orup", &calls), "residue_sum");
+}
+
+#[test]
+fn a_queued_row_passes_only_what_it_does_not_need() {
+    for (body, routine) in [
+        ("mul p, p, p\nmul r, q, q", "product.passes_1_1"),
+        ("mul p, p, p\nmul r, p, q", "product.passes_0_1"),
+        ("add r, p, p\nmul r, r, r", "product.passes_3_0"),
+        ("len s, k\nmul r, q, q\nswap p, r, s\nadd q, p, p", "lazy_sum.passes_0_1"),
+        ("mul r, p, p\nadd r, q, q", "lazy_sum.passes_0_1"),
+        ("mul r, p, p\nadd p, q, q", "lazy_sum.passes_0_1"),
+        ("mul r, p, p\nadd q, q, q", "lazy_sum.passes_1_1"),
+    ] {
+        assert_eq!(last("fast", body), routine, "{body}");
+    }
+}
+
+#[test]
+fn only_queued_rows_need_the_sum_unit() {
+    let needs = |body| on("fast", body).linked.image.needs.features;
+    assert_eq!(
+        [needs("mul x, x, x"), needs("mul p, p, p")],
+        [0, isa::features_field::SUM_UNIT.put(1) as u32]
+    );
+}
+
+#[test]
+fn independent_work_fills_the_wait_for_a_product() {
+    let chains = "mul p, p, p\nmul p, p, p\nmul q, q, q\nmul q, q, q";
+    assert!(routine_names(&on("swift", chains)).ends_with(&["product.passes_1_1"; 3]));
+}
+
+#[test]
+fn a_replaced_routine_or_a_row_that_reads_the_flag_turns_it_off() {
+    let replaced = ".routine residue_copy\nrow b=a, e=shape, repeat=e, d=d, write\n.end";
+    let prying = ".instruction more out residue d, residue a\nrow a=a, carry, e=shape, repeat=e, d=d, write\n.end";
+    for own in [replaced, prying] {
+        assert_eq!(last("fast", &format!("add r, p, q\n{own}")), "residue_sum");
+    }
+}
