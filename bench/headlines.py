@@ -12,6 +12,8 @@ TIMES = {
     "2048-bit exponentiation, constant time": ("fixed-window", 2048),
     "X25519": ("x25519", 256),
     "P-256 scalar multiplication": ("p256", 256),
+    "P-256 signature check": ("ecdsa-p256-verify", 256),
+    "P-384 scalar multiplication": ("p384", 384),
 }
 
 
@@ -23,20 +25,23 @@ def parts() -> dict[str, str]:
 
     def clock(core: str) -> str:
         mhz, routed = figures[core]["mhz"], figures[core]["routed_mhz"].values()
-        return f"{mhz:g} MHz, met by {sum(each >= mhz for each in routed)} of {len(routed)} seeds"
+        return f"{mhz:g} MHz; {sum(each >= mhz for each in routed)} of {len(routed)}"
 
     def time(core: str, program: str, bits: int) -> str:
         ms = milliseconds(figures, core, program, bits)
         return f"{ms:.0f} ms" if ms >= 10 else f"{ms:#.2g} ms"
 
     heads = ["", *(f"`{core}`, on an {figures[core]['device']}" for core in DEVICES)]
-    rows = [["Multipliers and LUT4", *map(size, DEVICES)], ["Clock", *map(clock, DEVICES)]]
+    rows = [
+        ["Multipliers and LUT4", *map(size, DEVICES)],
+        ["Clock; seeds that meet it, of those tried", *map(clock, DEVICES)],
+    ]
     rows += [[name, *(time(core, *run) for core in DEVICES)] for name, run in TIMES.items()]
     on_cpu = min(timing["clocks"] for name, timing in timings.items() if name not in DEVICES)
     return {
         "figures": f"{manual.table(heads, rows)}\n\n"
-        f"That exponentiation is {multiplier_cycles(figures, 'fast', 2048) / 1e6:.0f} M "
-        "multiplier-cycles on `fast`, where schoolbook products need at least "
+        f"That exponentiation is {multiplier_cycles(figures, 'thrifty', 2048) / 1e6:.0f} M "
+        "multiplier-cycles on `thrifty`, where schoolbook products need at least "
         f"{floor(2048) / 1e6:.0f} M.\n"
         f"On a VexRiscv's own clock, `max` does RSA-2048 {on_cpu // timings['max']['clocks']} "
         "times as fast as BearSSL does on that CPU, transfers included."

@@ -31,8 +31,8 @@ def cycles(design: Design, program: str, bits: int, on: str) -> Figures:
     return {key: result[key] for key in ("cycles", "setup_cycles", "cycles_per_product")}
 
 
-def common_cycles(design: Design) -> int:
-    return cycles(design, *COMMON_WORK, "rtl")["cycles"]
+def common_cycles(design: Design, on: str) -> int:
+    return cycles(design, *COMMON_WORK, on)["cycles"]
 
 
 def key_of(row: Row) -> str:
@@ -48,7 +48,7 @@ def measure(design: Design) -> Figures:
         "xc7_parts": xilinx["parts"],
         "ecp5": ecp5["resources"],
         "routed_mhz": ecp5["clocks"]["core"]["routed_mhz"] if routed else None,
-        "common_cycles": common_cycles(design),
+        "common_cycles": common_cycles(design, "rtl"),
     }
 
 
@@ -146,7 +146,9 @@ def counted(on: str) -> Figures:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = pool.map(lambda row: cycles(row.design, row.program, row.bits, on), ROWS)
         return {
-            "tuned": {design.name: {"common_cycles": common_cycles(design)} for design in TUNED},
+            "tuned": {
+                design.name: {"common_cycles": common_cycles(design, on)} for design in TUNED
+            },
             "runs": dict(zip(map(key_of, ROWS), runs, strict=True)),
         }
 
@@ -157,7 +159,7 @@ def main() -> int:
     if parser.parse_args().cycles_only:
         figures = measured("papers") | counted("model")
         for design in DESIGNS:
-            figures["designs"][design.name]["common_cycles"] = common_cycles(design)
+            figures["designs"][design.name]["common_cycles"] = common_cycles(design, "model")
         amend("papers", figures)
     else:
         with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,4 +1,4 @@
-"""Measures `fast` and `max`, and writes docs/performance.{md,svg} and the README's figures.
+"""Measures the tuned presets, and writes docs/performance.{md,svg} and the README's figures.
 
 Cycles come from the RTL that is placed and routed, and clocks and area from nextpnr.
 Exits 1 if a target is missed.
@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -44,7 +45,10 @@ RUNS = [
     ("x25519", 256),
     ("p256", 256),
     ("ecdsa-p256-verify", 256),
+    ("p384", 384),
 ]
+CURVES = {"x25519": 256, "p256": 256, "ecdsa-p256-verify": 256, "p384": 384}
+BAR_WIDTH = 0.21
 PLOTTED_PAPERS = ["Suzuki", "San and At"]
 OTBN_CYCLES = [
     ("RSA-2048 public key", 132_028, "rsa-public", 2048),
@@ -72,15 +76,15 @@ def area(core: str, *changes: str) -> dict[str, int]:
     ]
 
 
-def measure(core: str, socs: list[Figures]) -> Figures:
+def measure(core: str, socs: list[Figures], on: str) -> Figures:
     return {
         "device": f"ECP5-{DEVICES[core]}",
         "multipliers": PRESETS[core]["multipliers"],
         "mhz": socs[0]["clocks"]["core"]["mhz"],
         "routed_mhz": {str(soc["seed"]): soc["clocks"]["core"]["routed_mhz"] for soc in socs},
-        "meets_timing": socs[0]["bitstream"] is not None,
+        "meets_timing": 2 * sum(soc["bitstream"] is not None for soc in socs) > len(socs),
         "alone": area(core),
-        "runs": runs(core, "rtl"),
+        "runs": runs(core, on),
     }
 
 
@@ -130,7 +134,12 @@ def parts(figures: Figures) -> dict[str, str]:
         for run in [run_of(figures, core, program, bits)]
     ]  # fmt: skip
     clocks = [
-        (f"`{core}`", each["device"], shown(each["mhz"]), *each["routed_mhz"].values())
+        (
+            f"`{core}`",
+            each["device"],
+            shown(each["mhz"]),
+            *(each["routed_mhz"].get(str(seed), "") for seed in SEEDS),
+        )
         for core in DEVICES
         for each in [figures[core]]
     ]
@@ -144,7 +153,7 @@ def parts(figures: Figures) -> dict[str, str]:
             *(run_of(figures, core, program, bits)["cycles"] for core in DEVICES),
         )
         if program
-        else (name, "none", theirs, "", "")
+        else (name, "none", theirs, *[""] * len(DEVICES))
         for name, theirs, program, bits in OTBN_CYCLES
     ]
     software = figures["openssl"]
@@ -157,6 +166,7 @@ def parts(figures: Figures) -> dict[str, str]:
         for program, ms in software["ms"].items()
         for bits in [2048 if program.startswith("rsa") else 256]
     ]
+    cores = [f"`{core}`" for core in DEVICES]
     heads = ["Core", "Program", "Bits", "Cycles", "Set-up", "Products", "Cycles each", "ms"]
     return {
         "targets": manual.table(
@@ -167,30 +177,36 @@ def parts(figures: Figures) -> dict[str, str]:
             ["Core", "FPGA", "Runs at", *(f"Seed {s}" for s in SEEDS)], clocks, 2
         ),
         "area": manual.table(["Core", *figures["without_vault"]], areas),
-        "otbn": manual.table(["Operation", "Our program", "OTBN", "`fast`", "`max`"], otbn, 2),
+        "otbn": manual.table(["Operation", "Our program", "OTBN", *cores], otbn, 2),
         "openssl": f"{software['version']} on one core of an {software['processor']}:\n\n"
         + manual.table(
-            ["Operation", "OpenSSL, ms", "`fast`, times that", "`max`, times that"], ratios
+            ["Operation", "OpenSSL, ms", *(f"{core}, times that" for core in cores)], ratios
         ),
     }
 
 
 def plot(figures: Figures) -> Figure:
-    figure = Figure(figsize=(9, 3.6), layout="constrained")
-    work, time = figure.subplots(1, 2)
-    for core in DEVICES:
+    figure = Figure(figsize=(13, 3.8), layout="constrained")
+    work, time, curves = figure.subplots(1, 3)
+    for place, core in enumerate(DEVICES):
         ratios = [multiplier_cycles(figures, core, bits) / floor(bits) for bits in SIZES]
         work.plot(SIZES, ratios, "o-", label=core)
         times = [milliseconds(figures, core, "rsa-crt", bits) for bits in SIZES[1:]]
         time.plot(SIZES[1:], times, "o-", label=f"{core}, {figures[core]['device']}")
-        for bits, ms in zip(SIZES[1:], times, strict=True):
-            time.annotate(shown(ms), (bits, ms), (0, 6), textcoords="offset points", ha="center")
+        times = [milliseconds(figures, core, *run) for run in CURVES.items()]
+        offset = (place - (len(DEVICES) - 1) / 2) * BAR_WIDTH
+        bars = curves.bar([at + offset for at in range(len(CURVES))], times, BAR_WIDTH, label=core)
+        curves.bar_label(bars, fmt="%.2f", fontsize=7, rotation=90, padding=2)
     for paper in PLOTTED_PAPERS:
         ratios = [paper_rows.multiplier_cycles(paper, bits) / floor(bits) for bits in SIZES[:2]]
         work.plot(SIZES[:2], ratios, "s--", label=paper)
-    work.set(title="Exponentiation", ylabel="multiplier-cycles over the floor", ylim=(1, None))
+    work.set(title="Exponentiation", ylabel="multiplier-cycles over the floor", ylim=(0.8, None))
+    work.axhline(1, color="grey", linewidth=1)
     time.set(title="RSA private key, constant time", ylabel="ms")
-    time.margins(0.12)
+    curves.set(title="Curves", ylabel="ms")
+    curves.set_xticks(range(len(CURVES)), [name.removeprefix("ecdsa-") for name in CURVES])
+    curves.margins(y=0.15)
+    curves.legend()
     time.set_ylim(0)
     for axes, sizes in [(work, SIZES), (time, SIZES[1:])]:
         axes.set(xlabel="bits", xticks=sizes)
@@ -218,7 +234,12 @@ def count_cycles_again() -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cycles-only", action="store_true", help=count_cycles_again.__doc__)
-    if parser.parse_args().cycles_only:
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS, choices=SEEDS)
+    parser.add_argument(
+        "--on", choices=["rtl", "model"], default="rtl", help="what counts the cycles"
+    )
+    args = parser.parse_args()
+    if args.cycles_only:
         return count_cycles_again()
     figures = {"openssl": openssl(), "without_vault": area("fast", NO_VAULT)}
 
@@ -228,9 +249,11 @@ def main() -> int:
         )
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        placing = {core: [pool.submit(place, core, seed) for seed in SEEDS] for core in DEVICES}
+        placing = {
+            core: [pool.submit(place, core, seed) for seed in args.seeds] for core in DEVICES
+        }
         socs = ([soc.result() for soc in placing[core]] for core in DEVICES)
-        figures |= zip(DEVICES, pool.map(measure, DEVICES, socs), strict=True)
+        figures |= zip(DEVICES, pool.map(partial(measure, on=args.on), DEVICES, socs), strict=True)
     record("performance", figures, CORES)
     publish(figures)
     print(json.dumps(figures))

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import headlines
-from bench.records import record
-from bench.targets import DEVICES
+from bench.records import measured, record
 from tests.support import manual, reference
 from tests.support.paths import BINARY, DOCS
 from tests.support.running import ECP5_CELLS
 
 PAGE = DOCS / "soc.md"
-CORES = [[f"--core={core}", ECP5_CELLS] for core in DEVICES]
+TIMED = ["fast", "max"]
+CORES = [[f"--core={core}", ECP5_CELLS] for core in TIMED]
 SOURCES = Path(__file__).resolve().parent / "rsa_firmware"
 
 # A one-cycle multiplier, caches for code and data, and one clock for all.
@@ -76,7 +76,7 @@ def parts(figures: dict[str, dict[str, int]]) -> dict[str, str]:
     timings = {name: Timing(**timing) for name, timing in figures.items()}
     best = min(timings[variant].clocks for variant in VARIANTS)
     rows = [[f"BearSSL 0.6, `{name}`", timings[name].clocks, "", ""] for name in VARIANTS]
-    for name in DEVICES:
+    for name in TIMED:
         timing = timings[name]
         rows.append([f"`{name}`", timing.clocks, f"{timing.moving:.1%}", best // timing.clocks])
     heads = ["RSA-2048 with CRT", "Clocks", "Moving the image and numbers", "Times faster"]
@@ -85,10 +85,18 @@ def parts(figures: dict[str, dict[str, int]]) -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bearssl", type=Path, help="the folder that holds inc/ and src/")
+    parser.add_argument(
+        "bearssl",
+        type=Path,
+        nargs="?",
+        help="the folder that holds inc/ and src/; without it, the CPU's figures stay",
+    )
     bearssl = parser.parse_args().bearssl
-    timings = {variant: on_cpu(bearssl, variant) for variant in VARIANTS}
-    timings |= {core: on_core(core) for core in DEVICES}
+    timings = {
+        variant: on_cpu(bearssl, variant) if bearssl else Timing(**measured("speedup")[variant])
+        for variant in VARIANTS
+    }
+    timings |= {core: on_core(core) for core in TIMED}
     figures = {name: vars(timing) for name, timing in timings.items()}
     record("speedup", figures, CORES)
     manual.rewrite(PAGE, parts(figures))

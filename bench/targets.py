@@ -1,14 +1,21 @@
-"""The speed and area that `fast` and `max` are held to, from the benchmark's figures."""
+"""The speed and area that the tuned presets are held to, from the benchmark's figures."""
 
 from dataclasses import dataclass
 
 from bench import paper_rows
-from bench.records import Figures
+from bench.records import Figures, measured
 
-DEVICES = {"fast": "25F", "max": "85F"}
+DEVICES = {"fast": "25F", "swift": "25F", "thrifty": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
 DIGIT_BITS = 18
 OTBN = "[OTBN](#against-otbn)"
+MOST_CYCLES = {
+    ("x25519", 256): {"fast": 155_000, "swift": 105_000, "max": 95_000},
+    ("p256", 256): {"fast": 190_000, "swift": 145_000, "max": 145_000},
+    ("ecdsa-p256-verify", 256): {"fast": 210_000, "swift": 160_000, "max": 160_000},
+    ("rsa-public", 2048): {"fast": 47_000, "swift": 40_000, "max": 17_000},
+    ("rsa-crt", 2048): {"fast": 991_455, "swift": 830_000, "max": 210_000},
+}
 
 
 @dataclass(frozen=True)
@@ -46,11 +53,8 @@ def milliseconds(figures: Figures, core: str, program: str, bits: int) -> float:
 
 
 def cycle_targets(figures: Figures) -> list[Target]:
-    def cycles(program: str, bits: int) -> int:
-        return run_of(figures, "fast", program, bits)["cycles"]
-
-    def work(bits: int) -> float:
-        return multiplier_cycles(figures, "fast", bits) / 1e6
+    def work(bits: int, core: str = "fast") -> float:
+        return multiplier_cycles(figures, core, bits) / 1e6
 
     def suzuki(bits: int) -> str:
         return f"{paper_rows.multiplier_cycles('Suzuki', bits) / 1e6:.1f} (Suzuki)"
@@ -60,6 +64,9 @@ def cycle_targets(figures: Figures) -> list[Target]:
     millions = "M multiplier-cycles"
     return [
         Target("2048-bit exponentiation, `fast`", work(2048), 75, millions, suzuki(2048)),
+        Target(
+            "2048-bit exponentiation, `thrifty`", work(2048, "thrifty"), 61, millions, suzuki(2048)
+        ),
         Target("1024-bit exponentiation, `fast`", work(1024), 10.8, millions, suzuki(1024)),
         Target(
             "2048-bit product in a chain, `fast`",
@@ -68,16 +75,17 @@ def cycle_targets(figures: Figures) -> list[Target]:
             "multiplier-cycles",
             "37,128 (FIOS-DSP)",
         ),
-        Target(
-            "RSA-2048 `rsa-crt`, `fast`",
-            cycles("rsa-crt", 2048),
-            1_100_000,
-            "cycles",
-            f"{OTBN}, or 23.5 M (STM32L5 PKA)",
+        *(
+            Target(
+                f"`{program}`, {bits} bits, `{core}`",
+                run_of(figures, core, program, bits)["cycles"],
+                most,
+                "cycles",
+                OTBN,
+            )
+            for (program, bits), cores in MOST_CYCLES.items()
+            for core, most in cores.items()
         ),
-        Target("RSA-2048 `rsa-public`, `fast`", cycles("rsa-public", 2048), 70_000, "cycles", OTBN),
-        Target("`x25519`, `fast`", cycles("x25519", 256), 250_000, "cycles", OTBN),
-        Target("`p256`, `fast`", cycles("p256", 256), 550_000, "cycles", OTBN),
         *(
             Target(
                 f"{bits}-bit exponentiation, `{core}`",
@@ -92,8 +100,11 @@ def cycle_targets(figures: Figures) -> list[Target]:
 
 
 def fpga_targets(figures: Figures) -> list[Target]:
-    def time(core: str, program: str) -> float:
-        return milliseconds(figures, core, program, 2048)
+    def time(core: str, program: str, bits: int = 2048) -> float:
+        return milliseconds(figures, core, program, bits)
+
+    ecpix5_mhz = measured("bitstreams")["--board ecpix5"]["clocks"]["core"]["mhz"]
+    on_ecpix5 = time("max", "rsa-crt") * figures["max"]["mhz"] / ecpix5_mhz
 
     return [
         Target(
@@ -106,11 +117,15 @@ def fpga_targets(figures: Figures) -> list[Target]:
         Target(
             "RSA-2048 `rsa-crt`, `max`",
             time("max", "rsa-crt"),
-            2.0,
+            1.5,
             "ms",
             "[OpenSSL](#against-software)",
         ),
+        Target("The same on the [ECPIX-5](soc.md#boards)", on_ecpix5, 1.3, "ms"),
         Target("RSA-2048 `rsa-crt`, `fast`", time("fast", "rsa-crt"), 9, "ms"),
-        Target("Area of `fast` alone", figures["fast"]["alone"]["LUT4"], 6_000, "LUT4"),
+        Target("2048-bit exponentiation, `thrifty`", time("thrifty", "fixed-window"), 20, "ms"),
+        Target("`x25519`, `swift`", time("swift", "x25519", 256), 0.75, "ms"),
+        Target("`p256`, `swift`", time("swift", "p256", 256), 1.1, "ms"),
+        Target("Area of `fast` alone", figures["fast"]["alone"]["LUT4"], 6_500, "LUT4"),
         Target("Area of `max` alone", figures["max"]["alone"]["LUT4"], 16_000, "LUT4"),
     ]

@@ -228,6 +228,7 @@ def test_any_words_survive_the_round_trip(limber, tmp_path):
     words[44 : 44 + 4 * program] = noise.randbytes(4 * program)
     for row in range(40, control, 3):
         words[44 + 4 * program + 8 * row + noise.randrange(8)] = noise.randrange(256)
+    words[14] |= 2  # some of that noise needs the sum unit
     image.write_bytes(words + zlib.crc32(words).to_bytes(4, "little"))
     assert round_trip(limber, tmp_path, image) == image.read_bytes()
 
@@ -240,3 +241,48 @@ def test_machine_code_can_be_edited_and_run_but_is_not_vouched_for(limber, sourc
     assert "--core" in limber("run", edited, "a=1", "b=1", "--core=tiny", check=False).stderr
     done = limber("asm", source(text + "ad r8, r8, 1\njmp nowhere\nli r256, 0"), check=False)
     assert "did you mean `add`?" in done.stderr and "3 errors in all" in done.stderr
+
+
+REORDERED = """
+.input a, b, bits=8
+.output r
+.modulus m, value=251
+.residue x, y, t, mod=m
+setmod m, 251
+enter x, a
+enter y, b
+mul t, x, x
+.print t, y
+mul t, t, x
+.print t, y
+mul y, y, y
+.assert y == b * b % 251 && t == a * a * a % 251
+mul y, y, y
+add t, t, y
+leave r, t
+"""
+
+
+def test_probes_see_the_source_s_order_and_a_trace_the_optimiser_s(limber, tmp_path):
+    source = tmp_path / "p.uasm"
+    source.write_text(REORDERED)
+    printed = limber("run", source, "a=2", "b=3", "r=89", "--trace").stdout
+    assert re.findall(r": (t = .*)", printed) == ["t = 4, y = 3", "t = 8, y = 3"]
+    lines = [int(line) for line in re.findall(r"p.uasm:(\d+) +mul", printed)]
+    assert lines != sorted(lines) and sorted(lines) == [9, 11, 13, 15]
+
+
+def test_an_optimised_image_survives_the_round_trip(limber, tmp_path):
+    limber("asm", "x25519", "-o", tmp_path / "x25519.img")
+    assert (
+        round_trip(limber, tmp_path, tmp_path / "x25519.img")
+        == (tmp_path / "x25519.img").read_bytes()
+    )
+
+
+def test_only_an_image_that_is_not_optimised_runs_without_a_sum_unit(limber, tmp_path):
+    image, values = tmp_path / "x25519.img", ["scalar=9", "u=9", "--set=sum_unit=false"]
+    limber("asm", "x25519", "-o", image)
+    assert "optional part" in limber("run", image, *values, check=False).stderr
+    limber("asm", "x25519", "--no-optimise", "-o", image)
+    limber("run", image, *values)

@@ -10,9 +10,10 @@ import pytest
 
 from tests.support.paths import ROOT
 from tests.support.serial_line import booted_line
-from tests.support.tiers import long
 
-# A debug build, with the dependencies that `cargo test` has compiled, keeps this to seconds.
+pytestmark = pytest.mark.long
+
+# Debug builds in one folder share their dependencies.
 CARGO_INSTALL = ["cargo", "install", "--locked", "--debug", "--target-dir", ROOT / "target"]
 CARGO_INSTALL += ["--config", "profile.dev.package.limber-asm.opt-level=0"]
 
@@ -65,7 +66,7 @@ def from_git(checkout, prefix, pip):
     run(pip, "install", "--no-compile", f"git+{checkout.as_uri()}")
 
 
-@pytest.mark.parametrize("install", [from_packages, long(from_git)])
+@pytest.mark.parametrize("install", [from_packages, from_git])
 def test_it_works_with_the_checkout_gone(install, tmp_path):
     checkout, prefix, work = (tmp_path / name for name in ["checkout", "prefix", "work"])
     copy_of_repository(checkout)
@@ -98,7 +99,7 @@ def git_dependency(checkout):
     return f'git = "{checkout.as_uri()}"'
 
 
-@pytest.mark.parametrize("dependency", [packaged_dependency, long(git_dependency)])
+@pytest.mark.parametrize("dependency", [packaged_dependency, git_dependency])
 def test_an_outside_crate_assembles_and_runs_through_the_library(dependency, tmp_path):
     checkout, crate = tmp_path / "checkout", tmp_path / "cube"
     copy_of_repository(checkout)

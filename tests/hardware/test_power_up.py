@@ -1,4 +1,4 @@
-"""The first run after power-up, whatever the registers and memories held, and a reset of one clock."""
+"""The first run after power-up and a reset of one clock, whatever the core held before."""
 
 import json
 
@@ -32,7 +32,11 @@ leave result, t
 RUNS = {
     "a product": ("modmul", {"a": 5, "b": 3, "modulus": 19}, 15),
     "sums": (SUMS, {"a": 9, "b": 5}, ((9 - 5) // 2 + 9 * 5) * 9 * 9),
-    "no modulus": (".input a, b, bits=61\n.output result\nimul result, a, b\n", {"a": 7, "b": 6}, 42),
+    "no modulus": (
+        ".input a, b, bits=61\n.output result\nimul result, a, b\n",
+        {"a": 7, "b": 6},
+        42,
+    ),
 }
 
 
@@ -54,7 +58,10 @@ def check_first_runs(limber, folder, options, commands):
     [
         *long_except(PRESETS, "fast", "tiny"),
         long(f"swift {ECP5_CELLS}"),
-        *(long(f"{core} --set=vault=false") for core in ["fast", "compact", "systolic", "multiplierless"]),
+        *(
+            long(f"{core} --set=vault=false")
+            for core in ["fast", "compact", "systolic", "multiplierless"]
+        ),
     ],
 )
 def test_no_unknown_value_reaches_a_result(limber, tmp_path, core):
@@ -68,4 +75,6 @@ def test_no_unknown_value_reaches_a_result(limber, tmp_path, core):
 def test_a_random_state_changes_nothing(limber, tmp_path, core):
     limber("verilog", "--core", core, "-o", tmp_path)
     command = verilated(tmp_path)
-    check_first_runs(limber, tmp_path, ["--core", core], [[*command, str(seed)] for seed in range(1, 21)])
+    check_first_runs(
+        limber, tmp_path, ["--core", core], [[*command, str(seed)] for seed in range(1, 21)]
+    )

@@ -10,7 +10,9 @@ from tests.support.tiers import long
 ECP5 = ("--set", "primitives=ecp5")
 
 
-@pytest.mark.parametrize("core", ["fast", long("max"), long("karatsuba")])
+@pytest.mark.parametrize(
+    "core", ["fast", long("swift"), long("thrifty"), long("max"), long("karatsuba")]
+)
 def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core):
     limber("verilog", "--core", core, *ECP5, "-o", tmp_path)
     verilog = (tmp_path / "Limber.v").read_text()

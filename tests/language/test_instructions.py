@@ -365,7 +365,7 @@ def test_a_row_can_wait_for_the_whole_product(run):
     )
     halve = "row a=a, m=modulus, m_when=odd, shift=one, e=shape, repeat=e, d=d, write"
     case = {"n": 2**521 - 1}
-    [plain] = run(text, [case])
+    [plain] = run(text, [case], "--no-optimise")
     [patient] = run(f".routine residue_half\n{halve}, wait=done\n.end\n{text}", [case])
     assert patient.outputs == plain.outputs == {"r": 2**520 + 4}
     assert patient.cycles == plain.cycles + 11  # the digits that a plain row overlaps

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.support.running import run_on_both
+from tests.support.tiers import long
 
 REDUCED = "e=shape, repeat=e, d=d, write"
 OWN = f"""
@@ -65,7 +66,7 @@ def source(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("core", ["tiny", "compact", "fast", "systolic"])
+@pytest.mark.parametrize("core", ["tiny", "compact", "fast", long("systolic")])
 def test_own_instructions_give_the_same_on_model_and_rtl(source, core):
     numbers = random.Random(7)
 

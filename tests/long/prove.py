@@ -25,6 +25,7 @@ KINDS = ISA["layouts"]["operand"]["kind"]["values"]
 DIGIT_BITS = 4
 SMALL = f"--core=compact stages=1 digit_bits={DIGIT_BITS} max_bits=8"
 SMALL += " memory_digits=64 modulus_digits=16 program_words=256"
+SUM_UNIT = "quotient=pipelined sum_unit=true modulus_digits=32"
 MODULUS = 0xEF
 
 Defines = dict[str, int]
@@ -75,6 +76,13 @@ PROPERTIES = {
         {"LIMIT": 3, "BUSY_BIT": 1},
         ANY_WIPE + WIPER_SHOWN,
     ),
+    "abort-sums": Property(
+        "abort",
+        f"vault=true {SUM_UNIT}",
+        {"LIMIT": 3, "BUSY_BIT": 0},
+        {"LIMIT": 3, "BUSY_BIT": 1},
+        ANY_WIPE + WIPER_SHOWN,
+    ),
     "wipe": Property("wipe", "vault=true", {"LIMIT": 344}, {"LIMIT": 343}),
     "lock": Property("lock", "vault=true", LOCK_BIT, PRESENT_BIT, ANY_WIPE),
     "fetching": Property("fetching", "vault=false", OUTPUTS, INPUTS, ANY_COUNTS),
@@ -89,6 +97,7 @@ PROPERTIES = {
         "secrets", "vault=true", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
     ),
     "twins": Property("twins", "vault=false", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
+    "twins-sums": Property("twins", f"vault=false {SUM_UNIT}", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
 }
 
 

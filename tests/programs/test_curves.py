@@ -195,9 +195,12 @@ def test_they_fit_the_least_core_that_the_first_release_s_programs_fitted(progra
     )
 
 
-def test_p256_and_its_verifier_meet_their_targets():
-    assert run_seeded("p256", 256).cycles <= 300_000
-    assert all(run_seeded("ecdsa-p256-verify", 256, seed=n).cycles <= 330_000 for n in range(4))
+def test_p256_and_its_verifier_are_quick_without_a_sum_unit_too():
+    core = "--set=sum_unit=false"
+    assert run_seeded("p256", 256, core).cycles <= 300_000
+    assert all(
+        run_seeded("ecdsa-p256-verify", 256, core, seed=n).cycles <= 330_000 for n in range(4)
+    )
 
 
 ED25519 = (2**255 - 19, -121665 * pow(121666, -1, 2**255 - 19))

@@ -8,7 +8,7 @@ from bench import performance
 from bench.records import measured
 from bench.targets import cycle_targets, floor
 from tests.support import reference
-from tests.support.built_in import PROGRAMS
+from tests.support.built_in import PRESETS, PROGRAMS
 from tests.support.running import run_cases, run_seeded
 
 FIGURES = measured("performance")
@@ -54,3 +54,19 @@ def test_fixed_window_is_right_on_both_sides_of_its_wider_window(core):
     ]
     results = run_cases("fixed-window", cases, "--core", core)
     assert [r.outputs for r in results] == [reference.expected("fixed-window", c) for c in cases]
+
+
+@pytest.mark.parametrize(
+    "core",
+    [
+        *(f"--core={core}" for core in PRESETS),
+        "--core=max --set=delay=0",
+        "--core=orup --set=digit_bits=9",
+    ],
+)
+def test_the_optimiser_slows_no_set_up(core):
+    cases = [{"a": 2, "b": 3, "modulus": 2**bits - 1} for bits in (32, 256, 400, 521, 768, 1024)]
+    with_it, without = (
+        run_cases("modmul", cases, *core.split(), *flag) for flag in ([], ["--no-optimise"])
+    )
+    assert all(a.cycles <= 1.05 * b.cycles for a, b in zip(with_it, without, strict=True))

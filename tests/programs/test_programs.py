@@ -18,7 +18,7 @@ from tests.support.built_in import (
 from tests.support.paths import DOCS
 from tests.support.reference import ORDER, P25519, G, P, expected, full, rsa_key, seeded_case
 from tests.support.running import run_cases, run_checked
-from tests.support.tiers import long
+from tests.support.tiers import USUALLY_SIMULATED, long, simulated
 
 
 def edge_cases():
@@ -33,7 +33,13 @@ def edge_cases():
 
 
 @pytest.mark.parametrize(
-    ("program", "core"), [(p, c) for p in EXPONENTIATIONS for c in GENERAL_PRESETS if fits(p, c)]
+    ("program", "core"),
+    [
+        (p, c) if c in USUALLY_SIMULATED else long(p, c)
+        for p in EXPONENTIATIONS
+        for c in GENERAL_PRESETS
+        if fits(p, c)
+    ],
 )
 def test_exponentiation_edges(program, core):
     run_checked(program, edge_cases(), "--core", core)
@@ -63,7 +69,7 @@ def test_bad_moduli_are_refused_by_name_and_the_next_case_runs(on):
     assert results[-1].outputs == {"result": 2}
 
 
-@pytest.mark.parametrize("core", GENERAL_PRESETS)
+@pytest.mark.parametrize("core", simulated(GENERAL_PRESETS))
 def test_set_up_is_right_and_takes_one_time_however_empty_the_declared_size(core):
     moduli = [1, 3, 2**32 + 1, 2**255 + 95, 2**256 + 1, 2**289 - 1]
     cases = [{"a": 2**200 - 1, "b": 3**100, "modulus": modulus} for modulus in moduli]
@@ -88,7 +94,7 @@ def test_miller_rabin():
     run_checked("miller-rabin", cases)
 
 
-@pytest.mark.parametrize("core", GENERAL_PRESETS)
+@pytest.mark.parametrize("core", simulated(GENERAL_PRESETS))
 def test_rsa_crt_takes_any_shape_of_key(core):
     rng = random.Random(2)
     cases = []
@@ -122,7 +128,7 @@ def test_tiny_runs_rsa_at_full_size():
     run_checked("rsa-public", [case, case | {"input": case["n"]}], "--core=tiny")
 
 
-@pytest.mark.parametrize("core", ["fast", "max"])
+@pytest.mark.parametrize("core", ["fast", long("swift"), "max"])
 def test_x25519_on_low_order_and_unreduced_points(core):
     order_eight = 0xB8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0
     low_order = [0, 1, P25519 - 1, P25519, P25519 + 1, order_eight]

@@ -10,10 +10,11 @@ from bench import speedup
 from bench.records import measured
 from tests.support.paths import ROOT
 from tests.support.running import BOARDS
-from tests.support.tiers import long_except
+from tests.support.tiers import long
 
 
-@pytest.mark.parametrize("board", long_except(BOARDS, "--board icebreaker"))
+@pytest.mark.long
+@pytest.mark.parametrize("board", BOARDS)
 def test_a_board_boots_in_simulation(limber, board):
     core = BOARDS[board]
     text = limber("boot", *board.split(), "--sim").stdout
@@ -29,7 +30,9 @@ def test_a_board_boots_in_simulation(limber, board):
     assert int(runs[0][1]) == on_model["cycles"]
 
 
-@pytest.mark.parametrize("options", [[], ["--board", "icebreaker", "--sim"]], ids=["fast", "tiny"])
+@pytest.mark.parametrize(
+    "options", [[], long(["--board", "icebreaker", "--sim"])], ids=["fast", "tiny"]
+)
 def test_secure_boot_starts_only_the_signed_payload(limber, options):
     done = subprocess.run(
         [ROOT / "examples/secure-boot/run", *options], capture_output=True, text=True, input=""
@@ -38,6 +41,12 @@ def test_secure_boot_starts_only_the_signed_payload(limber, options):
     signed, changed = done.stdout.split("== With one byte changed")
     assert "Verified: starting the payload\nHello from the signed payload\n" in signed
     assert "Refused" in changed and "ello from" not in changed
+
+
+@pytest.mark.long
+def test_swift_boots_on_a_25f_without_the_bios(limber):
+    text = limber("boot", "--board=ulx3s", "--core=swift", "--sim").stdout
+    assert "Liftoff!" not in text and text.count("check  ok") == 3
 
 
 @pytest.mark.long

@@ -17,6 +17,7 @@ from tests.support.serial_line import (
     monitor_sources,
     with_buffer,
 )
+from tests.support.tiers import long_except
 
 RELEASED_PROGRAMS = [
     *("binary-ltr", "binary-rtl", "csd", "fixed-window", "ladder", "sliding-window"),
@@ -56,7 +57,7 @@ def outputs_of(source, *options):
 
 def test_the_rtl_runs_8192_words(filled):
     source, outputs = filled("max", 8192)
-    assert outputs_of(source, "--set=program_words=8192", "--on=rtl") == outputs
+    assert outputs_of(source, "--core=max", "--on=rtl") == outputs
 
 
 @pytest.mark.long
@@ -108,7 +109,9 @@ def old_board(limber, tmp_path_factory):
         yield line
 
 
-@pytest.mark.parametrize("program", RELEASED_PROGRAMS)
+@pytest.mark.parametrize(
+    "program", long_except(RELEASED_PROGRAMS, "rsa-crt", "ecdsa-p256-verify", "x25519")
+)
 def test_an_old_board_runs_the_released_programs(old_board, program):
     case = reference.seeded_case(program, 256, 0)
     [result] = run_cases(program, [case], "--core=fast", "--port", old_board.path)

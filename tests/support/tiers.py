@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import pytest
 
+USUALLY_SIMULATED = ["tiny", "compact", "fast", "max", "karatsuba", "compact-hardwired"]
+
 
 def long(*values: object) -> object:
     return pytest.param(*values, marks=pytest.mark.long)
@@ -15,4 +17,4 @@ def long_except(values: Iterable[str], *default: str) -> list[object]:
 
 def simulated(cores: Iterable[str]) -> list[object]:
     """For tests on the RTL. By default, smaller cores stand for the systolic and csd engines."""
-    return long_except(cores, "tiny", "compact", "fast", "max", "karatsuba", "compact-hardwired")
+    return long_except(cores, *USUALLY_SIMULATED)

@@ -17,6 +17,9 @@ use crate::spec::isa::DIRECTORY_WORDS;
 use crate::support::failure::wrong_call;
 use anyhow::{Result, bail};
 
+/// The optimiser makes no line this many times as long, so a program that is further from fitting is refused at once.
+const MOST_GROWTH: u32 = 8;
+
 pub struct Assembly {
     pub sources: Sources,
     pub linked: Linked,
@@ -88,7 +91,7 @@ pub(super) fn assemble_file(
         let (tried, source) = (economy, (file, &statements[..], errors.clone()));
         let assembly = assemble_program(sources.clone(), source, core, options, &mut economy);
         if let Some(fit) = assembly.as_ref().err().and_then(|error| error.downcast_ref()) {
-            economy = after_misfit(economy, fit, best);
+            economy = after_misfit(economy, fit, best, core);
         }
         if economy == tried {
             return assembly;
@@ -97,10 +100,15 @@ pub(super) fn assemble_file(
 }
 
 /// What to try next. Slower tables come last, as a program that the first release took has none.
-fn after_misfit(tried: Economy, fit: &DoesNotFit, best: Optimisation) -> Economy {
+fn after_misfit(tried: Economy, fit: &DoesNotFit, best: Optimisation, core: &Core) -> Economy {
     match tried.optimisation {
-        Optimisation::Full => Economy { optimisation: Optimisation::Unqueued, ..tried },
-        Optimisation::Unqueued => Economy { optimisation: Optimisation::Off, ..tried },
+        _ if fit.resource == Resource::ProgramWords && fit.needs > MOST_GROWTH * fit.has => tried,
+        Optimisation::Full if core.has_sum_unit() => {
+            Economy { optimisation: Optimisation::Unqueued, ..tried }
+        }
+        Optimisation::Full | Optimisation::Unqueued => {
+            Economy { optimisation: Optimisation::Off, ..tried }
+        }
         Optimisation::Off if fit.resource == Resource::Registers && !tried.tables_as_arrays => {
             Economy { tables_as_arrays: true, optimisation: best, ..tried }
         }
@@ -116,10 +124,19 @@ fn assemble_program(
     options: &Options,
     economy: &mut Economy,
 ) -> Result<Assembly> {
-    let Expansion { program, mut errors, mut warnings, unused_defines, slots_ran_out } =
-        expand(&mut sources, (file, statements), errors, core, (&options.defines, *economy))
-            .map_err(|error| rejection::of(vec![error], &sources))?;
+    let Expansion {
+        program,
+        mut errors,
+        mut warnings,
+        unused_defines,
+        slots_ran_out,
+        may_fit_unoptimised,
+    } = expand(&mut sources, (file, statements), errors, core, (&options.defines, *economy))
+        .map_err(|error| rejection::of(vec![error], &sources))?;
     economy.slots_by_entry |= slots_ran_out;
+    if may_fit_unoptimised {
+        economy.optimisation = Optimisation::Off;
+    }
     let Some(mut program) = program else { return Err(rejection::of(errors, &sources)) };
     if economy.optimisation != Optimisation::Off && !optimise::is_possible(&program) {
         economy.optimisation = Optimisation::Off;
@@ -143,14 +160,14 @@ fn assemble_program(
         return Err(rejection::of(errors, &sources));
     }
     warnings.extend(possible_errors.into_iter().chain(exposure::check(&graph)));
-    let linked = match economy.optimisation {
-        Optimisation::Off => link(&graph, &secrets.readers, core, &sources)?,
-        optimisation => {
-            let refusal = |error| rejection::of(vec![error], &sources);
-            optimise::optimise(&mut program, core, optimisation).map_err(refusal)?;
-            let graph = Graph::of(&program).map_err(refusal)?;
-            link(&graph, &secrets::check(&graph).readers, core, &sources)?
-        }
+    let linked = if economy.optimisation != Optimisation::Off && optimise::has_work(&program, core)
+    {
+        let refusal = |error| rejection::of(vec![error], &sources);
+        optimise::optimise(&mut program, core, economy.optimisation).map_err(refusal)?;
+        let graph = Graph::of(&program).map_err(refusal)?;
+        link(&graph, &secrets::check(&graph).readers, core, &sources)?
+    } else {
+        link(&graph, &secrets.readers, core, &sources)?
     };
     warnings.extend(link::size_warnings(&program, &linked.image.description));
     let warnings = rejection::in_order(warnings, &sources);

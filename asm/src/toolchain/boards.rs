@@ -77,9 +77,15 @@ impl Board {
 
     /// LiteX's flags for a core on this board. The user's come last, and so win.
     pub fn litex_flags(&self, core: &Core, given: &[String]) -> Vec<String> {
-        let needs_bios_ram = self.device == "25f" && core.program_words > WORDS_BESIDE_BIOS;
-        let no_bios = needs_bios_ram.then(|| "--integrated-rom-size=0".into());
-        no_bios.into_iter().chain(given.iter().cloned()).collect()
+        let is_small = self.device == "25f";
+        let defaults = [
+            (core.program_words > WORDS_BESIDE_BIOS, "--integrated-rom-size=0"),
+            // These fill more of the chip than `fast`, whose clock the board has, and so route slower.
+            (core.has_deep_stages(), "--core-clk-freq=130e6"),
+            (core.multipliers_in_logic() > 0, "--core-clk-freq=125e6"),
+        ];
+        let applying = defaults.into_iter().filter(|(applies, _)| is_small && *applies);
+        applying.map(|(_, flag)| flag.into()).chain(given.iter().cloned()).collect()
     }
 
     /// Its name in `litex_limber.targets`.

@@ -152,6 +152,8 @@ pub struct Expansion {
     /// Those that the program has no constant for.
     pub unused_defines: Vec<String>,
     pub slots_ran_out: bool,
+    /// It was cut short, and the set-up of constant moduli may be what passed a limit.
+    pub may_fit_unoptimised: bool,
 }
 
 /// Expands the statements of `file`, in which the parser found `errors`.
@@ -168,6 +170,8 @@ pub fn expand(
     let env = Environment { scope: expander.scopes.open(None), trusted: false, ..machine };
     let failure = expander.whole_program(statements, &env).err();
     let Expander { program, mut errors, warnings, defines, operands, .. } = expander;
+    let may_fit_unoptimised =
+        failure.is_some() && program.steps().any(|step| step.known_modulus.is_some());
     let program = failure.is_none().then_some(program);
     errors.extend(failure.filter(|failure| !failure.silent));
     let unused = defines.iter().filter(|(_, (_, used))| !used).map(|(name, _)| name.to_string());
@@ -177,6 +181,7 @@ pub fn expand(
         warnings,
         unused_defines: unused.collect(),
         slots_ran_out: operands.ran_out,
+        may_fit_unoptimised,
     })
 }
 

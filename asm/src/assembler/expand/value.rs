@@ -126,6 +126,7 @@ impl Expander<'_> {
             "core.program_words" => core.program_words,
             "core.extra_digits" => core.quotient().extra_digits,
             "core.engine_digits" if env.trusted => core.engine_digits(),
+            "core.ring_cycles" if env.trusted => core.ring_cycles(),
             "core.optimises" if env.trusted => self.optimises().into(),
             _ => return None,
         })

@@ -16,6 +16,9 @@ use std::collections::HashMap;
 /// Longer runs are cut, since the search takes time as the cube of this.
 const LONGEST_BLOCK: usize = 28;
 
+/// Moves tried, times the lines that each has to time. A long program gets a shallower search, and assembles as quickly.
+const SEARCH_WORK: usize = 500_000;
+
 /// A line's step, its `context`, and its routine.
 const LINE_ITEMS: usize = 3;
 
@@ -152,12 +155,12 @@ fn permute(program: &mut Program, start: usize, order: &[usize]) {
     }
 }
 
-fn reorder_block(program: &mut Program, old: &[Line], estimator: &Estimator) {
+fn reorder_block(program: &mut Program, old: &[Line], estimator: &Estimator, moves: usize) {
     let (as_written, residues) = operations(old);
     let (cycles_as_written, _) = estimator.cost(&as_written, residues);
     let new = renamed(old, program.registers.len());
     let (free, residues) = operations(&new);
-    let (cycles, order) = order::quickest(&free, residues, estimator);
+    let (cycles, order) = order::quickest(&free, residues, estimator, moves);
     if cycles < cycles_as_written {
         old.iter().zip(&new).for_each(|(old, new)| rewrite(program, old, new));
         defer_probes(&mut program.probes, (old, &new));
@@ -169,12 +172,15 @@ pub fn reorder(program: &mut Program, core: &Core, queues: bool) {
     let lines: Vec<Line> =
         (0..program.items.len()).filter_map(|item| Line::at(item, program)).collect();
     let runs = lines.chunk_by(|a, b| b.item == a.item + LINE_ITEMS && a.modulus == b.modulus);
-    for block in runs.flat_map(|run| run.chunks(LONGEST_BLOCK)).filter(|block| block.len() > 2) {
+    let blocks: Vec<&[Line]> =
+        runs.flat_map(|run| run.chunks(LONGEST_BLOCK)).filter(|block| block.len() > 2).collect();
+    let moves = SEARCH_WORK / blocks.iter().map(|block| block.len()).sum::<usize>().max(1);
+    for block in blocks {
         let modulus = block[0].modulus;
         let digits = program
             .known_modulus(modulus)
             .map_or(program.registers[modulus].digits, |known| known.digits);
         let is_queued = queues && queue::is_short(&program.registers[modulus]);
-        reorder_block(program, block, &Estimator::new(core, digits, is_queued));
+        reorder_block(program, block, &Estimator::new(core, digits, is_queued), moves);
     }
 }

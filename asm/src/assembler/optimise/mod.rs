@@ -24,12 +24,13 @@ pub fn is_possible(program: &Program) -> bool {
     program.routines.iter().all(allows)
 }
 
-pub fn optimise(program: &mut Program, core: &Core, optimisation: Optimisation) -> Result<()> {
+/// With more arithmetic than the core has words, a program is refused soon, unless most of it is never run.
+pub fn has_work(program: &Program, core: &Core) -> bool {
     let residue_steps = program.steps().filter(|step| step.arithmetic.is_some()).count();
-    // Such a program is refused soon, unless most of it is never run.
-    if residue_steps > core.program_words as usize {
-        return Ok(());
-    }
+    (1..=core.program_words as usize).contains(&residue_steps)
+}
+
+pub fn optimise(program: &mut Program, core: &Core, optimisation: Optimisation) -> Result<()> {
     let queues = optimisation == Optimisation::Full && core.has_sum_unit();
     bounds::Plan::of(&Graph::of(program)?).apply(program);
     blocks::reorder(program, core, queues);

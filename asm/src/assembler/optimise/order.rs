@@ -57,18 +57,20 @@ impl Search<'_> {
         order
     }
 
-    /// Moves operations for as long as that helps.
-    fn improved(&self, mut order: Vec<usize>) -> (Cost, Vec<usize>) {
+    /// Moves operations for as long as that helps, but tries no more than so many `moves`.
+    fn improved(&self, mut order: Vec<usize>, mut moves: usize) -> (Cost, Vec<usize>) {
         let (mut cost, count) = (self.cost(&order), order.len());
         loop {
             let before = cost;
-            for (from, to) in (0..count).flat_map(|from| (0..count).map(move |to| (from, to))) {
+            let all = (0..count).flat_map(|from| (0..count).map(move |to| (from, to)));
+            for (from, to) in all.take(moves) {
                 let tried = self.moved(&order, from, to);
                 let tried_cost = self.cost(&tried);
                 if tried_cost < cost {
                     (cost, order) = (tried_cost, tried);
                 }
             }
+            moves = moves.saturating_sub(count * count);
             if cost == before {
                 return (cost, order);
             }
@@ -81,11 +83,12 @@ pub fn quickest(
     operations: &[Operation],
     residues: usize,
     estimator: &Estimator,
+    moves: usize,
 ) -> (u64, Vec<usize>) {
     let search = Search { operations, residues, estimator };
     let starts =
         [(0..operations.len()).collect(), search.by_longest_chain(1), search.by_longest_chain(4)];
     let ((cycles, _), order) =
-        starts.map(|start| search.improved(start)).into_iter().min().expect("three");
+        starts.map(|start| search.improved(start, moves)).into_iter().min().expect("three");
     (cycles, order)
 }

@@ -85,3 +85,14 @@ fn a_replaced_routine_or_a_row_that_reads_the_flag_turns_it_off() {
         assert_eq!(last("fast", &format!("add r, p, q\n{own}")), "residue_sum");
     }
 }
+
+#[test]
+fn a_constant_modulus_may_stand_as_deep_in_macros_as_any_other() {
+    let nested = |modulus: &str, depth: u32| {
+        errors(&format!(
+            ".macro deep i\n.if i\ndeep i - 1\n.else\nsetmod m, {modulus}\n.end\n.end\ndeep {depth}"
+        ))
+    };
+    assert!(nested("n", 62).is_empty() && nested("1000003", 62).is_empty());
+    assert!(!nested("1000003", 64).is_empty());
+}

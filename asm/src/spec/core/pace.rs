@@ -17,6 +17,11 @@ impl Core {
         self.short_exit().is_some_and(|stages| digits + self.quotient().extra_digits <= stages)
     }
 
+    /// From entering the ring to leaving it, or 0 for an engine that has none.
+    pub fn ring_cycles(&self) -> u32 {
+        if self.engine == Engine::Serial { self.stages * self.stage_cycles() as u32 } else { 0 }
+    }
+
     /// The iterations of a product of this many digits, with the padding that makes them whole passes.
     pub fn iterations(&self, digits: u32) -> u32 {
         (digits + self.quotient().extra_digits).next_multiple_of(self.stages)
@@ -27,8 +32,8 @@ impl Core {
         let (digits, shared_port) = (u64::from(digits), u64::from(self.read_ports == 1));
         let feed = (digits + 1 + shared_port).max(timing::SHORTEST_ROW);
         let (feeding, latency) = match (self.engine, self.short_exit()) {
-            (Engine::Serial, Some(stages)) if is_short => self.ring_cycles(feed, stages, 1),
-            (Engine::Serial, _) => self.ring_cycles(feed, self.stages, iterations / self.stages),
+            (Engine::Serial, Some(stages)) if is_short => self.ring_pace(feed, stages, 1),
+            (Engine::Serial, _) => self.ring_pace(feed, self.stages, iterations / self.stages),
             (Engine::Systolic, _) => (feed, digits * timing::SYSTOLIC_ROW + timing::SYSTOLIC_EXIT),
             (Engine::Csd, _) => (feed, digits + steps + timing::CSD_EXIT),
         };
@@ -36,7 +41,7 @@ impl Core {
     }
 
     /// How long a ring keeps the issuer, and how long it takes from its first digits to the product's.
-    fn ring_cycles(&self, feed: u64, stages: u32, passes: u32) -> (u64, u64) {
+    fn ring_pace(&self, feed: u64, stages: u32, passes: u32) -> (u64, u64) {
         let (quotient, stages) = (self.quotient(), u64::from(stages));
         let through = stages * self.stage_cycles();
         let pass = feed.max(through + timing::RING_TURN);

@@ -7,8 +7,14 @@ import spinal.core._
   * `entering` is high in the cycle before a row's first digits, and `subtracts` is taken then. `flipsCarry` turns
   * the first carry or borrow on.
   */
-class DigitAdder(left: UInt, right: UInt, subtracts: Bool, entering: Bool, valid: Bool, flipsCarry: Bool = False)
-    extends Area {
+class DigitAdder(
+    left: UInt,
+    right: UInt,
+    subtracts: Bool,
+    entering: Bool,
+    valid: Bool,
+    flipsCarry: Bool = False
+) extends Area {
   val minus: Bool = RegNextWhen(subtracts, entering)
   val carry: Bool = Reg(Bool())
   val total: UInt = (left +^ Mux(minus, ~right, right)) + (carry ^ flipsCarry).asUInt

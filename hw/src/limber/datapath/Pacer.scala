@@ -52,7 +52,9 @@ class RingPacer(p: CoreParam, passes: Passes) extends Pacer {
 
   /** A pulse in the cycle that `cycle` gives for the stages which this product goes through. */
   private def byStages(cycle: Int => Int): Bool =
-    p.shortStages.foldLeft(inCycle(cycle(p.stages)))((long, stages) => Mux(short, inCycle(cycle(stages)), long))
+    p.shortStages.foldLeft(inCycle(cycle(p.stages)))((long, stages) =>
+      Mux(short, inCycle(cycle(stages)), long)
+    )
 
   /** Iterations from this pass on. Register e holds minus the padding that makes them whole passes. */
   val iterationsLeft: UInt = Reg(p.length)

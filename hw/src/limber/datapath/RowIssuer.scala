@@ -100,7 +100,11 @@ class RowIssuer(p: CoreParam) extends Component with Passes {
     (!staged.is("wait", "begun") || products.allBegun) &&
     (!staged.is("wait", "done") || products.allDone) &&
     (!staged.is("wait", "older") || products.olderBegun) &&
-    Mux(staged.is("unit", "engine"), pacer.admits(io.staged, products), !staged.has("write") || products.portFree) &&
+    Mux(
+      staged.is("unit", "engine"),
+      pacer.admits(io.staged, products),
+      !staged.has("write") || products.portFree
+    ) &&
     (!(staged.has("settle") || Bool(p.singlePort)) || linear.quiet)
   }
 

@@ -32,7 +32,10 @@ class SumUnit(p: CoreParam) extends Component {
   private val sumAt = SharedRam.secondReadCycles
   private val reduceAt = sumAt + 1
   private val resultAt = sumAt + 2
-  require(resultAt + DigitMemory.secondWriteCycles == shortest, "a row lasts until its first digit is written")
+  require(
+    resultAt + DigitMemory.secondWriteCycles == shortest,
+    "a row lasts until its first digit is written"
+  )
 
   val free: Bool = RegInit(True)
   val beginsRow: Bool = RegInit(False)

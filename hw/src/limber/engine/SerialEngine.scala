@@ -15,7 +15,9 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
 
   /** From the ring's end, in pairs that share a DSP slice, with a stage of two DSPs between as long as there are any. */
   private val inLogic =
-    (p.stages - 1 to Lookahead.xStages by -1).sortBy(at => (p.stages - 1 - at) % 3 == 2).take(p.logicMultipliers)
+    (p.stages - 1 to Lookahead.xStages by -1)
+      .sortBy(at => (p.stages - 1 - at) % 3 == 2)
+      .take(p.logicMultipliers)
 
   val stages: Seq[Stage] = Seq.tabulate(p.stages) { at =>
     if (p.direct) new DirectStage(p) else new PipelinedStage(p, inLogic.contains(at))
@@ -41,7 +43,8 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
 
     // A delayed quotient's last digit is never used: it is the product's lowest.
     val digit: UInt = if (delayed) Mux(RegNext(link.start), q, link.s) else link.s
-    private val cycles = (count - finishingAt) * p.stageCycles + p.exitCycles - Isa.timing("result_notice") - 1
+    private val cycles =
+      (count - finishingAt) * p.stageCycles + p.exitCycles - Isa.timing("result_notice") - 1
     val soon: Bool = Delay(finishing, cycles, init = False)
   }
   private val exit = new Exit(p.stages, stages.last.from.finishing, p.stages - 1).setName("exit")

@@ -42,7 +42,15 @@ class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends 
 }
 
 object BlockRam {
-  def apply[T <: Data](p: CoreParam, words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: T, unbanked: Boolean = false): T = {
+  def apply[T <: Data](
+      p: CoreParam,
+      words: Int,
+      readAt: UInt,
+      write: Bool,
+      writeAt: UInt,
+      written: T,
+      unbanked: Boolean = false
+  ): T = {
     val ram = new BlockRam(p, written.getBitsWidth, words, unbanked)
     ram.io.readAt := readAt.resized
     ram.io.write := write
