@@ -21,7 +21,7 @@ def parts() -> dict[str, str]:
     figures, timings = measured("performance"), measured("speedup")
 
     def size(core: str) -> str:
-        return f"{figures[core]['multipliers']}; {figures[core]['alone']['LUT4']:,}"
+        return f"{figures[core]['multipliers']}; {figures[core]['in_soc']['LUT4']:,}"
 
     def clock(core: str) -> str:
         mhz, routed = figures[core]["mhz"], figures[core]["routed_mhz"].values()
@@ -33,7 +33,7 @@ def parts() -> dict[str, str]:
 
     heads = ["", *(f"`{core}`, on an {figures[core]['device']}" for core in DEVICES)]
     rows = [
-        ["Multipliers and LUT4", *map(size, DEVICES)],
+        ["Multipliers; LUT4 of the whole SoC", *map(size, DEVICES)],
         ["Clock; seeds that meet it, of those tried", *map(clock, DEVICES)],
     ]
     rows += [[name, *(time(core, *run) for core in DEVICES)] for name, run in TIMES.items()]

@@ -37,6 +37,7 @@ PAGE = DOCS / "performance.md"
 NO_VAULT = "--set=vault=false"
 CORES = [[f"--core={core}", ECP5_CELLS] for core in DEVICES]
 CORES += [["--core=fast", NO_VAULT, ECP5_CELLS]]
+MEASURED_ALONE = ["fast", "max"]
 SEEDS = [1, 2, 3]
 RUNS = [
     *(("fixed-window", bits) for bits in SIZES),
@@ -83,7 +84,8 @@ def measure(core: str, socs: list[Figures], on: str) -> Figures:
         "mhz": socs[0]["clocks"]["core"]["mhz"],
         "routed_mhz": {str(soc["seed"]): soc["clocks"]["core"]["routed_mhz"] for soc in socs},
         "meets_timing": 2 * sum(soc["bitstream"] is not None for soc in socs) > len(socs),
-        "alone": area(core),
+        "alone": area(core) if core in MEASURED_ALONE else None,
+        "in_soc": socs[0]["resources"],
         "runs": runs(core, on),
     }
 
@@ -143,8 +145,9 @@ def parts(figures: Figures) -> dict[str, str]:
         for core in DEVICES
         for each in [figures[core]]
     ]
-    areas = [(f"`{core}`", *figures[core]["alone"].values()) for core in DEVICES]
+    areas = [(f"`{core}`", *figures[core]["alone"].values()) for core in MEASURED_ALONE]
     areas.append(("`fast`, without its vault", *figures["without_vault"].values()))
+    areas += [(f"`{core}`, with its SoC", *figures[core]["in_soc"].values()) for core in DEVICES]
     otbn = [
         (
             name,

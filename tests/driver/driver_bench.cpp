@@ -2,6 +2,9 @@
 #include <verilated_syms.h>
 
 #include <cstring>
+#include <map>
+#include <string>
+#include <vector>
 
 #include "core_bus.h"
 
@@ -31,14 +34,27 @@ extern "C" void bench_reset(limber *core) {
     top.reset = 0;
 }
 
-// Copies the banks of the digit and modulus memories, and counts their digits.
+// Copies the digit and modulus memories in the order of their addresses, and counts their digits.
 extern "C" int bench_digits(uint32_t *digits) {
-    int count = 0;
+    std::map<std::string, std::vector<uint32_t>> rams;
     for (const auto &[name, scope] : *Verilated::scopeNameMap())
         if (scope->varsp() && std::strstr(name, "datapath.memory"))
             for (const auto &[_, bank] : *scope->varsp())
                 for (int i = 0; bank.udims() == 1 && i < bank.elements(1); i++)
-                    digits[count++] = static_cast<const uint32_t *>(bank.datap())[i];
+                    rams[name].push_back(static_cast<const uint32_t *>(bank.datap())[i]);
+
+    // A memory's first RAM has its even digits, the second its odd ones, and a third any that are not shared.
+    int count = 0;
+    for (const auto &[name, even] : rams) {
+        const auto odd = rams.find(name + "_1"), rest = rams.find(name + "_2");
+        if (odd == rams.end()) continue;
+        for (size_t i = 0; i < even.size(); i++) {
+            digits[count++] = even[i];
+            digits[count++] = odd->second[i];
+        }
+        if (rest != rams.end())
+            for (uint32_t digit : rest->second) digits[count++] = digit;
+    }
     return count;
 }
 

@@ -88,7 +88,9 @@ def test_an_image_needs_a_subset_of_the_core_s_features(driver, image):
         return driver.load(with_header(image, isa_version=word))
 
     has = driver.get("features")
-    assert has == 1 << ISA["layouts"]["features"]["readable_routines"]["at"]
+    assert has == sum(
+        1 << ISA["layouts"]["features"][name]["at"] for name in ["readable_routines", "sum_unit"]
+    )
     assert needing(has) == "ok"
     assert needing(has | 0x8000) == needing(0x8000) == "unsupported"
     driver.library.bench_hide_features(driver.core)
@@ -120,9 +122,10 @@ def test_hardwired_routines_can_be_read_back(driver, image, slots):
         return driver.get("routine_data")
 
     _, control = program_and_control(image)
-    words = 2 * ISA["constants"]["control_words"]
-    expected = [0] * DIRECTORY + list(control[DIRECTORY:]) + [0] * (words - len(control))
-    assert [half(2 * at) | half(2 * at + 1) << 32 for at in range(words)] == expected
+    words = ISA["constants"]["control_words"]
+    wired = [half(2 * at) | half(2 * at + 1) << 32 for at in range(2 * words)]
+    assert wired[: len(control)] == [0] * DIRECTORY + list(control[DIRECTORY:])
+    assert not any(wired[words - 1 :])
 
     write_case(driver, slots)
     assert driver.start() == "ok"
@@ -131,8 +134,9 @@ def test_hardwired_routines_can_be_read_back(driver, image, slots):
 
 
 @pytest.mark.parametrize("way", ["load", "load_in_pieces"])
-def test_a_hardwired_core_compares_only_the_routines_that_run(driver, image, slots, way):
-    load = getattr(driver, way)
+def test_a_hardwired_core_compares_only_the_routines_that_run(assemble, driver, slots, way):
+    # Only this image has just the routines whose CRC the core gives.
+    load, image = getattr(driver, way), assemble(*CORE, "--no-optimise")
     program, control = program_and_control(image)
     used = set()
     for word in (word for word in program if field("instruction", "rows", word)):

@@ -5,10 +5,12 @@ import subprocess
 import pytest
 from cocotb.runner import get_results, get_runner
 
+from tests.support.tiers import long
+
 CORE = ["--core=compact", "--set=max_bits=128", "--set=memory_digits=256"]
 
 
-@pytest.mark.parametrize("bus", ["wishbone", "axi4-lite", "axi4"])
+@pytest.mark.parametrize("bus", ["wishbone", long("axi4-lite"), "axi4"])
 def test_a_bus_model_loads_and_runs_a_program(limber, tmp_path, monkeypatch, bus):
     limber("verilog", *CORE, "--bus", bus, "-o", tmp_path)
     limber("asm", "modmul", *CORE, "-o", tmp_path / "modmul.img")

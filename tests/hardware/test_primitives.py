@@ -16,7 +16,7 @@ ECP5 = ("--set", "primitives=ecp5")
 def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core):
     limber("verilog", "--core", core, *ECP5, "-o", tmp_path)
     verilog = (tmp_path / "Limber.v").read_text()
-    assert "MULT18X18D #(" in verilog and "DP16KD #(" in verilog and "ram_style" not in verilog
+    assert "MULT18X18D #(" in verilog and "DP16KD #(" in verilog and '"block"' not in verilog
     assert " * " not in verilog.replace("(* ", "").replace(" *)", "")
 
     numbers = random.Random(1)

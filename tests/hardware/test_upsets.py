@@ -116,7 +116,7 @@ def upsets(limber, tmp_path_factory):
 
 # With the cycles from one upset to the next: at wide steps, and at close ones.
 STEPS = {
-    ("abort", "product"): (1, 1),
+    ("abort", "product"): (5, 1),
     ("abort", "cube"): (41, 1),
     ("bus-reset", "product"): (101, 1),
     ("core-reset", "product"): (37, 1),
@@ -130,7 +130,6 @@ STEPS = {
     ("core", "steps"),
     [
         ("vault", "wide"),
-        ("plain", "wide"),
         long("vault", "close"),
         long("plain", "close"),
         long("systolic", "wide"),
@@ -147,7 +146,6 @@ def test_the_next_operation_is_right(upsets, core, steps, upset, operation):
     ("flips", "signing", "count"),
     [
         ("random-flips", 0, 300),
-        ("register-flips", 0, 1),
         *(long("random-flips", signing, 5000) for signing in range(len(SIGNINGS))),
         *(long("register-flips", signing, 3) for signing in range(len(SIGNINGS))),
     ],

@@ -17,7 +17,6 @@ from tests.support.serial_line import (
     monitor_sources,
     with_buffer,
 )
-from tests.support.tiers import long_except
 
 RELEASED_PROGRAMS = [
     *("binary-ltr", "binary-rtl", "csd", "fixed-window", "ladder", "sliding-window"),
@@ -75,6 +74,7 @@ def cramped(limber, tmp_path_factory):
         yield line
 
 
+@pytest.mark.long
 def test_a_piece_or_its_reply_may_be_spoilt(cramped, filled):
     def spoil_reply(request):
         cramped.spoil("up", 3, b"\x55")
@@ -86,6 +86,7 @@ def test_a_piece_or_its_reply_may_be_spoilt(cramped, filled):
     assert not cramped.on_piece and not cramped.faults
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("when", "before"), [("on_piece", 2), ("on_run", 0)])
 def test_a_board_that_is_reset_gets_every_piece_again(cramped, filled, when, before):
     def reset(request):
@@ -105,19 +106,21 @@ def old_board(limber, tmp_path_factory):
     unused = {"LOAD_BEGIN": "250", "LOAD_PIECE": "251", "LOAD_END": "252"}
     changes = {f"LIMBER_MONITOR_{name}": number for name, number in unused.items()}
     sources = monitor_sources(tmp_path_factory.mktemp("old"), changes | with_buffer(16 << 10))
-    with booted_line("--set=program_words=1024", "--set=sum_unit=false", *sources) as line:
+    with booted_line(
+        "--set=program_words=1024", "--set=sum_unit=false", "--core-clk-freq=1e6", *sources
+    ) as line:
         yield line
 
 
-@pytest.mark.parametrize(
-    "program", long_except(RELEASED_PROGRAMS, "rsa-crt", "ecdsa-p256-verify", "x25519")
-)
+@pytest.mark.long
+@pytest.mark.parametrize("program", RELEASED_PROGRAMS)
 def test_an_old_board_runs_the_released_programs(old_board, program):
     case = reference.seeded_case(program, 256, 0)
     [result] = run_cases(program, [case], "--core=fast", "--port", old_board.path)
     assert result.outputs == reference.expected(program, case)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("core", "words", "error"), [("fast", 1025, "unsupported"), ("max", 4096, "too-long")]
 )

@@ -38,6 +38,7 @@ def test_a_board_gives_the_model_s_results_one_program_after_another(line):
     assert run_cases("ladder", case, "--port", line.path) == run_cases("ladder", case)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("replacement", [b"", b"\x55", b"\xc0"], ids=["lost", "changed", "cut"])
 def test_a_spoilt_byte_in_a_request_or_a_reply_costs_only_a_retry(line, replacement):
     clean = run_cases("modmul", CASES, "--port", line.path)
@@ -58,6 +59,7 @@ def assert_survives(line, upset):
     assert not line.on_run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("printed", [READY, b""], ids=["announced", "silent"])
 @pytest.mark.parametrize("during", [False, True], ids=["between cases", "during a case"])
 def test_a_board_that_is_reset_gets_its_image_again(line, during, printed):
@@ -98,6 +100,7 @@ def test_demonstrations_may_outlast_the_usual_attempts(line, other_image):
     assert_survives(line, demonstrate)
 
 
+@pytest.mark.long
 def test_a_board_that_is_reset_at_every_case_is_given_up(limber, line):
     def announce(request):
         line.print(READY)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +57,17 @@ def run_checked(program: str, cases: list[Numbers], *options: str) -> list[Resul
     return results
 
 
+@cache  # finding an RSA key takes longer than running it on every core
+def solved_case(program: str, bits: int, seed: int) -> tuple[Numbers, Numbers | None]:
+    case = reference.seeded_case(program, bits, seed)
+    return case, reference.expected(program, case)
+
+
 def run_seeded(program: str, bits: int, *options: str, seed: int = 0) -> Result:
     """A typical case, whose result must be right."""
-    case = reference.seeded_case(program, bits, seed)
+    case, expected = solved_case(program, bits, seed)
     [result] = run_cases(program, [case], "--allow-variable-time", *options)
-    assert result.outputs == reference.expected(program, case), (
+    assert result.outputs == expected, (
         program,
         bits,
         options,

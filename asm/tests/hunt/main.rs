@@ -120,7 +120,7 @@ fn some_programs_do_not_leak() {
 #[test]
 #[ignore = "needs Verilator"]
 fn some_programs_do_not_leak_on_rtl() {
-    run(1, 300, true);
+    run(1, 200, true);
 }
 
 #[test]

@@ -32,7 +32,10 @@ impl Core {
         let (digits, shared_port) = (u64::from(digits), u64::from(self.read_ports == 1));
         let feed = (digits + 1 + shared_port).max(timing::SHORTEST_ROW);
         let (feeding, latency) = match (self.engine, self.short_exit()) {
-            (Engine::Serial, Some(stages)) if is_short => self.ring_pace(feed, stages, 1),
+            (Engine::Serial, Some(stages)) if is_short => {
+                let (feeding, latency) = self.ring_pace(feed, stages, 1);
+                (feeding, latency + timing::SHORT_EXIT)
+            }
             (Engine::Serial, _) => self.ring_pace(feed, self.stages, iterations / self.stages),
             (Engine::Systolic, _) => (feed, digits * timing::SYSTOLIC_ROW + timing::SYSTOLIC_EXIT),
             (Engine::Csd, _) => (feed, digits + steps + timing::CSD_EXIT),

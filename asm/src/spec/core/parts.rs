@@ -26,9 +26,10 @@ impl Core {
         (shared(self.memory_digits), shared(self.modulus_digits))
     }
 
-    /// After how many stages the ring has its short exit. One too early for a row's least time is of no use.
+    /// After how many stages the ring has its short exit. One is of no use too early for a row's least
+    /// time, or too late to make up for its own registers.
     pub fn short_exit(&self) -> Option<u32> {
-        let useful = timing::SHORTEST_ROW as u32..self.stages;
+        let useful = timing::SHORTEST_ROW as u32..self.stages.saturating_sub(1);
         Some(self.short_stages).filter(|stages| self.has_sum_unit() && useful.contains(stages))
     }
 

@@ -48,13 +48,17 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
     val soon: Bool = Delay(finishing, cycles, init = False)
   }
   private val exit = new Exit(p.stages, stages.last.from.finishing, p.stages - 1).setName("exit")
-  private val shortExit = p.shortStages.map(new Exit(_, feed.start && feed.short, 0).setName("shortExit"))
+  private val shortExit = p.shortStages.map { count =>
+    val early = new Exit(count, feed.start && feed.short, 0).setName("shortExit")
+    val cycles = Isa.timing("short_exit")
+    (Delay(early.soon, cycles, init = False), Delay(early.digit, cycles))
+  }
 
   val flushed: Bool = if (p.direct) True else Timeout(p.stages * p.stageCycles).state
-  result.soon := RegNext((exit.soon && flushed) || shortExit.fold(False)(_.soon), False)
-  result.digit := RegNext(shortExit.fold(exit.digit) { short =>
-    val chosen = RegInit(False) setWhen (short.soon) clearWhen (exit.soon)
-    Mux(chosen, short.digit, exit.digit)
+  result.soon := RegNext((exit.soon && flushed) || shortExit.fold(False)(_._1), False)
+  result.digit := RegNext(shortExit.fold(exit.digit) { case (soon, digit) =>
+    val chosen = RegInit(False) setWhen (soon) clearWhen (exit.soon)
+    Mux(chosen, digit, exit.digit)
   })
 
   val ring = new Area {
