@@ -82,7 +82,9 @@ def test_images_that_need_another_core_are_unsupported(driver, image, assemble, 
     assert_still_works(driver, slots)
 
 
-def test_an_image_needs_a_subset_of_the_core_s_features(driver, image):
+def test_an_image_needs_a_subset_of_the_core_s_features(driver, assemble):
+    image = assemble(*CORE, "--no-optimise")
+
     def needing(features):
         word = 1 | features << ISA["layouts"]["needs"]["features"]["at"]
         return driver.load(with_header(image, isa_version=word))
