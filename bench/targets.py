@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from bench import paper_rows
-from bench.records import Figures, measured
+from bench.records import Figures
+from litex_limber.targets import BOARDS
 
 DEVICES = {"fast": "25F", "swift": "25F", "thrifty": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
@@ -103,7 +104,7 @@ def fpga_targets(figures: Figures) -> list[Target]:
     def time(core: str, program: str, bits: int = 2048) -> float:
         return milliseconds(figures, core, program, bits)
 
-    ecpix5_mhz = measured("bitstreams")["--board ecpix5"]["clocks"]["core"]["mhz"]
+    ecpix5_mhz = BOARDS["ecpix5-85f"].core_mhz
     on_ecpix5 = time("max", "rsa-crt") * figures["max"]["mhz"] / ecpix5_mhz
 
     return [
