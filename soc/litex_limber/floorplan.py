@@ -11,8 +11,18 @@ from litex_limber.devices import Device
 Slice = tuple[str, str]
 
 
+def tour(rows: list[list[Slice]]) -> list[Slice]:
+    """An order in which each slice is near the one before, and the last near the first if it can be."""
+    if len(rows) != 3:
+        return [each for turn, row in enumerate(rows) for each in (row[::-1] if turn % 2 else row)]
+    # To and fro would end a whole chip away from the memory that the ring starts at. So the tour
+    # goes out and back along the middle row, whose far end then leads from the top to the bottom.
+    top, (*middle, far_end), bottom = rows
+    return middle[::2] + middle[1::2][::-1] + top + [far_end] + bottom[::-1]
+
+
 def snake(device: Device, count: int) -> list[Slice]:
-    """`count` DSP slices, to and fro through the middle of as few rows as will hold them."""
+    """`count` DSP slices, from the middle of as few rows as will hold them."""
     places = [(block, first) for block in device.dsp_columns for first in (0, 4)]
     if count > len(places) * len(device.dsp_rows):
         there = len(places) * len(device.dsp_rows)
@@ -21,11 +31,13 @@ def snake(device: Device, count: int) -> list[Slice]:
     width = math.ceil(count / rows)
     places = places[(len(places) - width) // 2 :][:width]
     slices = [
-        (f"X{block + first}/Y{y}/MULT18_{first}", f"X{block + first + 1}/Y{y}/MULT18_{first + 1}")
-        for turn, y in enumerate(device.dsp_rows[(len(device.dsp_rows) - rows) // 2 :][:rows])
-        for block, first in (reversed(places) if turn % 2 else places)
+        [
+            (f"X{block + at}/Y{y}/MULT18_{at}", f"X{block + at + 1}/Y{y}/MULT18_{at + 1}")
+            for block, at in places
+        ]
+        for y in device.dsp_rows[(len(device.dsp_rows) - rows) // 2 :][:rows]
     ]
-    return slices[:count]
+    return tour(slices)[:count]
 
 
 def pin_multipliers(cells: Mapping[str, Any], device: Device) -> None:

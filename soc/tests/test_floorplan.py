@@ -33,10 +33,12 @@ def test_stages_stand_in_order_in_the_middle_of_the_row():
     assert columns == sorted(set(columns)) and (columns[0], columns[-1]) == (8, 56)
 
 
-def test_a_long_ring_turns_back_at_the_end_of_each_row():
+def test_a_long_ring_ends_near_its_start_and_so_does_its_short_exit():
     places = sites(61, loads_per_stage=1, device="ecp5-85f")
     assert len(set(places)) == 122 and {y for _, y in places} == {10, 34, 58}
-    assert max(abs(a[0] - b[0]) for a, b in itertools.pairwise(places)) <= 8
+    assert max(abs(a[0] - b[0]) for a, b in itertools.pairwise(places)) <= 11
+    assert max(abs(a[1] - b[1]) for a, b in itertools.pairwise(places)) <= 24
+    assert all(abs(places[2 * stages - 1][0] - places[0][0]) <= 11 for stages in (19, 61))
 
 
 def test_multipliers_that_load_at_different_times_share_no_slice():

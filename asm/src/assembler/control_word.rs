@@ -2,7 +2,7 @@
 
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
-use crate::spec::isa::{Field, control_field as field, suits_queue};
+use crate::spec::isa::{Field, control_field as field, is_hash_row, suits_queue};
 
 /// Whether it sets a field that only the queue reads.
 pub fn is_for_queue(word: u64) -> bool {
@@ -20,7 +20,10 @@ pub fn conflict(word: u64) -> Option<&'static str> {
         || field::REPEAT.get(word) == field::REPEAT_E
         || field::SHIFT.get(word) == field::SHIFT_E;
     let writes = field::WRITE.get(word) == 1 || unit == field::UNIT_ENGINE;
-    if [field::B, field::M, field::D, field::E]
+    let of_hash_rows = [field::HASH, field::A, field::B, field::D, field::E, field::END];
+    if is_hash_row(word) && word != of_hash_rows.iter().map(|f| f.put(f.get(word))).sum::<u64>() {
+        Some("a row for the hash unit has only a, b, d and e")
+    } else if [field::B, field::M, field::D, field::E]
         .iter()
         .any(|port| port.get(word) == field::A_LITERAL)
     {

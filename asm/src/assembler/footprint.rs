@@ -2,7 +2,7 @@
 //! this is all that a row can touch.
 
 use crate::spec::core::Core;
-use crate::spec::isa::{Field, control_field as field, is_engine_row, is_linear_row};
+use crate::spec::isa::{Field, control_field as field, is_engine_row, is_hash_row, is_linear_row};
 
 /// What a routine's time follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +36,7 @@ fn is_set(field: Field, row: u64) -> bool {
 }
 
 pub fn loads_quotient(row: u64) -> bool {
-    !is_linear_row(row) && !is_engine_row(row)
+    !is_linear_row(row) && !is_engine_row(row) && !is_hash_row(row)
 }
 
 fn writes(row: u64) -> bool {

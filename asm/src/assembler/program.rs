@@ -186,6 +186,8 @@ pub struct Step {
     pub unknown: bool,
     /// It ends the run with an error.
     pub fails: bool,
+    /// What it writes is a hash of what it reads.
+    pub hashes: bool,
     /// Why it raises an error whenever it runs.
     pub doomed: Option<String>,
     pub arithmetic: Option<Arithmetic>,

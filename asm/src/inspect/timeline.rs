@@ -11,7 +11,8 @@ const MOST_EVENTS: usize = 200_000;
 const SEQUENCER: usize = 0;
 const LINEAR_UNIT: usize = 1;
 const SUM_UNIT: usize = 2;
-const FIRST_LANE: usize = 3;
+const HASH_UNIT: usize = 3;
+const FIRST_LANE: usize = 4;
 
 struct Event {
     track: usize,
@@ -60,7 +61,11 @@ impl<'a> Timeline<'a> {
 
     pub fn row(&mut self, routine: u32, row: &Row, times: &RowTimes) {
         if !row.is_product() {
-            let track = if row.is_sum() { SUM_UNIT } else { LINEAR_UNIT };
+            let track = match (row.is_hash(), row.is_sum()) {
+                (true, _) => HASH_UNIT,
+                (_, true) => SUM_UNIT,
+                _ => LINEAR_UNIT,
+            };
             return self.add(track, (times.issued, times.ends), Some(routine));
         }
         let ends = times.first_digit + u64::from(row.count);
@@ -82,7 +87,7 @@ impl<'a> Timeline<'a> {
             say(format!("The timeline has only the first {MOST_EVENTS} events."));
         }
         let lanes = (1..=self.lanes.len()).map(|lane| format!("engine {lane}"));
-        let tracks = ["sequencer", "linear unit", "sum unit"].map(String::from).into_iter().chain(lanes).enumerate().map(|(track, name)| {
+        let tracks = ["sequencer", "linear unit", "sum unit", "hash unit"].map(String::from).into_iter().chain(lanes).enumerate().map(|(track, name)| {
             json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } })
         });
         let sources = &self.subject.assembly.sources;

@@ -1,5 +1,6 @@
 //! When things happen. Cycle 0 is the first in which the core is busy.
 
+use super::hash::Hash;
 use super::rows::Row;
 use crate::spec::core::{Core, Engine};
 use crate::spec::isa::{constant, control_field as field, timing};
@@ -107,6 +108,13 @@ impl Clock {
     /// `steps` is what the csd engine needs for it.
     pub fn row(&mut self, row: &Row, steps: u64, core: &Core) -> RowTimes {
         self.now = self.now.max(self.left_stager + 1) + timing::STAGE_ROW;
+        if let Some(hash) = Hash::of(row.word) {
+            let issued = self.now.max(self.idle());
+            self.left_stager = issued + hash.cycles();
+            self.linear_quiet = self.left_stager + 1;
+            let ends = self.left_stager;
+            return RowTimes { staged: self.now, issued, ends, first_digit: ends };
+        }
         let unit_free = if row.is_sum() { self.sum_ends } else { self.row_ends };
         // The units act a cycle after a row is cleared.
         let issued = if row.is_queued() {
@@ -158,12 +166,16 @@ impl Clock {
         (self.row_ends, begins)
     }
 
+    /// The first cycle in which no unit has work.
+    fn idle(&self) -> u64 {
+        (self.row_ends + 1).max(self.linear_quiet).max(self.sums_quiet).max(self.newest_ends)
+    }
+
     /// What the core's counters hold, if the current instruction is the run's last.
     pub fn total(&self) -> Timing {
         let sequencer_stops = self.now + timing::SCALAR_WAIT_AT + 1;
-        let units_rest = [self.row_ends + 1, self.linear_quiet, self.sums_quiet, self.newest_ends];
         Timing {
-            cycles: units_rest.into_iter().fold(sequencer_stops, u64::max) + 1,
+            cycles: self.idle().max(sequencer_stops) + 1,
             products: self.counted as u32,
             product_cycles: (self.counted_to - self.counted_from) as u32,
         }

@@ -33,6 +33,10 @@ impl Stream {
 
 impl Hazards {
     pub fn check(&mut self, row: &Row, times: &RowTimes) -> Result<()> {
+        // The hash unit runs alone.
+        if row.is_hash() {
+            return Ok(());
+        }
         let (issued, count) = (times.issued as i64, i64::from(row.count));
         self.writes.retain(|write| write.offset + write.addresses.end > issued);
         self.reads.retain(|read| read.offset + read.addresses.end > issued);

@@ -3,6 +3,7 @@
 
 mod alu;
 mod clock;
+mod hash;
 mod hazards;
 mod judge;
 mod memory;

@@ -1,5 +1,6 @@
 //! What one control word computes, as arithmetic on whole numbers.
 
+use super::hash::Hash;
 use super::memory::{Memory, Register};
 use super::signed_digits;
 use crate::spec::core::{Core, Engine};
@@ -74,6 +75,10 @@ impl Row {
         field::UNIT.get(self.word) == field::UNIT_ENGINE
     }
 
+    pub fn is_hash(&self) -> bool {
+        isa::is_hash_row(self.word)
+    }
+
     pub fn is_queued(&self) -> bool {
         field::QUEUED.get(self.word) == 1
     }
@@ -116,6 +121,9 @@ impl Datapath {
     }
 
     pub fn run(&mut self, row: &Row) -> Result<()> {
+        if let Some(hash) = Hash::of(row.word) {
+            return hash.run(row, &mut self.memory, &self.core);
+        }
         if row.is_queued() {
             self.check_queued(row)?;
         }

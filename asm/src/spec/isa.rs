@@ -139,7 +139,11 @@ pub fn jump_target(word: u32) -> Option<u32> {
 }
 
 pub fn is_linear_row(word: u64) -> bool {
-    control_field::UNIT.get(word) == control_field::UNIT_LINEAR
+    control_field::UNIT.get(word) == control_field::UNIT_LINEAR && !is_hash_row(word)
+}
+
+pub fn is_hash_row(word: u64) -> bool {
+    control_field::HASH.get(word) != control_field::HASH_NONE
 }
 
 pub fn is_engine_row(word: u64) -> bool {

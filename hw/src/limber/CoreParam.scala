@@ -59,7 +59,10 @@ class CoreParam(settings: TomlTable) {
   val controlBits: Int = Isa.controlBits(features)
 
   /** The optional parts, where the core's other keys allow them. */
-  val sumUnit: Boolean = features.testBit(Isa.field("features", "sum_unit").at)
+  private def has(feature: String): Boolean = features.testBit(Isa.field("features", feature).at)
+  val sumUnit: Boolean = has("sum_unit")
+  val hashUnit: Boolean = has("hash_unit")
+  val writtenKeys: Boolean = has("written_keys")
   val shortStages: Option[Int] = Option(derived("short_stages")).filter(_ > 0)
   val logicMultipliers: Int = derived("logic_multipliers")
   val deepStages: Boolean = derived("deep_stages") == 1

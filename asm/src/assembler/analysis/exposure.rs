@@ -1,7 +1,8 @@
 //! Warns of an output from which the host could work a key out, so that locking would not keep it.
 //!
 //! A number is *exposed* if it comes from a key by arithmetic with what the host knows. A key that only
-//! steers residues, as an exponent does, hides in the result, and so does what is mixed with that.
+//! steers residues, as an exponent does, hides in the result, as it does in a hash, and so does what is
+//! mixed with either.
 
 use super::graph::{Graph, Node, Registers};
 use crate::assembler::program::{Flow, Kind, RegisterId, Role};
@@ -32,7 +33,7 @@ pub fn check(graph: &Graph) -> Vec<Diagnostic> {
             exposed[id] && !(writes_residue && registers[id].kind == Kind::Small)
         };
         let mut from_key = node.step.reads.iter().filter(|&&id| keyed[node.index][id]).peekable();
-        let holds = from_key.peek().is_some() && from_key.all(shows);
+        let holds = !node.step.hashes && from_key.peek().is_some() && from_key.all(shows);
         pass_on(graph, node, exposed, holds);
     });
     let ends = graph.nodes.iter().filter(|node| node.step.flow == Flow::Stop);

@@ -170,7 +170,7 @@ impl Expander<'_> {
         {
             *operand = self.as_kind(operand, parameter.kind, modulus, env)?;
             let Some((mut entry, register)) = entry else { continue };
-            if parameter.mode == Mode::InOut {
+            if matches!(parameter.mode, Mode::InOut | Mode::Hashed) {
                 entry = self.with_index_kept(entry, env)?;
             }
             if parameter.mode != Mode::Out {
@@ -317,6 +317,7 @@ impl Expander<'_> {
                 }
                 match parameter.mode {
                     Mode::Renamed => step.renames.push(id),
+                    Mode::Hashed => step.hashes = true,
                     Mode::Bound => step.binds = Some(id),
                     _ => {}
                 }

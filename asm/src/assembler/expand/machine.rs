@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use super::{Environment, Expander};
-use crate::assembler::program::{Action, Guard, Instruction, Item, Operand};
+use crate::assembler::program::{Action, Guard, Instruction, Item, Kind, Operand};
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::image::ErrorName;
@@ -47,7 +47,7 @@ impl Expander<'_> {
     }
 
     /// `$run routine, d, a, b`, `$let d, formula`, `$secrecy d`, `$error code, message`,
-    /// `$reserve modulus, digits`, or a scalar opcode.
+    /// `$reserve modulus, digits`, `$stored d, constant`, or a scalar opcode.
     pub(super) fn machine_line(&mut self, line: &Line, env: &Environment) -> Result<()> {
         let name = &line.name[1..];
         let args = &line.args[usize::from(name == "run")..];
@@ -63,6 +63,14 @@ impl Expander<'_> {
                 let d = self.in_register(d, env)?;
                 self.scalar(op::LI, d, Operand::None, Operand::Secrecy, env);
                 Ok(())
+            }
+            // d points at the constant, which may be longer than any integer.
+            ("stored", [d, Value::Number(number)]) => {
+                let (number, bits) = (number.magnitude().clone(), number.bits() as u32);
+                let name = format!("{bits} constant bits");
+                let stored = Value::Register(self.constant_of(Kind::Integer, name, number, bits, env));
+                let d = self.in_register(d, env)?;
+                self.compute(d, &stored, env)
             }
             ("error", [Value::Text(code), Value::Text(message)]) => {
                 self.name_error(code, message, env)

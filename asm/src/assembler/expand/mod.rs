@@ -460,6 +460,9 @@ impl<'a> Expander<'a> {
         }
         let mut inner = self.inner(&Environment { scope: definition.scope, ..env.clone() });
         for (parameter, value) in parameters.into_iter().zip(values) {
+            if let Value::Module(module) = value {
+                self.statements += self.scopes.names_in(module);
+            }
             self.scopes.define(inner.scope, parameter, value, head.span)?;
         }
         if !env.trusted {

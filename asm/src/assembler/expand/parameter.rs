@@ -27,6 +27,8 @@ pub enum Mode {
     InOut,
     /// Read, written, and maybe exchanged with the other such operand by its name alone.
     Renamed,
+    /// Read, and written with a hash, from which nothing that went in can be worked out.
+    Hashed,
     /// It decides the time.
     Public,
     /// It becomes a modulus.
@@ -39,7 +41,7 @@ pub enum Mode {
 
 impl Mode {
     pub fn writes(self) -> bool {
-        matches!(self, Mode::Out | Mode::InOut | Mode::Renamed)
+        matches!(self, Mode::Out | Mode::InOut | Mode::Renamed | Mode::Hashed)
     }
 }
 

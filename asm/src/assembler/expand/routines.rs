@@ -1,5 +1,6 @@
 //! Assembles routines: a control word for each `row`.
 
+use super::row_rules::HASH_IS_BUILT_IN;
 use super::{Environment, Expander};
 use crate::assembler::control_word;
 use crate::assembler::footprint::{Footprint, Pace};
@@ -7,7 +8,7 @@ use crate::assembler::program::Routine;
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Arg, Block, Statement};
 use crate::spec::core::Control;
-use crate::spec::isa::control_field as field;
+use crate::spec::isa::{control_field as field, is_hash_row};
 
 /// Whether a heading's operand is just this word.
 pub fn is_word(arg: &Arg, word: &str) -> bool {
@@ -64,6 +65,9 @@ impl Expander<'_> {
         let undeclared = !declared && footprint.pace != Pace::Lengths;
         if words == *built_in && !self.built_in_routines[index].replaced {
             return Ok(());
+        }
+        if words.iter().chain(built_in).copied().any(is_hash_row) {
+            return Err(env.error(HASH_IS_BUILT_IN));
         }
         self.require_control_ram(env)?;
         self.built_in_routines[index].replaced = true;

@@ -2,7 +2,11 @@
 //! its time to their public lengths.
 
 use super::parameter::{OperandKind, Parameter};
-use crate::spec::isa::{Field, control_field as field};
+use crate::spec::isa::{Field, control_field as field, is_hash_row};
+
+/// The unit ignores lengths, so only the built-in instructions can keep it within its operands.
+pub const HASH_IS_BUILT_IN: &str =
+    "only `compress256`, `compress512` and `reverse` can use the hash unit, and as they are built in";
 
 /// What a row names on one of its ports.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +33,7 @@ pub struct CheckedRow<'a> {
 impl CheckedRow<'_> {
     /// The first rule that it breaks.
     pub fn check(&self) -> Result<(), String> {
+        rule(!is_hash_row(self.word), HASH_IS_BUILT_IN)?;
         self.check_ports()?;
         let shaped =
             if self.on_residues() { self.check_residue_row() } else { self.check_integer_row() };

@@ -48,23 +48,24 @@ impl Scopes {
         self.0.len() - 1
     }
 
-    /// Shows a module's names to the scope around it, each after the module's own and a dot.
+    /// Gives the module its name in the scope around it, and says how many names it has.
     pub fn close_module(&mut self, module: ScopeId, name: &str, span: Span) -> Result<usize> {
-        let Scope { parent, values, macros, .. } = &self.0[module];
-        let (parent, values, macros) =
-            (parent.expect("a module has one"), values.clone(), macros.clone());
-        let count = values.len() + macros.len();
-        self.define(parent, name, Value::Module, span)?;
-        let outer = &mut self.0[parent];
-        outer
-            .values
-            .extend(values.into_iter().map(|(inner, value)| (format!("{name}.{inner}"), value)));
-        outer.macros.extend(
-            macros.into_iter().map(|(inner, definition)| {
-                (format!("{}.{inner}", name.to_lowercase()), definition)
-            }),
-        );
-        Ok(count)
+        let parent = self.0[module].parent.expect("a module has one");
+        self.define(parent, name, Value::Module(module), span)?;
+        Ok(self.names_in(module))
+    }
+
+    pub fn names_in(&self, module: ScopeId) -> usize {
+        self.0[module].values.len() + self.0[module].macros.len()
+    }
+
+    /// Shows a module's names to a scope, each after `name` and a dot.
+    fn show_module(&mut self, module: ScopeId, scope: ScopeId, name: &str) {
+        let (values, macros) = (self.0[module].values.clone(), self.0[module].macros.clone());
+        let Scope { values: shown_values, macros: shown_macros, .. } = &mut self.0[scope];
+        shown_values.extend(values.into_iter().map(|(inner, value)| (format!("{name}.{inner}"), value)));
+        let name = name.to_lowercase();
+        shown_macros.extend(macros.into_iter().map(|(inner, it)| (format!("{name}.{inner}"), it)));
     }
 
     fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = &Scope> {
@@ -80,7 +81,9 @@ impl Scopes {
                 .error(format!("`{name}` is defined twice"))
                 .note(first.get().1, "also here")),
             Entry::Vacant(free) => {
-                free.insert((value, span));
+                if let (Value::Module(module), _) = *free.insert((value, span)) {
+                    self.show_module(module, scope, name);
+                }
                 Ok(())
             }
         }

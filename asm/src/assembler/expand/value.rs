@@ -2,6 +2,7 @@
 
 use super::MOST_WORK;
 use super::records::Layout;
+use super::scope::ScopeId;
 use super::{Environment, Expander};
 use crate::assembler::arithmetic::{LONGEST_CONSTANT, fold, work};
 use crate::assembler::program::{Kind, LabelId, RegisterId, Role, Term};
@@ -14,8 +15,8 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 const MOST_OPERATORS: usize = 256;
-const CORE_CONSTANTS: [&str; 5] =
-    ["core.max_bits", "core.digit_bits", "core.stages", "core.program_words", "core.extra_digits"];
+const CORE_CONSTANTS: [&str; 6] =
+    ["core.max_bits", "core.digit_bits", "core.stages", "core.program_words", "core.extra_digits", "core.hash_unit"];
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -37,7 +38,7 @@ pub enum Value {
     Record(Rc<[(String, Value)]>),
     Struct(Rc<Layout>),
     /// Its names stand beside it, as `module.name`.
-    Module,
+    Module(ScopeId),
     Label(LabelId),
     Procedure(usize),
     /// An index into `Program::routines`.
@@ -125,6 +126,7 @@ impl Expander<'_> {
             "core.stages" => core.stages,
             "core.program_words" => core.program_words,
             "core.extra_digits" => core.quotient().extra_digits,
+            "core.hash_unit" => core.has_hash_unit().into(),
             "core.engine_digits" if env.trusted => core.engine_digits(),
             "core.ring_cycles" if env.trusted => core.ring_cycles(),
             "core.optimises" if env.trusted => self.optimises().into(),
@@ -282,7 +284,7 @@ impl Expander<'_> {
             Value::Text(_) => "text".into(),
             Value::Constants(_) | Value::ConstantEntry(..) => "a table of constants".into(),
             Value::Record(_) => "a struct".into(),
-            Value::Module => "a module".into(),
+            Value::Module(_) => "a module".into(),
             Value::Struct(_) => "the name of a `.struct`".into(),
             Value::Label(_) => "a label".into(),
             Value::Procedure(_) => "a procedure".into(),

@@ -3,6 +3,7 @@
 use super::digits::Pointer;
 use super::mark::{Mark, Marks};
 use super::{Judge, Verdict};
+use crate::model::hash::Hash;
 use crate::model::memory::Register;
 use crate::model::rows::{Row, operand_of};
 use crate::spec::isa::{Field, constant, control_field as field};
@@ -82,8 +83,25 @@ impl Judge {
             || self.streams_secret((row.m, &ports.m), constant::MODULUS_BANK, 0, row.count))
     }
 
+    /// No length decides the unit's time, but that of e is data.
+    fn follow_hash(&mut self, hash: &Hash, row: &Row, ports: &Ports) {
+        let [state, block, constants, result] = hash.operands(row, &self.core);
+        let sources = [(state, &ports.a), (block, &ports.b), (constants, &ports.e)];
+        let is_secret = ports.e.length.is_secret()
+            || sources.into_iter().any(|(number, marks)| {
+                let pointer = Pointer { address: number.value, mark: &marks.value }.in_bank(0);
+                self.digits.any_secret(pointer, 0..number.length.into())
+            });
+        let pointer = Pointer { address: result.value, mark: &ports.d.value };
+        self.digits.write(pointer, result.length.into(), is_secret);
+    }
+
     pub fn follow_row(&mut self, instruction: u32, row: &Row) -> Verdict {
         let ports = self.ports(instruction, row);
+        if let Some(hash) = Hash::of(row.word) {
+            self.follow_hash(hash, row, &ports);
+            return Ok(());
+        }
         let length_is_secret = match field::REPEAT.get(row.word) {
             field::REPEAT_SMALL => false,
             field::REPEAT_E => ports.e.length.is_secret(),

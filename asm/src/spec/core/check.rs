@@ -120,6 +120,8 @@ mod tests {
             logic_multipliers: 1,
             sum_unit: true,
             short_stages: 1,
+            hash_unit: true,
+            written_keys: true,
             ..Core::default()
         };
         assert_eq!(toml::Table::try_from(with_every_part).unwrap().len(), keys.len());

@@ -83,6 +83,10 @@ pub struct Core {
     pub sum_unit: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub short_stages: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hash_unit: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub written_keys: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -113,6 +117,8 @@ impl Default for Core {
             logic_multipliers: 0,
             sum_unit: false,
             short_stages: 0,
+            hash_unit: false,
+            written_keys: false,
         }
     }
 }
@@ -215,7 +221,9 @@ impl Core {
     /// The value of the `features` register.
     pub fn features(&self) -> u32 {
         (features_field::READABLE_ROUTINES.put((self.control == Control::Hardwired).into())
-            | features_field::SUM_UNIT.put(self.has_sum_unit().into())) as u32
+            | features_field::SUM_UNIT.put(self.has_sum_unit().into())
+            | features_field::HASH_UNIT.put(self.has_hash_unit().into())
+            | features_field::WRITTEN_KEYS.put(self.written_keys.into())) as u32
     }
 
     /// The longest row is an integer product of two full registers.

@@ -1,21 +1,10 @@
 package limber.datapath
 
+import limber.datapath.hash.HashUnit
 import limber.engine.{Engine, EngineFeed}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
-
-/** The host's way into the digit memory, for use between runs. */
-case class DigitAccess(p: CoreParam) extends Bundle with IMasterSlave {
-  val write: Flow[DigitWrite] = Flow(DigitWrite(p))
-  val read: Flow[UInt] = Flow(p.address)
-  val digit: UInt = p.digit
-
-  override def asMaster(): Unit = {
-    master(write, read)
-    in(digit)
-  }
-}
 
 /** Everything that handles digits: it takes rows, and knows nothing of programs. */
 class Datapath(p: CoreParam) extends Component {
@@ -35,13 +24,36 @@ class Datapath(p: CoreParam) extends Component {
   private val row = issuer.io.row
   private val digits = memory.io.digits
 
-  issuer.io.staged <> io.rows
+  val hash: Option[HashUnit] = Option.when(p.hashUnit)(new HashUnit(p))
+  val isHash: Bool = if (p.hashUnit) RegNext(!io.rows.row.is("hash", "none")) else False
+  for (unit <- hash) {
+    unit.io.row := io.rows.row
+    unit.io.wanted := io.rows.whole && isHash && issuer.io.idle
+    unit.io.memory.digit := digits.a
+  }
+
+  issuer.io.staged.row := io.rows.row
+  issuer.io.staged.open := io.rows.open && !isHash
+  issuer.io.staged.whole := io.rows.whole
+  io.rows.taken := issuer.io.staged.taken || hash.fold(False)(_.io.done)
   issuer.io.products := writer.io.status
   io.linearQuiet := issuer.io.linearQuiet
   io.idle := issuer.io.idle
 
-  memory.io.a.address := Mux(io.host.read.valid, io.host.read.payload, issuer.io.a.address)
-  memory.io.a.inside := io.host.read.valid || issuer.io.a.inside
+  // The host and the hash unit reach the memory only while the other units are idle.
+  private def hostOrHash[T <: Data](flow: DigitAccess => Flow[T]): Flow[T] =
+    hash.map(unit => flow(unit.io.memory)).fold(flow(io.host)) { own =>
+      val either = cloneOf(own).setAsDirectionLess()
+      either.valid := own.valid || flow(io.host).valid
+      either.payload := Mux(own.valid, own.payload, flow(io.host).payload)
+      either
+    }
+  val idleRead: Flow[UInt] = if (p.hashUnit) hostOrHash(_.read).stage() else io.host.read
+  // The way to shared banks is longer, and there is a cycle to spare.
+  val idleWrite: Flow[DigitWrite] = if (p.sumUnit || p.hashUnit) hostOrHash(_.write).stage() else io.host.write
+
+  memory.io.a.address := Mux(idleRead.valid, idleRead.payload, issuer.io.a.address)
+  memory.io.a.inside := idleRead.valid || issuer.io.a.inside
   if (p.sumUnit) memory.io.a.claimed := issuer.io.a.claimed
   memory.io.b := issuer.io.b
   memory.io.m := issuer.io.m
@@ -49,12 +61,13 @@ class Datapath(p: CoreParam) extends Component {
   memory.io.literal := linear.io.literal
   io.host.digit := digits.a
 
-  // The issuer keeps the two units' writes apart, and the host writes only between runs.
-  // The way to shared banks is longer, and the host has a cycle to spare.
-  private val hostWrite = if (p.sumUnit) io.host.write.stage() else io.host.write
-  private val writes = Seq(writer.io.write, linear.io.write, hostWrite)
-  memory.io.write.valid := writes.map(_.valid).orR
-  memory.io.write.payload := MuxOH.or(writes.map(_.valid).asBits, writes.map(_.payload))
+  // The issuer keeps the two units' writes apart. The linear unit's `valid` comes too late to steer a digit.
+  memory.io.write.valid := writer.io.write.valid || idleWrite.valid || linear.io.write.valid
+  memory.io.write.payload := Mux(
+    writer.io.write.valid,
+    writer.io.write.payload,
+    Mux(idleWrite.valid, idleWrite.payload, linear.io.write.payload)
+  )
 
   linear.io.row := row
   linear.io.tick := issuer.io.tick

@@ -22,6 +22,26 @@ case class SecondPorts(p: CoreParam) extends Bundle with IMasterSlave {
   override def asMaster(): Unit = master(a, b, m, write)
 }
 
+/** A way into the digit memory while no row streams: the host's between runs, or the hash unit's. */
+case class DigitAccess(p: CoreParam) extends Bundle with IMasterSlave {
+  val write: Flow[DigitWrite] = Flow(DigitWrite(p))
+  val read: Flow[UInt] = Flow(p.address)
+
+  /** It follows its read by `DigitAccess.readCycles`. */
+  val digit: UInt = p.digit
+
+  override def asMaster(): Unit = {
+    master(write, read)
+    in(digit)
+  }
+}
+
+object DigitAccess {
+
+  /** Choosing between the host and the hash unit takes a cycle. */
+  def readCycles(p: CoreParam): Int = DigitMemory.readCycles + p.hashUnit.toInt
+}
+
 /** The digit memory behind ports A and B, and the modulus memory behind port M.
   *
   * Digits appear four cycles after their request. A write is visible to a request made a cycle later.

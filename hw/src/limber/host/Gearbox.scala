@@ -1,6 +1,6 @@
 package limber.host
 
-import limber.datapath.{DigitAccess, DigitMemory}
+import limber.datapath.DigitAccess
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -75,7 +75,7 @@ class Gearbox(p: CoreParam) extends Component {
   full := digitEnds && !unpacking
   when(full || fetch)(address := address + 1)
   when(fetch)(fetching := True)
-  when(Delay(fetch, DigitMemory.readCycles, init = False)) {
+  when(Delay(fetch, DigitAccess.readCycles(p), init = False)) {
     digit := io.memory.digit.asBits
     fetching := False
     loaded := True

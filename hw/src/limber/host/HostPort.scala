@@ -182,19 +182,29 @@ class HostPort(p: CoreParam) extends Component {
       interruptEnabled := data.lsb
       done := False
     }
+    val succeeded: Bool = io.run.error.code === 0 && vault.fold(True)(!_.io.aborted)
     when(ended) {
       done := True
-      outputsStand := io.run.error.code === 0
+      outputsStand := succeeded
       validSlots(0, Isa.constant("kept_slots_from") bits) := 0
     }
     io.interrupt := unlessWiping(done) && interruptEnabled
 
     // The run begins with the cycle that answers the write, so that the bus can count it too.
-    io.run.start.valid := Delay(asked && exists, 2, init = False)
+    val starting: Bool = RegNext(asked && exists, False)
+    io.run.start.valid := RegNext(starting, False)
     io.run.start.payload := Isa.field("entry", "address").number(directory).resized
     when(io.run.start.valid) {
       done := False
       outputsStand := False
+    }
+  }
+
+  /** The keys that an entry writes become valid together as its run ends, or are lost if it has failed. */
+  val writtenKeys = p.writtenKeys generate new Area {
+    val keeps: Bits = RegNextWhen(Isa.field("entry", "keeps")(directory), runs.starting)
+    for ((isKept, slot) <- keeps.asBools.zip(Iterator.from(Isa.constant("kept_slots_from")))) {
+      when(ended && isKept)(validSlots(slot) := runs.succeeded)
     }
   }
 

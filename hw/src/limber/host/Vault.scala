@@ -38,6 +38,9 @@ class Vault(p: CoreParam) extends Component {
     val ended: Bool = out(Bool())
     val error: RunError = out(RunError(p))
 
+    /** With `ended`, whether it was by an abort. */
+    val aborted: Bool = out(Bool())
+
     /** A pulse when a wipe begins that takes the key and the constants too. */
     val wipingAll: Bool = out(Bool())
     val wipe: Wipe = out(Wipe(p))
@@ -64,6 +67,7 @@ class Vault(p: CoreParam) extends Component {
   val ended: Bool = Reg(Bool())
   ended := (port.ending || aborting) && port.running && !ended
   io.ended := ended
+  io.aborted := aborted
   io.error.code := RegNextWhen(Mux(aborted, U(Isa.error("aborted")), port.error.code), ended, U(0))
   io.error.address := RegNextWhen(port.error.address.andMask(!aborted), ended, U(0))
 

@@ -12,7 +12,8 @@ class LayersTest extends AnyFunSuite {
 
   test("no package imports a later one") {
     for (file <- Files.walk(sources).toScala(Seq) if Files.isRegularFile(file)) {
-      val layer = layers.indexOf(file.getParent.getFileName.toString)
+      val inside = sources.relativize(file)
+      val layer = if (inside.getNameCount == 1) 0 else layers.indexOf(inside.getName(0).toString)
       assert(layer >= 0, s"$file is in no layer")
       val text = Files.readString(file)
       for (later <- layers.drop(layer + 1)) assert(!text.contains(s"limber.$later"), s"$file imports $later")
