@@ -149,9 +149,9 @@ FAULTS = [
     ),
     Fault(
         "`rsa-crt` does not check its result",
-        "firmware/programs/rsa-crt.uasm",
-        "eq      good, restored, input",
-        "eq      good, input, input",
+        "firmware/lib/rsa/crt.uasm",
+        "eq      restores, restored, input",
+        "eq      restores, input, input",
         "pytest tests/programs/test_programs.py -k rsa",
     ),
     Fault(
@@ -195,9 +195,9 @@ FAULTS = [
     ),
     Fault(
         "`rsa-crt` checks through pointers that the halves may have spoilt",
-        "firmware/programs/rsa-crt.uasm",
-        "combine: repoint",
-        "combine:",
+        "firmware/lib/rsa/crt.uasm",
+        "        repoint ",
+        "",
         "pytest tests/hardware/test_upsets.py -k register-flips",
     ),
     Fault(
