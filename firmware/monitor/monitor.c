@@ -15,6 +15,13 @@ typedef struct {
     /* A load in pieces has the buffer's end as its scratch. Its last piece began at `last_offset`. */
     bool loading;
     uint32_t last_offset, next_offset;
+    /* The last request, if it was a run that keeps keys, and how the last run ended. */
+    struct {
+        bool is_last;
+        uint8_t sequence;
+        uint32_t crc;
+        limber_error error;
+    } run;
 } monitor;
 
 static void store_word(uint8_t *at, uint32_t word) {
@@ -73,7 +80,16 @@ static limber_error await_end(monitor *self) {
     return error;
 }
 
-static limber_error run_job(monitor *self, cursor *request) {
+static limber_error run_entry(monitor *self, cursor *inputs, uint32_t entry, uint64_t cycle_limit) {
+    uint32_t written = 0;
+    limber_error error = write_inputs(self->core, inputs, &written);
+    if (!error) error = limber_start(self->core, entry, cycle_limit);
+    if (error) discard_inputs(self->core, written);
+    return error ? error : await_end(self);
+}
+
+/* A job that `has_run` is only reported again, from the outputs that still stand in the core. */
+static limber_error run_job(monitor *self, cursor *request, bool has_run) {
     uint32_t entry = take_word(request);
     uint64_t cycle_limit = take_word(request);
     cycle_limit |= (uint64_t)take_word(request) << 32;
@@ -82,14 +98,9 @@ static limber_error run_job(monitor *self, cursor *request) {
     if (outputs > LIMBER_OPERAND_SLOTS) return LIMBER_ERROR_BAD_ACCESS;
     for (uint32_t i = 0; i < outputs; i++) output_slots[i] = take_word(request);
 
-    uint32_t written = 0;
-    limber_error error = write_inputs(self->core, request, &written);
-    if (!error) error = limber_start(self->core, entry, cycle_limit);
-    if (error) {
-        discard_inputs(self->core, written);
-        return error;
-    }
-    error = await_end(self);
+    if (!has_run) self->run.error = run_entry(self, request, entry, cycle_limit);
+    limber_error error = self->run.error;
+    if (error) return error;
 
     uint64_t cycles = limber_cycles(self->core);
     append_word(self, (uint32_t)cycles);
@@ -100,6 +111,27 @@ static limber_error run_job(monitor *self, cursor *request) {
     append_word(self, limber_products(self->core));
     append_word(self, limber_product_cycles(self->core));
     return LIMBER_OK;
+}
+
+/* An entry may change its keys, so a request that is sent again must not run it twice. */
+static limber_error run_keeping(monitor *self, cursor *request, bool follows_one) {
+    uint8_t sequence = self->buffer[AT_SEQUENCE];
+    uint32_t crc = limber_crc32(0, request->at, request->left);
+    bool has_run = follows_one && sequence == self->run.sequence && crc == self->run.crc;
+    self->run.is_last = true;
+    self->run.sequence = sequence;
+    self->run.crc = crc;
+    return run_job(self, request, has_run);
+}
+
+static limber_error give_keys(monitor *self, cursor *request) {
+    size_t length = request->left;
+    uint32_t written = 0;
+    limber_error error = write_inputs(self->core, request, &written);
+    discard_inputs(self->core, written);
+    /* The core is to hold the only copy. */
+    for (size_t i = 0; i < length; i++) ((volatile uint8_t *)self->buffer)[AT_BODY + i] = 0;
+    return error;
 }
 
 /* At least a quarter of the buffer is left for the pieces. */
@@ -139,6 +171,8 @@ static limber_error end_load(monitor *self) {
 
 static limber_error obey(monitor *self, size_t length) {
     cursor body = {self->buffer + AT_BODY, length - AT_BODY, false};
+    bool follows_run = self->run.is_last;
+    self->run.is_last = false;
     if (self->buffer[AT_VERSION] != LIMBER_MONITOR_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     switch (self->buffer[AT_COMMAND]) {
     case LIMBER_MONITOR_LOAD: self->loading = false; return limber_load(self->core, body.at, body.left);
@@ -147,10 +181,14 @@ static limber_error obey(monitor *self, size_t length) {
     case LIMBER_MONITOR_LOAD_END: return end_load(self);
     case LIMBER_MONITOR_RUN: {
         /* Jobs stand alone, so no later host may use this one's key. */
-        limber_error error = run_job(self, &body);
+        limber_error error = run_job(self, &body, false);
         limber_discard_key(self->core);
         return error;
     }
+    case LIMBER_MONITOR_GIVE_KEYS: return give_keys(self, &body);
+    case LIMBER_MONITOR_RUN_KEEPING: return run_keeping(self, &body, follows_run);
+    case LIMBER_MONITOR_LOCK: return limber_lock(self->core);
+    case LIMBER_MONITOR_DISCARD_KEYS: limber_discard_key(self->core); return LIMBER_OK;
     case LIMBER_MONITOR_EXIT: return LIMBER_OK;
     default: return LIMBER_ERROR_UNSUPPORTED;
     }
@@ -159,7 +197,7 @@ static limber_error obey(monitor *self, size_t length) {
 void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity) {
     for (const char *text = LIMBER_MONITOR_READY_LINE; *text; text++)
         stream->put(stream->context, (uint8_t)*text);
-    monitor self = {core, stream, buffer, capacity, 0, false, 0, 0};
+    monitor self = {core, stream, buffer, capacity, 0, false, 0, 0, {false, 0, 0, LIMBER_OK}};
     for (;;) {
         self.reply_length = AT_REPLY_BODY;
         size_t length = 0;

@@ -227,6 +227,12 @@ pub struct Run {
     /// Run each line of a JSON Lines file
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
+    /// Run the cases in order on one core whose keys stay; a case names its "entry"
+    #[arg(long)]
+    pub sequence: bool,
+    /// Give the keys, lock the core until it is reset, and then run the sequence
+    #[arg(long)]
+    pub lock: bool,
     /// Where to run: the model, the simulated Verilog, or the simulated SoC
     #[arg(long, value_enum, default_value = "model", ignore_case = true)]
     pub on: Target,

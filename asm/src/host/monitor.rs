@@ -4,11 +4,14 @@
 //! demonstration's. It prints its ready line before it answers anything, but the line can lose bytes
 //! too. So any bytes outside a whole frame, and any lost reply, put the image in doubt, and a run's
 //! reply counts only if there has been no doubt since the image was loaded.
+//!
+//! Kept keys cannot be loaded again like that. But a monitor that can keep them starts with no image,
+//! so there a reset shows in the next status, and ends the sequence.
 
 use super::frame::{self, Received};
 use super::link::Link;
 use crate::spec::isa::{self, KnownError, error, header, monitor};
-use crate::spec::job::{Job, Outcome, PROGRESS_CYCLES, Runner, Timing};
+use crate::spec::job::{Job, NO_VAULT, Operand, Outcome, PROGRESS_CYCLES, Runner, Timing};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
 use std::io::Write;
@@ -45,6 +48,10 @@ enum Request {
     LoadBegin = monitor::LOAD_BEGIN,
     LoadPiece = monitor::LOAD_PIECE,
     LoadEnd = monitor::LOAD_END,
+    GiveKeys = monitor::GIVE_KEYS,
+    RunKeeping = monitor::RUN_KEEPING,
+    Lock = monitor::LOCK,
+    DiscardKeys = monitor::DISCARD_KEYS,
     /// No monitor knows it, and every monitor answers it.
     Ping = 255,
 }
@@ -61,6 +68,14 @@ impl Message {
 
     pub fn string(&mut self, bytes: &[u8]) -> &mut Self {
         self.word(bytes.len() as u32).0.extend(bytes);
+        self
+    }
+
+    fn operands(&mut self, operands: &[Operand]) -> &mut Self {
+        self.word(operands.len() as u32);
+        for operand in operands {
+            self.word(operand.slot).word(operand.bits).string(&operand.value.to_bytes_be());
+        }
         self
     }
 }
@@ -93,6 +108,13 @@ impl ImageRefused {
     }
 }
 
+fn meaning_of(status: u32) -> String {
+    match isa::known_error(status) {
+        Some(KnownError { name, meaning, .. }) => format!("{meaning} ({name})"),
+        None => format!("error {status}"),
+    }
+}
+
 fn refusal(image: &[u8], status: u32) -> String {
     let Some(KnownError { name, meaning, .. }) = isa::known_error(status) else {
         return format!("the driver refused the image with error {status}");
@@ -120,6 +142,7 @@ pub struct Monitor<L> {
     image: Option<Vec<u8>>,
     /// The board may have been reset since then.
     in_doubt: bool,
+    keeps_keys: bool,
 }
 
 /// How one attempt at a request ended.
@@ -135,7 +158,7 @@ enum Answer {
 
 impl<L: Link> Monitor<L> {
     fn new(link: L) -> Self {
-        Monitor { link, sequence: 0, image: None, in_doubt: false }
+        Monitor { link, sequence: 0, image: None, in_doubt: false, keeps_keys: false }
     }
 
     /// Waits for the monitor to start. What the machine prints until then goes to `console`.
@@ -211,12 +234,22 @@ impl<L: Link> Monitor<L> {
     /// The status and body of the reply to a request that is safe to repeat. A run of `cycles` may
     /// still be under way.
     fn ask(&mut self, request: Request, body: &[u8], cycles: u64) -> Result<(u32, Vec<u8>)> {
+        self.ask_with_progress(request, body, cycles, &mut |_| {})
+    }
+
+    fn ask_with_progress(
+        &mut self,
+        request: Request,
+        body: &[u8],
+        cycles: u64,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(u32, Vec<u8>)> {
         let head = self.next_head(request);
         // Only a device that has taken an image is known to be a board.
         let mut spare = if self.image.is_some() { BOOT_ATTEMPTS } else { 0 };
         let mut attempts = 0;
         while attempts < L::ATTEMPTS {
-            match self.attempt(head, body, cycles, &mut |_| {})? {
+            match self.attempt(head, body, cycles, progress)? {
                 Answer::Reply { status, body } => return Ok((status, body)),
                 Answer::Printing if spare > 0 => spare -= 1,
                 _ => attempts += 1,
@@ -254,8 +287,25 @@ impl<L: Link> Monitor<L> {
         )
     }
 
+    /// For a request that counts on the keys in the core.
+    fn ask_keeping(
+        &mut self,
+        request: Request,
+        body: &[u8],
+        cycles: u64,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(u32, Vec<u8>)> {
+        let (status, reply) = self.ask_with_progress(request, body, cycles, progress)?;
+        // A link that is never tried twice leads to a simulator, which nothing resets.
+        ensure!(
+            !suggests_reset(status) || L::ATTEMPTS == 1,
+            "the board seems to have been reset, which has erased its keys; run the sequence again"
+        );
+        Ok((status, reply))
+    }
+
     pub fn load(&mut self, image: &[u8]) -> Result<()> {
-        (self.image, self.in_doubt) = (None, true);
+        (self.image, self.in_doubt, self.keeps_keys) = (None, true, false);
         self.send_image(image, 0)?;
         self.image = Some(image.into());
         Ok(())
@@ -324,12 +374,13 @@ impl<L: Link> Runner for Monitor<L> {
         for &slot in &job.output_slots {
             body.word(slot);
         }
-        body.word(job.inputs.len() as u32);
-        for input in &job.inputs {
-            body.word(input.slot).word(input.bits).string(&input.value.to_bytes_be());
-        }
+        body.operands(&job.inputs);
 
-        let (code, reply) = self.ask_to_run(&body.0, job.max_cycles, progress)?;
+        let (code, reply) = if self.keeps_keys {
+            self.ask_keeping(Request::RunKeeping, &body.0, job.max_cycles, progress)?
+        } else {
+            self.ask_to_run(&body.0, job.max_cycles, progress)?
+        };
         if code != 0 {
             return Ok(Outcome::Failed { code });
         }
@@ -342,5 +393,34 @@ impl<L: Link> Runner for Monitor<L> {
         }
         let (products, product_cycles) = (take_word(&mut reply)?, take_word(&mut reply)?);
         Ok(Outcome::Done { outputs, timing: Timing { cycles, products, product_cycles } })
+    }
+
+    fn keep_keys(&mut self, keys: &[Operand]) -> Result<()> {
+        let mut body = Message::default();
+        match self.ask_keeping(Request::GiveKeys, &body.operands(keys).0, 0, &mut |_| {})?.0 {
+            0 => self.keeps_keys = true,
+            error::UNSUPPORTED => bail!(
+                "the board's monitor is too old to keep keys from run to run; load a new bitstream"
+            ),
+            status => bail!("the core refused the keys: {}", meaning_of(status)),
+        }
+        Ok(())
+    }
+
+    fn lock(&mut self) -> Result<()> {
+        match self.ask_keeping(Request::Lock, &[], 0, &mut |_| {})?.0 {
+            0 => Ok(()),
+            error::UNSUPPORTED => bail!(NO_VAULT),
+            status => bail!("the core refused the lock: {}", meaning_of(status)),
+        }
+    }
+
+    /// No later host may use these keys, unless they are locked in.
+    fn finish(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.keeps_keys) {
+            self.ask(Request::DiscardKeys, &[], 0)?;
+            self.in_doubt = true;
+        }
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::assembler::program::{Kind, OWN_PREFIX, Program};
 use crate::assembler::syntax::diagnostic::{Site, Span};
 use crate::model::{Model, Observer, Row, RowTimes};
 use crate::spec::core::Core;
-use crate::spec::job::{Job, Outcome, Runner};
+use crate::spec::job::{Job, Operand, Outcome, Runner};
 use crate::support::output::Output;
 use anyhow::{Context, Result, ensure};
 use follower::Follower;
@@ -161,7 +161,10 @@ impl Runner for Inspector<'_> {
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
         let watchers = &mut self.watchers;
         (watchers.step, watchers.sound_until) = (None, None);
-        watchers.follower.iter_mut().for_each(|follower| follower.begin(job));
+        if let Some(follower) = &mut watchers.follower {
+            let inputs = [job.inputs.clone(), self.model.held_keys()?].concat();
+            follower.begin(&Job { inputs, ..job.clone() });
+        }
         let mut outcome = self.model.run_observed(job, progress, watchers);
         if let Ok(Outcome::Leaked { line, .. }) = &mut outcome {
             *line = watchers.step.and_then(|step| watchers.subject.quote(step));
@@ -182,6 +185,14 @@ impl Runner for Inspector<'_> {
             }
             _ => outcome,
         }
+    }
+
+    fn keep_keys(&mut self, keys: &[Operand]) -> Result<()> {
+        self.model.keep_keys(keys)
+    }
+
+    fn lock(&mut self) -> Result<()> {
+        self.model.lock()
     }
 
     fn blame(&self) -> Option<String> {

@@ -58,6 +58,12 @@ impl Memory {
         Ok(BigUint::new(words) << ((first - skip) as u32 * self.digit_bits))
     }
 
+    /// Erases both memories, but for the first digits of the main one.
+    pub fn wipe_from(&mut self, first: u32) {
+        self.main.iter_mut().skip(first as usize).for_each(|digit| *digit = 0);
+        self.modulus.fill(0);
+    }
+
     /// Writes the low `count` digits of a number.
     pub fn write(&mut self, pointer: u16, count: u32, number: &BigUint) -> Result<()> {
         let pointer = u32::from(pointer);

@@ -10,24 +10,24 @@ mod memory;
 mod observer;
 mod rows;
 mod signed_digits;
+mod slots;
 
 use crate::spec::core::Core;
 use crate::spec::image::Image;
 use crate::spec::isa::{
-    self, constant, control_field, entry_field, error, instruction_field as field, op,
-    operand_field, timing,
+    constant, control_field, entry_field, error, instruction_field as field, op, timing,
 };
-use crate::spec::job::{Job, Operand, Outcome, PROGRESS_CYCLES, Runner};
-use anyhow::{Context, Result};
+use crate::spec::job::{Job, NO_VAULT, Operand, Outcome, PROGRESS_CYCLES, Runner};
+use anyhow::{Context, Result, ensure};
 use clock::Clock;
 pub use clock::RowTimes;
 use hazards::Hazards;
 use judge::{Judge, Verdict};
 use memory::Register;
-use num_bigint::BigUint;
 pub use observer::Observer;
 use rows::Datapath;
 pub use rows::Row;
+use slots::Keys;
 
 pub struct Model {
     core: Core,
@@ -37,6 +37,9 @@ pub struct Model {
     context: u32,
     index: u32,
     valid_slots: u32,
+    keys: Keys,
+    /// The digits that a wipe after an error spares.
+    kept_digits: u32,
     judge: Option<Judge>,
 }
 
@@ -58,43 +61,20 @@ impl Model {
             context: 0,
             index: 0,
             valid_slots: 0,
+            keys: Keys::Discarded,
+            kept_digits: 0,
             judge: None,
         };
         let (slot, bits, value) =
             (constant::CONSTANTS_SLOT, image.constant_bits, image.constants.clone());
-        anyhow::ensure!(
-            model.write_input(&Operand { slot, bits, value })?,
-            "the image's constants do not fit"
-        );
+        let refusal = model.write_inputs(&[Operand { slot, bits, value }])?;
+        ensure!(refusal.is_none(), "the image's constants do not fit");
         Ok(model)
     }
 
     /// From now on, a secret that decides a branch, a length or a wait stops the run.
     pub fn check_secrets(&mut self) {
         self.judge = Judge::new(&self.core, &self.image);
-    }
-
-    /// Says whether the input fits.
-    fn write_input(&mut self, input: &Operand) -> Result<bool> {
-        let described = self.image.control[input.slot as usize];
-        if input.bits > operand_field::CAPACITY.get(described)
-            || input.value.bits() > input.bits.into()
-        {
-            return Ok(false);
-        }
-        let pointer = operand_field::POINTER.get(described) as u16;
-        self.datapath.memory.write(pointer, self.core.digits(input.bits), &input.value)?;
-        self.registers[isa::size_register(input.slot) as usize] =
-            Register { value: input.bits as u16, length: 0 };
-        self.valid_slots |= 1 << input.slot;
-        Ok(true)
-    }
-
-    fn read_output(&self, slot: u32) -> Result<BigUint> {
-        let digits =
-            self.core.digits(self.registers[isa::size_register(slot) as usize].value.into());
-        let value = operand_field::POINTER.get(self.image.control[slot as usize]) as u16;
-        self.datapath.memory.read(Register { value, length: digits as u16 }, 0, digits)
     }
 
     fn locate(&self, operand: u32) -> usize {
@@ -226,6 +206,21 @@ impl Runner for Model {
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
         self.run_observed(job, progress, &mut ())
     }
+
+    fn keep_keys(&mut self, keys: &[Operand]) -> Result<()> {
+        if let Some(code) = self.write_inputs(keys)? {
+            let (code, message) = self.image.description.error(code);
+            anyhow::bail!("the core refused the keys: {message} ({code})");
+        }
+        self.keys = self.keys.max(Keys::Kept);
+        Ok(())
+    }
+
+    fn lock(&mut self) -> Result<()> {
+        ensure!(self.core.vault, NO_VAULT);
+        self.keys = Keys::Locked;
+        Ok(())
+    }
 }
 
 impl Model {
@@ -235,14 +230,28 @@ impl Model {
         progress: &mut dyn FnMut(u64),
         observer: &mut impl Observer,
     ) -> Result<Outcome> {
-        self.datapath.forget_moduli();
-        self.valid_slots &= u32::MAX << constant::KEPT_SLOTS_FROM;
-        for input in &job.inputs {
-            if !self.write_input(input)? {
-                return Ok(Outcome::Failed { code: error::TOO_LONG });
+        let outcome = match self.write_inputs(&job.inputs) {
+            Ok(None) => {
+                let outcome = self.run_entry(job, progress, observer);
+                self.end_run(matches!(outcome, Ok(Outcome::Done { .. })));
+                outcome
             }
-        }
-        self.judge = self.judge.take().map(|judge| judge.for_job(&self.image, job));
+            Ok(Some(code)) => Ok(Outcome::Failed { code }),
+            Err(error) => Err(error),
+        };
+        self.end_job();
+        outcome
+    }
+
+    fn run_entry(
+        &mut self,
+        job: &Job,
+        progress: &mut dyn FnMut(u64),
+        observer: &mut impl Observer,
+    ) -> Result<Outcome> {
+        self.datapath.forget_moduli();
+        let sizes = self.sizes();
+        self.judge = self.judge.take().map(|judge| judge.for_run(&self.image, job.entry, &sizes));
         let entry = self.image.control[(constant::OPERAND_SLOTS + job.entry) as usize];
         let (pc, clock) = (entry_field::ADDRESS.get(entry), Clock::new());
         let mut run = Run { pc, clock, hazards: Hazards::default(), error: None };
@@ -278,7 +287,7 @@ impl Model {
         Ok(match (timing.cycles > job.max_cycles).then_some(error::CYCLE_LIMIT).or(run.error) {
             Some(code) => Outcome::Failed { code },
             None => {
-                let outputs = job.output_slots.iter().map(|&slot| self.read_output(slot));
+                let outputs = job.output_slots.iter().map(|&slot| self.read_slot(slot));
                 Outcome::Done { outputs: outputs.collect::<Result<_>>()?, timing }
             }
         })

@@ -130,6 +130,11 @@ pub fn size_register(slot: u32) -> u32 {
     constant::REGISTERS - 1 - slot
 }
 
+/// Whether a slot can hold a key, which outlasts a run.
+pub fn is_key_slot(slot: u32) -> bool {
+    (constant::KEPT_SLOTS_FROM..constant::CONSTANTS_SLOT).contains(&slot)
+}
+
 const JUMPS: [u32; 4] = [op::JMP, op::JZ, op::JNZ, op::CALL];
 
 /// Where a program word may jump to.

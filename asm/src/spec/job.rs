@@ -9,6 +9,8 @@ pub const PROGRESS_CYCLES: u64 = monitor::SIGN_OF_LIFE_CYCLES as u64;
 /// The cycle limit where the caller sets none.
 pub const USUAL_MAX_CYCLES: u64 = 1 << 31;
 
+pub const NO_VAULT: &str = "this core has no vault, so it cannot be locked";
+
 pub const ASSERTION_FAILED: &str = "assertion-failed";
 pub const SECRET_LEAK: &str = "secret-leak";
 
@@ -82,6 +84,12 @@ pub trait Runner {
     /// `Err` means that the runner itself broke; a refused job is an `Outcome`.
     /// `progress` is told the cycles so far.
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> anyhow::Result<Outcome>;
+
+    /// Gives the core these keys. Until now each job has stood alone; from now on, keys stay for the next.
+    fn keep_keys(&mut self, keys: &[Operand]) -> anyhow::Result<()>;
+
+    /// After `keep_keys`: freezes the image and those keys.
+    fn lock(&mut self) -> anyhow::Result<()>;
 
     /// The line that raised the last job's error, if that is known.
     fn blame(&self) -> Option<String> {

@@ -4,10 +4,12 @@ pub mod key;
 pub mod number;
 mod object;
 pub mod report;
+pub mod sequence;
 
 use crate::spec::bytes;
 use crate::spec::call::Callee;
-use crate::spec::job::{Job, Refusal, refusal};
+use crate::spec::image::InputDescription;
+use crate::spec::job::{Job, Operand, Refusal, refusal};
 
 use crate::support::suggest;
 use num_bigint::BigUint;
@@ -28,17 +30,46 @@ pub struct Case {
     pub id: Option<Box<RawValue>>,
     /// For each output that the case names, its value; `None` expects an error.
     pub expected: Vec<(String, Option<Given>)>,
+    /// With every input of the entry.
     pub job: Result<Job, Refusal>,
+    /// The slots of those that the core holds already.
+    pub held_slots: Vec<u32>,
     /// About an output that goes unchecked.
     pub misspelt_output: Option<String>,
 }
 
-/// What all cases of one run share.
+impl Case {
+    fn refused(id: Option<Box<RawValue>>, refusal: Refusal) -> Case {
+        let (expected, held_slots) = (Vec::new(), Vec::new());
+        Case { id, expected, job: Err(refusal), held_slots, misspelt_output: None }
+    }
+
+    /// The job, less the inputs that the core holds already.
+    pub fn sent(&self, job: &Job) -> Job {
+        let mut job = job.clone();
+        job.inputs.retain(|input| !self.held_slots.contains(&input.slot));
+        job
+    }
+}
+
+/// What the cases of one entry share.
+#[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub callee: Callee<'a>,
     pub assignments: &'a Assignments,
     pub declared_sizes: &'a [(String, u32)],
     pub max_cycles: u64,
+    /// The keys that the core holds, which only a case's own values replace.
+    pub held: &'a [Operand],
+}
+
+fn object_on(line: &str, line_number: usize) -> Result<Object, Refusal> {
+    serde_json::from_str(line)
+        .map_err(|_| refusal("bad-case", format!("line {line_number} is not a JSON object")))
+}
+
+fn id_of(object: &Object) -> Option<Box<RawValue>> {
+    object.named("id").next().map(ToOwned::to_owned)
 }
 
 /// A JSON number is read from its text, so that no digit is lost to a double.
@@ -110,18 +141,41 @@ impl Setting<'_> {
         }
     }
 
+    fn held_for(&self, input: &InputDescription, object: &Object) -> Option<&Operand> {
+        let key = self.held.iter().find(|key| key.slot == input.slot);
+        key.filter(|_| object.named(&input.name).next().is_none())
+    }
+
+    /// An input's number, and its size where the value itself tells that.
+    fn number(
+        &self,
+        input: &InputDescription,
+        object: &Object,
+    ) -> Result<Option<(BigUint, Option<u32>)>, Refusal> {
+        if let Some(key) = self.held_for(input, object) {
+            return Ok(Some((key.value.clone(), Some(key.bits))));
+        }
+        Ok(match self.value(&input.name, object)? {
+            Some(Some(Given::Number(number))) => Some((number, None)),
+            Some(Some(Given::Bytes(string))) => Some((
+                bytes::to_number(&string, input.little_endian),
+                Some(8 * string.len() as u32),
+            )),
+            Some(None) => return Err(refusal("bad-value", format!("`{}` is null", input.name))),
+            None => None,
+        })
+    }
+
     fn job(&self, object: &Object) -> Result<Job, Refusal> {
         let (mut values, mut missing, mut sizes) =
             (Vec::new(), Vec::new(), self.declared_sizes.to_vec());
         for input in &self.callee.entry().inputs {
             let name = input.name.as_str();
-            match self.value(name, object)? {
-                Some(Some(Given::Number(number))) => values.push(number),
-                Some(Some(Given::Bytes(string))) => {
-                    values.push(bytes::to_number(&string, input.little_endian));
-                    sizes.insert(0, (name.into(), 8 * string.len() as u32));
+            match self.number(input, object)? {
+                Some((number, bits)) => {
+                    values.push(number);
+                    sizes.splice(0..0, bits.map(|bits| (name.into(), bits)));
                 }
-                Some(None) => return Err(refusal("bad-value", format!("`{name}` is null"))),
                 None => missing.push(name),
             }
         }
@@ -133,21 +187,28 @@ impl Setting<'_> {
 
     /// The case on one line of a JSON Lines file.
     pub fn case(&self, line: &str, line_number: usize) -> Case {
-        let Ok(object) = serde_json::from_str::<Object>(line) else {
-            let job = Err(refusal("bad-case", format!("line {line_number} is not a JSON object")));
-            return Case { id: None, expected: Vec::new(), job, misspelt_output: None };
-        };
+        match object_on(line, line_number) {
+            Ok(object) => self.case_of(&object),
+            Err(refusal) => Case::refused(None, refusal),
+        }
+    }
+
+    fn case_of(&self, object: &Object) -> Case {
+        let inputs = self.callee.entry().inputs.iter();
         let outputs = self.callee.entry().outputs.iter().map(|output| output.name.as_str());
         let unchecked: Vec<&str> =
             outputs.filter(|name| object.named(name).next().is_none()).collect();
         let mut case = Case {
-            misspelt_output: self.misspelling(&unchecked, &object),
-            id: object.named("id").next().map(ToOwned::to_owned),
+            misspelt_output: self.misspelling(&unchecked, object),
+            id: id_of(object),
             expected: Vec::new(),
-            job: self.job(&object),
+            job: self.job(object),
+            held_slots: inputs
+                .filter_map(|input| Some(self.held_for(input, object)?.slot))
+                .collect(),
         };
         for output in &self.callee.entry().outputs {
-            match self.value(&output.name, &object) {
+            match self.value(&output.name, object) {
                 Ok(expected) => {
                     case.expected.extend(expected.map(|value| (output.name.clone(), value)))
                 }

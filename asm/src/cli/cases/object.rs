@@ -11,6 +11,11 @@ impl Object {
         self.0.iter().map(|(key, _)| key.as_str())
     }
 
+    /// Takes a key's values out.
+    pub fn remove(&mut self, name: &str) -> Vec<Box<RawValue>> {
+        self.0.extract_if(.., |(key, _)| key == name).map(|(_, value)| value).collect()
+    }
+
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a RawValue> {
         self.0.iter().filter(move |(key, _)| key == name).map(|(_, value)| &**value)
     }

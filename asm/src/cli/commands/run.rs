@@ -3,6 +3,7 @@
 use crate::assembler::Assembly;
 use crate::cli::arguments::{Run, Target};
 use crate::cli::cases::report::Report;
+use crate::cli::cases::sequence::Sequence;
 use crate::cli::cases::{Case, Setting, key};
 use crate::host::monitor::ImageRefused;
 use crate::host::port;
@@ -12,7 +13,7 @@ use crate::spec::call::Callee;
 use crate::spec::core::Core;
 use crate::spec::image::{EntryDescription, Image, OutputDescription};
 use crate::spec::isa::operand_field;
-use crate::spec::job::{Outcome, Runner};
+use crate::spec::job::{NO_VAULT, Outcome, Runner};
 use crate::spec::sizes;
 use crate::support::say::say;
 use num_bigint::BigUint;
@@ -31,8 +32,12 @@ use std::path::Path;
 const MOST_CASE_BYTES: usize = 64 << 20;
 
 /// The NAME=VALUE operands, and the key's. Messages name no value, since any may be a secret.
-fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, String)>> {
-    let inputs: Vec<&str> = entry.inputs.iter().map(|input| &*input.name).collect();
+fn assignments(args: &Run, entries: &[EntryDescription]) -> Result<Vec<(String, String)>> {
+    let mut inputs: Vec<&str> = Vec::new();
+    for input in entries.iter().flat_map(|entry| &entry.inputs) {
+        inputs.extend((!inputs.contains(&&*input.name)).then_some(&*input.name));
+    }
+    let outputs = || entries.iter().flat_map(|entry| &entry.outputs);
     let unknown = |name: &str| {
         let guess = suggest::suffix(name, inputs.iter().copied());
         wrong_call(format!(
@@ -54,9 +59,7 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
         let (name, value) =
             text.split_once('=').map(|(name, value)| (name.trim(), value)).ok_or_else(malformed)?;
         match name {
-            _ if inputs.contains(&name)
-                || entry.outputs.iter().any(|output| output.name == name) =>
-            {
+            _ if inputs.contains(&name) || outputs().any(|output| output.name == name) => {
                 let file = value.trim_start().strip_prefix('@');
                 Ok((
                     name.into(),
@@ -81,6 +84,10 @@ fn assignments(args: &Run, entry: &EntryDescription) -> Result<Vec<(String, Stri
 impl Run {
     fn is_on_model(&self) -> bool {
         self.port.is_none() && self.on == Target::Model
+    }
+
+    fn is_sequence(&self) -> bool {
+        self.sequence || self.lock
     }
 }
 
@@ -218,19 +225,40 @@ pub fn run(args: &Run) -> Result<bool> {
     let core = args.program.core.load()?;
     let (image, assembly) = args.program.load(&core)?;
     args.program.check_suits(&image, &core)?;
-    let callee = args.program.callee(&image)?;
+    if args.lock && !core.vault {
+        return Err(wrong_call(NO_VAULT));
+    }
+    let (description, usual_entry) = (&image.description, args.program.parts().1);
+    let callee = match usual_entry {
+        None if args.is_sequence() && args.cases.is_some() => Callee { description, number: 0 },
+        _ => args.program.callee(&image)?,
+    };
+    let entries = if args.is_sequence() {
+        &description.entries
+    } else {
+        std::slice::from_ref(callee.entry())
+    };
     let setting = Setting {
         callee,
-        assignments: &assignments(args, callee.entry())?,
+        assignments: &assignments(args, entries)?,
         declared_sizes: &args.sizes,
         max_cycles: args.max_cycles,
+        held: &[],
     };
+    let mut sequence =
+        args.is_sequence().then(|| Sequence::new(setting, usual_entry)).transpose()?;
     let file =
         args.cases.as_deref().map_or(Ok("{}".into()), |path| text::read(path, MOST_CASE_BYTES))?;
     let lines: Vec<(usize, &str)> =
         (1..).zip(file.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
     anyhow::ensure!(!lines.is_empty(), "the file of cases is empty");
     let mut runner = open(args, &core, &image, assembly.as_ref())?;
+    if let Some(sequence) = &sequence {
+        runner.keep_keys(&sequence.held)?;
+    }
+    if args.lock {
+        runner.lock()?;
+    }
 
     let mut probes =
         assembly.iter().flat_map(|assembly| &assembly.program).flat_map(|program| &program.probes);
@@ -248,10 +276,16 @@ pub fn run(args: &Run) -> Result<bool> {
             })
         };
         show(0);
-        let case = setting.case(line, number);
+        let (callee, case) = match &sequence {
+            Some(sequence) => sequence.case(line, number),
+            None => (callee, setting.case(line, number)),
+        };
         let result = match &case.job {
             Ok(job) => {
-                let outcome = with_line(runner.run(job, &mut show)?, assembly.as_ref());
+                let outcome = with_line(runner.run(&case.sent(job), &mut show)?, assembly.as_ref());
+                if let Some(sequence) = sequence.as_mut().filter(|_| !args.lock) {
+                    sequence.note_given(callee, job);
+                }
                 warnings.extend(sizes::warnings(&callee.entry().inputs, &job.inputs, &args.sizes));
                 let of_lines = runner.take_warnings();
                 warnings.extend(if follows_lines {

@@ -10,7 +10,7 @@ mod scalar;
 use crate::spec::core::Core;
 use crate::spec::image::Image;
 use crate::spec::isa::{self, constant, operand_field};
-use crate::spec::job::{Decision, Job};
+use crate::spec::job::Decision;
 use digits::{Digits, Pointer};
 use mark::{Mark, Marks};
 
@@ -63,21 +63,20 @@ impl Judge {
         }
     }
 
-    /// The judge of the next run.
-    pub fn for_job(mut self, image: &Image, job: &Job) -> Judge {
+    /// The judge of the next run, which finds these slots valid, with these sizes.
+    pub fn for_run(mut self, image: &Image, entry: u32, sizes: &[(u32, u16)]) -> Judge {
         self.digits.mark_from(self.core.digits(image.constant_bits));
         let mut judge = Judge::with(&self.core, self.digits);
-        let described = &image.description.entries[job.entry as usize].inputs;
-        for input in &job.inputs {
-            let is_public = described.iter().any(|known| known.slot == input.slot && !known.secret);
-            let address = operand_field::POINTER.get(image.control[input.slot as usize]) as u16;
+        let described = &image.description.entries[entry as usize].inputs;
+        for &(slot, bits) in sizes {
+            let is_public = described.iter().any(|known| known.slot == slot && !known.secret);
+            let address = operand_field::POINTER.get(image.control[slot as usize]) as u16;
             judge.digits.write(
                 Pointer { address, mark: &Mark::Public(address) },
-                judge.core.digits(input.bits),
+                judge.core.digits(bits.into()),
                 !is_public,
             );
-            judge.registers[isa::size_register(input.slot) as usize] =
-                Marks::plain(Mark::Public(input.bits as u16));
+            judge.registers[isa::size_register(slot) as usize] = Marks::plain(Mark::Public(bits));
         }
         judge
     }

@@ -3,7 +3,7 @@
 use super::Simulator;
 use crate::host::monitor::Monitor;
 use crate::spec::core::Core;
-use crate::spec::job::{Job, Outcome, Runner};
+use crate::spec::job::{Job, Operand, Outcome, Runner};
 use crate::support::output::Output;
 use crate::toolchain::verilator;
 use anyhow::{Result, ensure};
@@ -48,6 +48,14 @@ pub fn open_recording(core: &Core, image: &[u8], wave: &Path) -> Result<Box<dyn 
 impl Runner for Recording {
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
         self.monitor.run(job, progress)
+    }
+
+    fn keep_keys(&mut self, keys: &[Operand]) -> Result<()> {
+        self.monitor.keep_keys(keys)
+    }
+
+    fn lock(&mut self) -> Result<()> {
+        self.monitor.lock()
     }
 
     fn finish(&mut self) -> Result<()> {
