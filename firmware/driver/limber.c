@@ -446,10 +446,16 @@ bool limber_is_given(limber *core, uint32_t slot) {
 
 void limber_discard_key(limber *core) {
     uint32_t valid = get(core, LIMBER_REG_VALID);
-    bool discarded = false;
-    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; is_key(slot); slot++)
-        if (valid >> slot & 1 && !limber_discard(core, slot)) discarded = true;
-    if (discarded) limber_scrub(core);
+    bool discarded = false, is_written = false;
+    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; is_key(slot); slot++) {
+        if (!(valid >> slot & 1)) continue;
+        limber_error error = limber_discard(core, slot);
+        discarded |= !error;
+        is_written |= error == LIMBER_ERROR_BAD_ACCESS;
+    }
+    /* The host cannot reach a key that a program wrote, which goes only with its image. */
+    if (is_written) limber_unload(core);
+    else if (discarded) limber_scrub(core);
 }
 
 limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
@@ -520,11 +526,13 @@ static uint32_t last_error(limber *core) {
 }
 
 /* The one wipe that spares the key and the constants is the one after a failed run, so this makes a run
- * fail. If every entry ends well before its abort arrives, none needs an input that is gone. */
+ * fail. If every entry ends well before its abort arrives, none needs an input that is gone.
+ * An entry that fails loses the keys that it writes. An image with such keys has a last entry that only
+ * fails, so that one goes first. */
 static limber_error fail_a_run(limber *core) {
-    for (uint32_t entry = 0; entry < LIMBER_ENTRY_SLOTS; entry++) {
+    for (uint32_t tried = 0; tried < LIMBER_ENTRY_SLOTS; tried++) {
         clear_refusal(core);
-        put(core, LIMBER_REG_START, entry);
+        put(core, LIMBER_REG_START, (tried + LIMBER_ENTRY_SLOTS - 1) % LIMBER_ENTRY_SLOTS);
         put(core, LIMBER_REG_ABORT, 1);
         limber_error error = await_rest(core);
         if (error || (!refusal(core) && FIELD(get(core, LIMBER_REG_ERROR), ERROR_CODE))) return error;

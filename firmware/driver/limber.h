@@ -90,7 +90,8 @@ bool limber_fits(uint32_t bits, const uint8_t *value, size_t length);
 /* Marks an input as not given, so that no later run uses it. Part of a key is overwritten too. */
 limber_error limber_discard(limber *core, uint32_t slot);
 
-/* The same for every part of the key, if there is one, and then limber_scrub. */
+/* The same for every part of the key, if there is one, and then limber_scrub.
+ * A key that a program wrote is erased with limber_unload, so the image must be loaded again. */
 void limber_discard_key(limber *core);
 
 /* Ends the outputs, and has a vault erase what runs have left. The key, the image and the last run's

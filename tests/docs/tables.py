@@ -68,7 +68,7 @@ def reference() -> dict[str, str]:
 def instructions() -> list[tuple[str, str, str]]:
     """Each built-in instruction's name, operands and meaning."""
     found = []
-    for file in ["residues", "integers", "fields", "common"]:
+    for file in ["residues", "integers", "fields", "keys", "common"]:
         text = (ROOT / f"firmware/instructions/{file}.uasm").read_text()
         for doc, name, operands in re.findall(
             r"^(?:;; (.*)\n)?\.instruction (\w+) (.*)", text, re.M

@@ -2,7 +2,7 @@
 
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::secrets::{self, Leak};
-use crate::assembler::analysis::{doomed, exposure, unset};
+use crate::assembler::analysis::{doomed, exposure, keys, unset};
 use crate::assembler::expand::{self, Defines, Economy, Expansion, Optimisation, expand};
 use crate::assembler::link::{self, DoesNotFit, Linked, Resource, link};
 use crate::assembler::program::{Program, Register};
@@ -12,7 +12,7 @@ use crate::assembler::syntax::rejection;
 use crate::assembler::syntax::sources::{Origin, Sources};
 use crate::assembler::{machine, optimise, voiding};
 use crate::spec::core::Core;
-use crate::spec::image::Image;
+use crate::spec::image::{EntryDescription, Image};
 use crate::spec::isa::DIRECTORY_WORDS;
 use crate::support::failure::wrong_call;
 use anyhow::{Result, bail};
@@ -156,6 +156,7 @@ fn assemble_program(
     let (secrets, (certain_errors, possible_errors)) =
         (secrets::check(&graph), doomed::check(&graph));
     errors.extend(secrets.errors.into_iter().chain(unset::check(&graph)).chain(certain_errors));
+    errors.extend(keys::check(&graph));
     if !errors.is_empty() {
         return Err(rejection::of(errors, &sources));
     }
@@ -205,10 +206,9 @@ pub fn first_routines(core: &Core) -> Result<Vec<u64>> {
 /// An image or machine code may have been made for any core.
 pub fn check_suits(image: &Image, core: &Core, allow_variable_time: bool) -> Result<()> {
     image.check_suits(core, &hardwired_routines(core)?)?;
-    let mut inputs = image.description.entries.iter().flat_map(|entry| &entry.inputs);
-    match inputs.find(|input| input.secret) {
-        Some(input) if !core.is_constant_time() && !allow_variable_time => {
-            bail!(secrets::variable_time_message(&input.name))
+    match image.description.entries.iter().flat_map(EntryDescription::secrets).next() {
+        Some(secret) if !core.is_constant_time() && !allow_variable_time => {
+            bail!(secrets::variable_time_message(secret))
         }
         _ => Ok(()),
     }

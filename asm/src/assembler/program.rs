@@ -56,6 +56,10 @@ pub enum Role {
     Output {
         slot: u32,
     },
+    /// A key that the program writes, and that lasts from run to run.
+    Key {
+        slot: u32,
+    },
     Constant(BigUint),
     /// An operand's size, which the hardware keeps in a fixed register.
     Size {
@@ -109,6 +113,8 @@ pub enum Guard {
     AtOnceIfPublic,
     /// It is left out unless its step reads a secret at some calls of its procedure and none at others.
     OnlyIfMixed,
+    /// It is left out unless its entry may read this key before keeping it.
+    OnlyIfRead(RegisterId),
 }
 
 #[derive(Clone)]
@@ -258,6 +264,15 @@ pub struct Entry {
     pub outputs: Vec<RegisterId>,
 }
 
+/// What `.key` declares.
+pub struct Key {
+    pub register: RegisterId,
+    pub size: RegisterId,
+    pub slot: u32,
+    /// Where each loop over its bits starts and ends.
+    pub bit_loops: Vec<(LabelId, LabelId)>,
+}
+
 #[derive(Default)]
 pub struct Program {
     pub registers: Vec<Register>,
@@ -265,6 +280,7 @@ pub struct Program {
     pub labels: usize,
     pub routines: Vec<Routine>,
     pub entries: Vec<Entry>,
+    pub keys: Vec<Key>,
     pub errors: Vec<ErrorName>,
     pub probes: Vec<Probe>,
     /// The inputs and outputs whose bytes come least significant first.
@@ -280,8 +296,13 @@ pub struct Program {
 }
 
 impl Register {
-    pub fn is_secret_input(&self) -> bool {
-        matches!(self.role, Role::Input { secret: true, .. })
+    /// Whether it is secret by its declaration.
+    pub fn is_secret(&self) -> bool {
+        matches!(self.role, Role::Input { secret: true, .. } | Role::Key { .. })
+    }
+
+    pub fn is_written_key(&self) -> bool {
+        matches!(self.role, Role::Key { .. })
     }
 
     /// The modulus of a residue or table.

@@ -36,10 +36,14 @@ fn routines(image: &Image, assembly: Option<&Assembly>) -> Result<Vec<(u32, Stri
 
 fn heading(image: &Image) -> Result<Vec<String>> {
     let keys = toml::to_string(&image.description.core)?.replace([' ', '"'], "");
+    let at = match operand_field::POINTER.get(image.control[constant::CONSTANTS_SLOT as usize]) {
+        0 => String::new(),
+        address => format!(", at={address}"),
+    };
     let mut text = vec![
         format!(".machine {}", keys.lines().collect::<Vec<_>>().join(", ")),
         format!(".memory digits={}, modulus_digits={}", image.memory_digits, image.modulus_digits),
-        format!(".constants {:#x}, bits={}", image.constants, image.constant_bits),
+        format!(".constants {:#x}, bits={}{at}", image.constants, image.constant_bits),
     ];
     let errors = image.description.errors.iter();
     text.extend(errors.map(|error| {
@@ -82,6 +86,11 @@ fn entry(image: &Image, number: usize, start: String) -> Vec<String> {
             "{INDENT}.output {}{bytes}",
             operand(&output.name, output.slot, bits, bits.is_some())
         ));
+    }
+    for key in &entry.keys {
+        let (operand, reads, keeps) =
+            (operand(&key.name, key.slot, None, false), u8::from(key.reads), u8::from(key.keeps));
+        text.push(format!("{INDENT}.key    {operand}, reads={reads}, keeps={keeps}"));
     }
     text.push(".end".into());
     text
@@ -128,7 +137,7 @@ pub fn disassemble(image: &Image, assembly: Option<&Assembly>) -> Result<String>
         text = source(image, &routines, &[])?;
     }
 
-    // Only an image that `limber asm` did not write can need the rest.
+    // The rest is for the failing entry beside written keys, and for images that `limber asm` did not write.
     let core = &image.description.core;
     let rebuild = |text: &str| {
         Some(assemble_text("", text.into(), core, &Options::default()).ok()?.linked.image)

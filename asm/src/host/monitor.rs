@@ -10,7 +10,8 @@
 
 use super::frame::{self, Received};
 use super::link::Link;
-use crate::spec::isa::{self, KnownError, error, header, monitor};
+use crate::spec::image::Image;
+use crate::spec::isa::{self, KnownError, constant, error, features_field, header, monitor};
 use crate::spec::job::{Job, NO_VAULT, Operand, Outcome, PROGRESS_CYCLES, Runner, Timing};
 use anyhow::{Context, Result, bail, ensure};
 use num_bigint::BigUint;
@@ -123,6 +124,10 @@ fn refusal(image: &[u8], status: u32) -> String {
         error::TOO_LONG => format!("the image is too long for the monitor ({name})"),
         _ => format!("the driver refused the image: {meaning} ({name})"),
     };
+    let has_keys = |image: Image| features_field::WRITTEN_KEYS.get(image.needs.features) == 1;
+    if status == error::UNSUPPORTED && Image::from_bytes(image).is_ok_and(has_keys) {
+        return text + ". It has a `.key`, which needs a core with `written_keys`";
+    }
     let words = image.as_chunks().0.get(header::PROGRAM_WORDS as usize);
     let words = words.map_or(0, |&word| u32::from_le_bytes(word));
     if [error::UNSUPPORTED, error::TOO_LONG].contains(&status) && words > FIRST_FAST_WORDS {
@@ -143,6 +148,8 @@ pub struct Monitor<L> {
     /// The board may have been reset since then.
     in_doubt: bool,
     keeps_keys: bool,
+    /// The image's entries that write keys.
+    writing_entries: Vec<u32>,
 }
 
 /// How one attempt at a request ended.
@@ -158,7 +165,14 @@ enum Answer {
 
 impl<L: Link> Monitor<L> {
     fn new(link: L) -> Self {
-        Monitor { link, sequence: 0, image: None, in_doubt: false, keeps_keys: false }
+        Monitor {
+            link,
+            sequence: 0,
+            image: None,
+            in_doubt: false,
+            keeps_keys: false,
+            writing_entries: Vec::new(),
+        }
     }
 
     /// Waits for the monitor to start. What the machine prints until then goes to `console`.
@@ -258,6 +272,14 @@ impl<L: Link> Monitor<L> {
         bail!("no whole reply came from the monitor in {} attempt(s)", L::ATTEMPTS)
     }
 
+    fn settle_doubt(&mut self, cycles: u64) -> Result<()> {
+        if self.in_doubt {
+            let image = self.image.clone().context("no image is loaded")?;
+            self.send_image(&image, cycles).context("cannot load the image again")?;
+        }
+        Ok(())
+    }
+
     /// The status and body of a reply that is known to come from our image.
     fn ask_to_run(
         &mut self,
@@ -266,10 +288,7 @@ impl<L: Link> Monitor<L> {
         progress: &mut dyn FnMut(u64),
     ) -> Result<(u32, Vec<u8>)> {
         for attempt in 1..=L::ATTEMPTS {
-            if self.in_doubt {
-                let image = self.image.clone().context("no image is loaded")?;
-                self.send_image(&image, cycles).context("cannot load the image again")?;
-            }
+            self.settle_doubt(cycles)?;
             let head = self.next_head(Request::Run);
             if let Answer::Reply { status, body } = self.attempt(head, request, cycles, progress)? {
                 // A core that is reset by itself prints nothing. The same error twice is the job's.
@@ -308,6 +327,9 @@ impl<L: Link> Monitor<L> {
         (self.image, self.in_doubt, self.keeps_keys) = (None, true, false);
         self.send_image(image, 0)?;
         self.image = Some(image.into());
+        let parsed = Image::from_bytes(image);
+        let writes = |&entry: &u32| parsed.as_ref().is_ok_and(|image| image.kept_slots(entry) != 0);
+        self.writing_entries = (0..constant::ENTRY_SLOTS).filter(writes).collect();
         Ok(())
     }
 
@@ -379,7 +401,10 @@ impl<L: Link> Runner for Monitor<L> {
         let (code, reply) = if self.keeps_keys {
             self.ask_keeping(Request::RunKeeping, &body.0, job.max_cycles, progress)?
         } else {
-            self.ask_to_run(&body.0, job.max_cycles, progress)?
+            let answer = self.ask_to_run(&body.0, job.max_cycles, progress)?;
+            // The monitor can discard a written key only by unloading its image.
+            self.in_doubt |= self.writing_entries.contains(&job.entry);
+            answer
         };
         if code != 0 {
             return Ok(Outcome::Failed { code });
@@ -396,6 +421,9 @@ impl<L: Link> Runner for Monitor<L> {
     }
 
     fn keep_keys(&mut self, keys: &[Operand]) -> Result<()> {
+        if !self.keeps_keys {
+            self.settle_doubt(0)?;
+        }
         let mut body = Message::default();
         match self.ask_keeping(Request::GiveKeys, &body.operands(keys).0, 0, &mut |_| {})?.0 {
             0 => self.keeps_keys = true,

@@ -119,9 +119,13 @@ impl<'a> Follower<'a> {
                         "{line}: the result exceeds `bound`, which no residue may"
                     )));
                 }
+                let keys = self.subject.program.keys.iter();
+                let sizes =
+                    keys.filter(|key| ran.writes.contains(&key.register)).map(|key| &key.size);
                 let written = ran
                     .writes
                     .iter()
+                    .chain(sizes)
                     .filter_map(|&id| self.values.read(id, ran, model, latest.indexed));
                 let finished = Finished { written: written.collect(), branched: latest.branches };
                 self.finished.insert(latest.step, finished);

@@ -43,7 +43,9 @@ impl<'a> Values<'a> {
         let input = |slot: u32| job.inputs.iter().find(|input| input.slot == slot);
         for (id, register) in self.subject.program.registers.iter().enumerate() {
             let value = match &register.role {
-                Role::Input { slot, .. } => input(*slot).map(|input| input.value.clone()),
+                Role::Input { slot, .. } | Role::Key { slot } => {
+                    input(*slot).map(|input| input.value.clone())
+                }
                 Role::Size { slot } => input(*slot).map(|input| input.bits.into()),
                 Role::Constant(number) => Some(number.clone()),
                 _ => None,

@@ -233,7 +233,7 @@ impl Model {
         let outcome = match self.write_inputs(&job.inputs) {
             Ok(None) => {
                 let outcome = self.run_entry(job, progress, observer);
-                self.end_run(matches!(outcome, Ok(Outcome::Done { .. })));
+                self.end_run(job.entry, matches!(outcome, Ok(Outcome::Done { .. })));
                 outcome
             }
             Ok(Some(code)) => Ok(Outcome::Failed { code }),

@@ -65,8 +65,12 @@ impl Model {
     }
 
     /// What the core does when a run ends.
-    pub(super) fn end_run(&mut self, succeeded: bool) {
-        self.valid_slots &= u32::MAX << constant::KEPT_SLOTS_FROM;
+    pub(super) fn end_run(&mut self, entry: u32, succeeded: bool) {
+        let kept = if self.core.written_keys { self.image.kept_slots(entry) } else { 0 };
+        self.valid_slots &= u32::MAX << constant::KEPT_SLOTS_FROM & !kept;
+        if succeeded {
+            self.valid_slots |= kept;
+        }
         if !succeeded && self.core.vault {
             self.wipe_all_but_keys();
         }

@@ -75,6 +75,18 @@ impl<'a> Callee<'a> {
         ))
     }
 
+    /// A job has every input, so what it lacks is a written key.
+    fn explain_missing_key(self) -> Option<String> {
+        let keys = self.entry().keys.iter().filter(|key| key.reads);
+        let names: Vec<String> = keys.map(|key| format!("`{}`", key.name)).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "the key {} is missing: an earlier run of the sequence must keep it",
+                names.join(" or ")
+            )
+        })
+    }
+
     pub fn result(self, job: &Job, outcome: Outcome) -> Result<Finished, Refusal> {
         match outcome {
             Outcome::Done { outputs, timing } => {
@@ -95,8 +107,13 @@ impl<'a> Callee<'a> {
             }
             Outcome::Failed { code: number } => {
                 let (code, message) = self.description.error(number);
-                let named = sizes::explain_too_long(&self.entry().inputs, &job.inputs)
-                    .filter(|_| number == isa::error::TOO_LONG);
+                let named = match number {
+                    isa::error::TOO_LONG => {
+                        sizes::explain_too_long(&self.entry().inputs, &job.inputs)
+                    }
+                    isa::error::MISSING_INPUT => self.explain_missing_key(),
+                    _ => None,
+                };
                 Err(refusal(&code, named.unwrap_or(message)))
             }
         }

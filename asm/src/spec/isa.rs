@@ -28,7 +28,11 @@ impl Needs {
             |field: &&Field| control.iter().skip(DIRECTORY_WORDS).any(|&row| field.get(row) != 0);
         let of_opcodes = opcodes.iter().filter(runs).map(|opcode| opcode.needs);
         let of_fields = fields.iter().filter(is_set).map(|field| field.needs);
-        of_opcodes.chain(of_fields).fold(Needs::NOTHING, |so_far, next| Needs {
+        let entries =
+            || control.iter().take(DIRECTORY_WORDS).skip(constant::OPERAND_SLOTS as usize);
+        let keeps = entries().any(|&entry| kept_slots(entry) != 0);
+        let of_entries = keeps.then_some(entry_field::KEEPS.needs);
+        of_opcodes.chain(of_fields).chain(of_entries).fold(Needs::NOTHING, |so_far, next| Needs {
             version: so_far.version.max(next.version),
             features: so_far.features | next.features,
         })
@@ -185,6 +189,20 @@ pub fn entry_word(address: u32) -> u64 {
     entry_field::ADDRESS.put(address) | entry_field::USED.put(1)
 }
 
+/// What an entry's word has if it keeps the key in this slot.
+pub fn keeps_bit(slot: u32) -> u64 {
+    entry_field::KEEPS.put(1 << (slot - constant::KEPT_SLOTS_FROM))
+}
+
+/// A bit for each slot whose key the entry keeps.
+pub fn kept_slots(entry_word: u64) -> u32 {
+    entry_field::KEEPS.get(entry_word) << constant::KEPT_SLOTS_FROM
+}
+
+/// In an image with written keys, this entry only fails. A driver runs it for the wipe that follows an
+/// error, where another entry might lose its keys.
+pub const FAILING_ENTRY: u32 = constant::ENTRY_SLOTS - 1;
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -195,8 +213,9 @@ mod tests {
         let opcodes = [Opcode { needs: later(3, 0), ..*opcode(op::DIV).unwrap() }];
         let fields = [Field { needs: later(2, 0b100), ..control_field::CARRY }];
         let needs = |opcode, row| {
-            // The directory's words are no rows, whatever bits they have.
-            let control = [vec![u64::MAX; DIRECTORY_WORDS], vec![row]].concat();
+            // The directory's words are no rows, though they have the same bits.
+            let control =
+                [vec![!entry_field::KEEPS.put(0x7fff); DIRECTORY_WORDS], vec![row]].concat();
             Needs::under(
                 &opcodes,
                 &fields,

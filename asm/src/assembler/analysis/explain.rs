@@ -18,7 +18,7 @@ fn way_to(spread: &Spread, offence: Fact) -> Vec<Fact> {
         let fact @ (node, id) = queue.pop_front().expect("every secret has a start");
         let starts_here = match Hidden::of(id, program) {
             Some(hidden) => hidden == Hidden::Leftovers || graph.starts.contains(&node),
-            None => program.registers[id].is_secret_input(),
+            None => program.registers[id].is_secret(),
         };
         if starts_here {
             break fact;

@@ -7,18 +7,22 @@
 use super::graph::{Graph, Node, Registers};
 use crate::assembler::program::{Flow, Kind, RegisterId, Role};
 use crate::assembler::syntax::diagnostic::Diagnostic;
-use crate::spec::isa::constant;
+use crate::spec::isa;
 
-/// Gives what a node writes the fact, or takes it away. A table keeps it.
+/// Gives what a node writes the fact, or takes it away. A table keeps it, and a key always has it.
 fn pass_on(graph: &Graph, node: &Node, facts: &mut Registers, holds: bool) {
     for &id in &node.step.writes {
-        facts.set(id, holds || (graph.program.registers[id].is_table() && facts[id]));
+        let register = &graph.program.registers[id];
+        facts.set(id, holds || register.is_written_key() || (register.is_table() && facts[id]));
     }
 }
 
 pub fn check(graph: &Graph) -> Vec<Diagnostic> {
     let registers = &graph.program.registers;
-    let is_key = |&id: &RegisterId| matches!(registers[id].role, Role::Input { secret: true, slot } if slot >= constant::KEPT_SLOTS_FROM);
+    let is_key = |&id: &RegisterId| match registers[id].role {
+        Role::Input { secret, slot } => secret && isa::is_key_slot(slot),
+        _ => registers[id].is_written_key(),
+    };
     let keys = graph.set_of((0..registers.len()).filter(is_key));
     if keys.is_clear() {
         return Vec::new();

@@ -5,6 +5,7 @@ pub mod doomed;
 mod explain;
 pub mod exposure;
 pub mod graph;
+pub mod keys;
 pub mod lifetimes;
 pub mod overlap;
 pub mod repointing;

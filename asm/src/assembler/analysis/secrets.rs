@@ -48,7 +48,7 @@ pub fn variable_time_message(input: &str) -> String {
 
 pub fn refuse_all(program: &Program) -> Result<()> {
     let mut registers = program.registers.iter();
-    match registers.find(|register| register.is_secret_input()) {
+    match registers.find(|register| register.is_secret()) {
         Some(input) => Err(input.span.error(variable_time_message(&input.name))),
         None => Ok(()),
     }
@@ -57,7 +57,7 @@ pub fn refuse_all(program: &Program) -> Result<()> {
 impl<'a> Spread<'a> {
     fn of(graph: &'a Graph<'a>) -> Spread<'a> {
         let (program, accesses) = (graph.program, accesses(graph.program));
-        let is_input = |&id: &RegisterId| program.registers[id].is_secret_input();
+        let is_input = |&id: &RegisterId| program.registers[id].is_secret();
         let inputs = graph.set_of((0..program.registers.len()).filter(is_input));
         // Any entry may have run before, with any secret of the image.
         let mut at_start = inputs.clone();
@@ -70,7 +70,8 @@ impl<'a> Spread<'a> {
             }
             let access = &accesses[&node.item];
             let reads_secret = access.reads.iter().any(|&id| secret[id]);
-            access.replaces.iter().for_each(|&id| secret.set(id, reads_secret));
+            // A key is secret whatever it is made from.
+            access.replaces.iter().for_each(|&id| secret.set(id, reads_secret || inputs[id]));
             secret.extend(access.adds_to.iter().copied().filter(|_| reads_secret));
             if node.step.reveals.is_some() {
                 secret.remove(node.step.reads[0]);

@@ -19,6 +19,17 @@ impl Expander<'_> {
         env: &Environment,
         body: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        self.over_bits_of(&integer, |this| this.bit_loop(bit, integer.clone(), from_top, env, body))
+    }
+
+    fn bit_loop(
+        &mut self,
+        bit: &Value,
+        integer: Value,
+        from_top: bool,
+        env: &Environment,
+        body: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let size = self.apply("size", vec![integer.clone()], env).map_err(|e| env.error(e))?;
         let position = self.loop_register("the bit's position", env);
         let read = |expander: &mut Self, into: &Value, at: Value, width: u32| {
@@ -30,7 +41,7 @@ impl Expander<'_> {
         // must not skip any, or the checks could not tell that its body runs.
         let in_groups = match integer {
             Value::Register(id) if size.as_u32().is_none() => {
-                matches!(self.program.registers[id].role, Role::Input { .. })
+                matches!(self.program.registers[id].role, Role::Input { .. } | Role::Key { .. })
             }
             _ => !from_top,
         };

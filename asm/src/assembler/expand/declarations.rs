@@ -70,7 +70,7 @@ impl Expander<'_> {
             ".append" => return self.append(line, env),
             ".table" => &["bits", "mod"],
             ".small" => &[],
-            ".integer" => &["bits"],
+            ".integer" | ".key" => &["bits"],
             ".modulus" => &["bits", "value"],
             ".input" if marks.secret => &["bits", "like", "endian", "bytes"],
             ".input" => &["bits", "endian", "bytes"],
@@ -198,6 +198,7 @@ impl Expander<'_> {
                 self.declare_scratch(name, span, digits, env)
             }
             ".modulus" => self.declare_modulus(name, span, options, env)?,
+            ".key" => self.declare_key(expr, options, env)?,
             ".integer" => {
                 let bits = self.width(options, max_bits + 2, env)?;
                 self.add_register(name, span, Kind::Integer, Role::Variable, bits)

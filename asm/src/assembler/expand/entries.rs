@@ -22,8 +22,13 @@ pub struct Body {
 }
 
 impl Expander<'_> {
+    /// Outside every entry and block.
+    pub(super) fn is_at_top(&self, env: &Environment) -> bool {
+        self.body.number == 1 && env.scope == self.body.scope
+    }
+
     pub(super) fn declare_entry(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
-        if self.body.number != 1 || env.scope != self.body.scope {
+        if !self.is_at_top(env) {
             return Err(env.error("an entry stands at the top of the program"));
         }
         if self.body.entries.len() == constant::ENTRY_SLOTS as usize {
@@ -130,6 +135,7 @@ impl Expander<'_> {
                 self.use_built_in("refuse_too_long", vec![Value::Register(input)], env)?;
             }
         }
+        self.open_keys(env)?;
         self.jump(code, env);
 
         self.expand_called_procedures()?;

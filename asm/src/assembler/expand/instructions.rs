@@ -72,9 +72,10 @@ impl Expander<'_> {
     }
 
     pub(super) fn accepts(&self, kind: OperandKind, mode: Mode, value: &Value) -> bool {
-        use OperandKind::{Bytes, Constant, Integer, Modulus, Place, Residue, Small, Text};
+        use OperandKind::{Bytes, Constant, Integer, Key, Modulus, Place, Residue, Small, Text};
         match (kind, value) {
             (Integer, Value::Register(id)) if self.is_long(*id) => false,
+            (Key, Value::Register(id)) => self.program.registers[*id].is_written_key(),
             (_, Value::Register(id)) => matches!(
                 (kind, &self.program.registers[*id].kind),
                 (Small | Place, Kind::Small)
@@ -230,6 +231,9 @@ impl Expander<'_> {
         let register = &self.program.registers[id];
         match register.role {
             Role::Variable | Role::Output { .. } => Ok(()),
+            Role::Key { .. } => {
+                Err(env.error(format!("`{}` is a key, which only `keep` writes", register.name)))
+            }
             _ => Err(env.error(format!("`{}` is read-only; copy it with `mov`", register.name))),
         }
     }
@@ -299,7 +303,9 @@ impl Expander<'_> {
                     reads.push(id);
                 }
                 if parameter.mode.writes() {
-                    self.refuse_read_only(id, env)?;
+                    if parameter.kind != OperandKind::Key {
+                        self.refuse_read_only(id, env)?;
+                    }
                     if let Value::Element(_, index) = value {
                         step.index = index.as_term();
                     }

@@ -12,6 +12,7 @@ mod entries;
 mod formula;
 mod hints;
 mod instructions;
+mod keys;
 mod known_modulus;
 mod machine;
 mod names;

@@ -46,7 +46,7 @@ impl Operands {
     }
 
     /// Keys need the slots that outlast a run. They take those from the top, and outputs from the bottom.
-    fn next_slot(&mut self, input: bool, key: bool) -> std::result::Result<u32, String> {
+    pub(super) fn next_slot(&mut self, input: bool, key: bool) -> std::result::Result<u32, String> {
         let (first_kept, end) = (constant::KEPT_SLOTS_FROM, constant::CONSTANTS_SLOT);
         let take = |count: &mut u32| std::mem::replace(count, *count + 1);
         let outputs = if key { self.most_outputs } else { self.outputs };
@@ -139,9 +139,7 @@ impl Expander<'_> {
             (None, _) => self.width(options, self.core.max_bits + spare_bits, env)?,
         };
         let id = self.add_register(name, span, Kind::Integer, role, bits);
-        let size =
-            self.add_register(&format!("size({name})"), span, Kind::Small, Role::Size { slot }, 0);
-        self.size_registers.insert(id, size);
+        self.add_size_register(id, slot);
         self.operands.declared.push(id);
         if options.get("endian").map_or(Ok(false), Expr::is_little_endian)? {
             self.program.little_endian.push(id);
@@ -165,11 +163,19 @@ impl Expander<'_> {
         Ok(id)
     }
 
+    pub(super) fn add_size_register(&mut self, operand: RegisterId, slot: u32) -> RegisterId {
+        let register = &self.program.registers[operand];
+        let (name, span) = (format!("size({})", register.name), register.span);
+        let size = self.add_register(&name, span, Kind::Small, Role::Size { slot }, 0);
+        self.size_registers.insert(operand, size);
+        size
+    }
+
     fn size_rule(&self, like: &Expr, id: RegisterId, env: &Environment) -> Result<SizeRule> {
         let registers = &self.program.registers;
         let names_itself = like.name().is_ok_and(|name| name == registers[id].name);
         if names_itself
-            && registers[id].is_secret_input()
+            && registers[id].is_secret()
             && self.scopes.value(env.scope, &registers[id].name).is_none()
         {
             return Ok(SizeRule::Own);

@@ -13,6 +13,8 @@ pub enum OperandKind {
     Integer,
     /// An integer, or a byte string of any length.
     Bytes,
+    /// A key that the program writes.
+    Key,
     Residue,
     Modulus,
     Text,

@@ -224,7 +224,9 @@ impl Expander<'_> {
         let [Value::Register(id)] = operands else { return None };
         let register = &self.program.registers[*id];
         Some(match (function, &register.role) {
-            ("size", Role::Input { .. }) => Value::Register(self.size_registers[id]),
+            ("size", Role::Input { .. } | Role::Key { .. }) => {
+                Value::Register(self.size_registers[id])
+            }
             ("count", _) if register.is_table() => Value::number(register.entries()),
             ("size", _) if self.is_long(*id) => Value::number(register.bits),
             ("size", Role::Constant(number)) => Value::number(number.bits()),
@@ -236,7 +238,7 @@ impl Expander<'_> {
             ("$capacity", _) => Value::number(register.digits),
             ("$is_long", _) => Value::number(u8::from(self.is_long(*id))),
             ("$bits", _) => Value::number(register.bits),
-            ("$slot", Role::Input { slot, .. }) => Value::number(*slot),
+            ("$slot", Role::Input { slot, .. } | Role::Key { slot }) => Value::number(*slot),
             ("$size_register", _) => Value::Register(self.size_registers[id]),
             ("$context", _) => Value::Register(register.modulus().unwrap_or(*id)),
             _ => return None,

@@ -1,5 +1,6 @@
 //! Chooses the instructions that go into the image.
 
+use crate::assembler::analysis::keys::KeyUse;
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::program::{Action, Flow, Guard, Instruction, Item, Operand, Program, Role};
 use crate::spec::isa::op;
@@ -42,14 +43,19 @@ fn reach(program: &Program) -> Vec<u32> {
     reached
 }
 
-pub fn select(program: &Program, readers: &Readers) -> Code {
+pub fn select(program: &Program, readers: &Readers, key_use: &KeyUse) -> Code {
     let mut reached = reach(program);
     let is_mixed = |step| readers.secret.contains(&step) && readers.public.contains(&step);
     for (item, entries) in program.items.iter().zip(&mut reached) {
-        if let Item::Instruction(Instruction { guard: Guard::OnlyIfMixed, step, .. }) = item
-            && !step.is_some_and(is_mixed)
-        {
-            *entries = 0;
+        let Item::Instruction(Instruction { guard, step, .. }) = item else { continue };
+        match *guard {
+            Guard::OnlyIfMixed if !step.is_some_and(is_mixed) => *entries = 0,
+            Guard::OnlyIfRead(key) => {
+                let readers = key_use.reads.iter().enumerate();
+                *entries &=
+                    readers.map(|(entry, reads)| u32::from(reads[key]) << entry).sum::<u32>();
+            }
+            _ => {}
         }
     }
     let mut kept: Vec<bool> = reached.iter().map(|&entries| entries != 0).collect();

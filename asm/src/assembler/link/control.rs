@@ -3,12 +3,13 @@
 use super::fit::Resource;
 use super::layout::Layout;
 use crate::assembler::analysis::graph::Graph;
+use crate::assembler::analysis::keys::KeyUse;
 use crate::assembler::analysis::overlap;
 use crate::assembler::program::{Passing, Program, Role, Routine};
 use crate::spec::core::{Control, Core};
 use crate::spec::isa::{
-    DIRECTORY_WORDS, constant, control_field as field, entry_word, is_engine_row, operand_field,
-    operand_word,
+    DIRECTORY_WORDS, FAILING_ENTRY, constant, control_field as field, entry_word, is_engine_row,
+    keeps_bit, operand_field, operand_word,
 };
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
@@ -171,11 +172,28 @@ impl<'a> ControlStore<'a> {
             words[slot as usize] = operand_word(address, bits, kind);
         }
         words[constant::CONSTANTS_SLOT as usize] =
-            operand_word(0, layout.constant_bits, operand_field::KIND_INPUT);
+            operand_word(layout.constants_address, layout.constant_bits, operand_field::KIND_INPUT);
         for (word, &address) in
             words[constant::OPERAND_SLOTS as usize..].iter_mut().zip(entry_addresses)
         {
             *word = entry_word(address);
         }
+    }
+
+    /// A written key's slot is `unused`, so the host can neither read nor write it.
+    pub fn describe_keys(&mut self, layout: &Layout, key_use: &KeyUse, failing_address: u32) {
+        let (operands, entries) =
+            self.routines.words.split_at_mut(constant::OPERAND_SLOTS as usize);
+        for key in self.program.keys.iter().filter(|key| key_use.is_kept(key.register)) {
+            let (address, bits) =
+                (layout.addresses[key.register], self.program.registers[key.register].bits);
+            operands[key.slot as usize] = operand_word(address, bits, operand_field::KIND_UNUSED);
+            for (word, _) in
+                entries.iter_mut().zip(&key_use.keeps).filter(|(_, keeps)| keeps[key.register])
+            {
+                *word |= keeps_bit(key.slot);
+            }
+        }
+        entries[FAILING_ENTRY as usize] = entry_word(failing_address);
     }
 }

@@ -4,10 +4,12 @@ use super::code::Code;
 use super::encode::RevealPoint;
 use super::layout::Layout;
 use crate::assembler::analysis::graph::Graph;
-use crate::assembler::program::{Kind, Program, RegisterId, Role};
+use crate::assembler::analysis::keys::KeyUse;
+use crate::assembler::program::{Key, Kind, Program, RegisterId, Role};
 use crate::assembler::syntax::diagnostic::Diagnostic;
 use crate::spec::image::{
-    Description, EntryDescription, InputDescription, OutputDescription, Reveal, Revealed, SizeRule,
+    Description, EntryDescription, InputDescription, KeyDescription, OutputDescription, Reveal,
+    Revealed, SizeRule,
 };
 
 /// Without `like=`, a secret that is no modulus goes by the first modulus that its entry sets.
@@ -28,7 +30,7 @@ fn usual_size(graph: &Graph, entry: usize, input: RegisterId) -> SizeRule {
     moduli.iter().find_map(rule).unwrap_or(SizeRule::Bits(registers[input].bits))
 }
 
-pub fn entry(graph: &Graph, number: usize) -> EntryDescription {
+pub fn entry(graph: &Graph, key_use: &KeyUse, number: usize) -> EntryDescription {
     let (registers, entry) = (&graph.program.registers, &graph.program.entries[number]);
     let string_length = |id| {
         graph
@@ -68,10 +70,20 @@ pub fn entry(graph: &Graph, number: usize) -> EntryDescription {
             string_size: string_length(id),
         }
     };
+    let key = |&Key { register: id, slot, .. }: &Key| {
+        let (reads, keeps) = (key_use.reads[number][id], key_use.keeps[number][id]);
+        (reads || keeps).then(|| KeyDescription {
+            name: registers[id].name.clone(),
+            slot,
+            reads,
+            keeps,
+        })
+    };
     EntryDescription {
         name: entry.name.clone(),
         inputs: entry.inputs.iter().map(input).collect(),
         outputs: entry.outputs.iter().map(output).collect(),
+        keys: graph.program.keys.iter().filter_map(key).collect(),
     }
 }
 

@@ -131,6 +131,20 @@ impl Encoded {
         self.spans.push(span);
         self.steps.push(step);
     }
+
+    /// Adds the code of `isa::FAILING_ENTRY`, and gives its address.
+    pub fn add_failing_entry(&mut self) -> u32 {
+        let address = self.words.len() as u32;
+        for word in [
+            scalar(op::LI, LINKER_REGISTER, 0),
+            scalar(op::INSIST, LINKER_REGISTER, field::WIDE.put(error::NO_SUCH_ENTRY)),
+            scalar(op::HALT, 0, 0),
+        ] {
+            self.push(word, None, None);
+            self.items.extend(self.items.last().copied());
+        }
+        address
+    }
 }
 
 pub fn encode(

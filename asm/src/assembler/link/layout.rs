@@ -24,8 +24,9 @@ pub struct Layout {
     modulus_addresses: Vec<u32>,
     pub memory_digits: u32,
     pub modulus_digits: u32,
-    /// All constants, each from a digit of its own, starting at address 0.
+    /// All constants, each from a digit of its own, starting at `constants_address`.
     pub constants: BigUint,
+    pub constants_address: u32,
     pub constant_bits: u32,
     pub digit_bits: u32,
     pub modulus_parts: Vec<Vec<(u32, u32)>>,
@@ -96,7 +97,9 @@ impl Layout {
         let mut used: Vec<RegisterId> = (0..registers.len())
             .filter(|&id| users[id] != 0 && registers[id].kind != Kind::Small)
             .collect();
-        // After an error, a vault wipes all that lies above the constants and the key.
+        // After an error, a vault wipes all that lies above the constants and the keys that the host gave.
+        let written_keys: Vec<RegisterId> =
+            used.extract_if(.., |id| registers[*id].is_written_key()).collect();
         used.sort_by_key(|&id| match registers[id].role {
             Role::Constant(_) => 0,
             Role::Input { slot, .. } if slot >= constant::KEPT_SLOTS_FROM => 1,
@@ -119,13 +122,19 @@ impl Layout {
                 && together(id).len() == 1
         });
         let digits = |id: RegisterId| registers[id].digits * registers[id].entries();
-        let mut floor = 0;
+        let mut floor = layout.place_written_keys(
+            &written_keys,
+            registers,
+            used.iter().any(|&id| registers[id].is_constant() && digits(id) > 0),
+        );
         for id in lasting.into_iter().filter(|&id| together(id)[0] == id) {
             together(id).into_iter().for_each(|other| layout.addresses[other] = floor);
             floor += together(id).into_iter().map(digits).fold(0, u32::max);
             if let Role::Constant(number) = &registers[id].role {
-                layout.constants |= number << (layout.addresses[id] * core.digit_bits);
-                layout.constant_bits = floor * core.digit_bits;
+                let bits_below =
+                    |address: u32| (address - layout.constants_address) * core.digit_bits;
+                layout.constants |= number << bits_below(layout.addresses[id]);
+                layout.constant_bits = bits_below(floor);
             }
         }
 
@@ -144,6 +153,23 @@ impl Layout {
         (layout.numbers, layout.register_count) =
             numbering::number(graph, users, &conflicts, &pointers, repointing);
         layout
+    }
+
+    /// Written keys lie below the constants, which is what makes a wipe spare them. So there must be a
+    /// digit of constants. Gives the first free address.
+    fn place_written_keys(
+        &mut self,
+        keys: &[RegisterId],
+        registers: &[Register],
+        has_constants: bool,
+    ) -> u32 {
+        for &id in keys {
+            self.addresses[id] = self.constants_address;
+            self.constants_address += registers[id].digits;
+        }
+        let spare_digits = u32::from(!keys.is_empty() && !has_constants);
+        self.constant_bits = spare_digits * self.digit_bits;
+        self.constants_address + spare_digits
     }
 
     fn modulus_part_digits(&self, id: RegisterId) -> u32 {

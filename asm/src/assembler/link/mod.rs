@@ -16,6 +16,7 @@ pub use fit::{DoesNotFit, Resource};
 pub use numbering::LINKER_REGISTER;
 
 use crate::assembler::analysis::graph::Graph;
+use crate::assembler::analysis::keys::KeyUse;
 use crate::assembler::analysis::repointing::Repointing;
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::syntax::diagnostic::Span;
@@ -40,19 +41,25 @@ pub struct Linked {
 }
 
 pub fn link(graph: &Graph, readers: &Readers, core: &Core, sources: &Sources) -> Result<Linked> {
-    let program = graph.program;
-    let (mut code, repointing) = (code::select(program, readers), Repointing::of(graph));
+    let (program, key_use) = (graph.program, KeyUse::of(graph));
+    let (mut code, repointing) = (code::select(program, readers, &key_use), Repointing::of(graph));
     let layout = layout::Layout::of(graph, &code.users, &repointing, core);
     let usage = Usage { program, sources };
     layout.check(program, core).map_err(|fit| usage.of_registers(fit, &layout, &code.users))?;
     schedule::sink_takes(program, &layout.numbers, &mut code.order);
     let mut store = control::ControlStore::new(graph, core)?;
-    let encoded = encode::encode(program, &code, (&layout, &repointing), readers, &mut store)?;
+    let mut encoded = encode::encode(program, &code, (&layout, &repointing), readers, &mut store)?;
+    let keeps_keys = key_use.keeps.iter().any(|keeps| !keeps.is_clear());
+    let failing_entry = keeps_keys.then(|| encoded.add_failing_entry());
     Resource::ProgramWords
         .check(encoded.words.len() as u32, core.program_words)
         .map_err(|fit| usage.of_words(fit, &encoded))?;
     store.describe_operands(&layout, &encoded.entries);
-    let entries = (0..program.entries.len()).map(|entry| describe::entry(graph, entry)).collect();
+    if let Some(failing_entry) = failing_entry {
+        store.describe_keys(&layout, &key_use, failing_entry);
+    }
+    let entries =
+        (0..program.entries.len()).map(|entry| describe::entry(graph, &key_use, entry)).collect();
     let reveals = encoded
         .reveals
         .iter()

@@ -43,6 +43,11 @@ impl<'a> Arguments<'a> {
         self.optional(key).ok_or_else(|| self.line.span.error(format!("this needs `{key}=`")))
     }
 
+    /// `key=1`; it may be left out.
+    pub fn flag(&self, key: &str) -> Result<bool> {
+        Ok(self.optional(key).map_or(Ok(0), |expr| words::number(expr, 1))? == 1)
+    }
+
     pub fn number(&self, key: &str, bits: u32) -> Result<u32> {
         Ok(words::number(self.get(key)?, bits)? as u32)
     }

@@ -8,11 +8,12 @@ use crate::assembler::syntax::diagnostic::{Diagnostic, MOST_ERRORS, Result};
 use crate::assembler::syntax::{Block, Expr, ExprKind, Line, Statement};
 use crate::spec::core::Core;
 use crate::spec::image::{
-    Description, EntryDescription, ErrorName, Image, InputDescription, OutputDescription, SizeRule,
+    Description, EntryDescription, ErrorName, Image, InputDescription, KeyDescription,
+    OutputDescription, SizeRule,
 };
 use crate::spec::isa::{
-    DIRECTORY_WORDS, Needs, constant, control_field, entry_word, memory_field, operand_field,
-    operand_word,
+    DIRECTORY_WORDS, Needs, constant, control_field, entry_word, is_key_slot, keeps_bit,
+    memory_field, operand_field, operand_word,
 };
 use num_bigint::BigUint;
 use std::collections::HashMap;
@@ -111,6 +112,20 @@ impl Reader {
         Ok(())
     }
 
+    fn key(&mut self, line: &Line, entry: &mut EntryDescription) -> Result<()> {
+        let (arguments, [name]) = Arguments::of(line, &["slot", "at", "bits", "reads", "keeps"])?;
+        let slot = arguments.number("slot", SLOT_BITS)?;
+        if !is_key_slot(slot) {
+            return Err(arguments.get("slot")?.span.error("this slot cannot hold a key"));
+        }
+        let pointer = arguments.number("at", operand_field::POINTER.bits)?;
+        let bits = arguments.number("bits", operand_field::CAPACITY.bits)?;
+        self.set_control(slot, operand_word(pointer, bits, operand_field::KIND_UNUSED));
+        let (reads, keeps) = (arguments.flag("reads")?, arguments.flag("keeps")?);
+        entry.keys.push(KeyDescription { name: name.name()?.into(), slot, reads, keeps });
+        Ok(())
+    }
+
     fn operand(&mut self, line: &Line, entry: &mut EntryDescription) -> Result<()> {
         let (kind, keys): (_, &[&str]) = match line.name.as_str() {
             ".input" => (
@@ -120,7 +135,8 @@ impl Reader {
             ".output" => {
                 (operand_field::KIND_OUTPUT, &["slot", "at", "bits", "endian", "bytes", "like"])
             }
-            _ => return Err(line.span.error("an entry holds only `.input` and `.output`")),
+            ".key" => return self.key(line, entry),
+            _ => return Err(line.span.error("an entry holds only `.input`, `.output` and `.key`")),
         };
         let (arguments, [name]) = Arguments::of(line, keys)?;
         let (name, slot) = (name.name()?.into(), arguments.number("slot", SLOT_BITS)?);
@@ -131,15 +147,13 @@ impl Reader {
         self.set_control(slot, operand_word(pointer, longest, kind));
         let little_endian =
             arguments.optional("endian").map_or(Ok(false), Expr::is_little_endian)?;
-        let secret =
-            arguments.optional("secret").map_or(Ok(0), |expr| words::number(expr, 1))? == 1;
+        let secret = arguments.flag("secret")?;
         let size = match arguments.optional("like").map(|expr| expr.name()) {
             None => SizeRule::Own,
             Some(Ok(other)) => SizeRule::Like(other.into()),
             Some(Err(_)) => SizeRule::Bits(arguments.number("like", operand_field::CAPACITY.bits)?),
         };
-        let is_bytes =
-            arguments.optional("bytes").map_or(Ok(0), |expr| words::number(expr, 1))? == 1;
+        let is_bytes = arguments.flag("bytes")?;
         if kind == operand_field::KIND_OUTPUT {
             let little_endian_bytes = little_endian.then(|| bits.div_ceil(8));
             entry.outputs.push(OutputDescription {
@@ -165,14 +179,16 @@ impl Reader {
     fn entry(&mut self, block: &Block) -> Result<()> {
         let (arguments, [name]) = Arguments::of(&block.head, &["at"])?;
         let mut entry =
-            EntryDescription { name: name.name()?.into(), inputs: Vec::new(), outputs: Vec::new() };
+            EntryDescription { name: name.name()?.into(), ..EntryDescription::default() };
         let number = self.image().description.entries.len() as u32;
         if number == constant::ENTRY_SLOTS {
             return Err(block.head.span.error(format!("an image has at most {number} entries")));
         }
         let start = words::address(arguments.get("at")?, &self.labels)?;
-        self.set_control(constant::OPERAND_SLOTS + number, entry_word(start));
         lines(block).try_for_each(|line| self.operand(line?, &mut entry))?;
+        let kept = entry.keys.iter().filter(|key| key.keeps);
+        let word = kept.fold(entry_word(start), |word, key| word | keeps_bit(key.slot));
+        self.set_control(constant::OPERAND_SLOTS + number, word);
         self.image().description.entries.push(entry);
         Ok(())
     }
@@ -187,7 +203,9 @@ impl Reader {
                     arguments.number("modulus_digits", memory_field::MODULUS_DIGITS.bits)?;
             }
             ".constants" => {
-                let (arguments, [value]) = Arguments::of(line, &["bits"])?;
+                let (arguments, [value]) = Arguments::of(line, &["bits", "at"])?;
+                let at = arguments.optional("at");
+                let at = at.map_or(Ok(0), |at| words::number(at, operand_field::POINTER.bits))?;
                 let bits = arguments.number("bits", operand_field::CAPACITY.bits)?;
                 self.image().constants = match &value.kind {
                     ExprKind::Number(number) if number.bits() <= bits.into() => {
@@ -202,7 +220,7 @@ impl Reader {
                 self.image().constant_bits = bits;
                 self.set_control(
                     constant::CONSTANTS_SLOT,
-                    operand_word(0, bits, operand_field::KIND_INPUT),
+                    operand_word(at as u32, bits, operand_field::KIND_INPUT),
                 );
             }
             ".error" => {

@@ -27,9 +27,9 @@ pub const OPENERS: [&str; 11] = [
 ];
 
 /// The other directives of a program.
-pub const DIRECTIVES: [&str; 16] = [
+pub const DIRECTIVES: [&str; 17] = [
     ".input", ".output", ".integer", ".modulus", ".residue", ".small", ".const", ".include",
-    ".error", ".assert", ".print", ".else", ".end", ".struct", ".table", ".append",
+    ".error", ".assert", ".print", ".else", ".end", ".struct", ".table", ".append", ".key",
 ];
 
 /// Those that only machine code has.

@@ -86,12 +86,7 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
         )?,
     }
     for entry in &image.description.entries {
-        let secrets: Vec<&str> = entry
-            .inputs
-            .iter()
-            .filter(|input| input.secret)
-            .map(|input| input.name.as_str())
-            .collect();
+        let secrets: Vec<&str> = entry.secrets().collect();
         let caveat = if assembly.leaks.is_empty() { "" } else { ", but for what is revealed" };
         match secrets.is_empty() {
             _ if assembly.program.is_none() => {
@@ -116,6 +111,12 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
                 SizeRule::Bits(bits) => format!("{bits} bits"),
             };
             writeln!(out, "  {} takes {size}", input.name)?;
+        }
+        for key in &entry.keys {
+            let uses = [(key.reads, "needs"), (key.keeps, "keeps")];
+            let uses: Vec<&str> =
+                uses.into_iter().filter_map(|(does, verb)| does.then_some(verb)).collect();
+            writeln!(out, "  it {} the key {}", uses.join(" and "), key.name)?;
         }
         let may_show = |input: &InputDescription| {
             input.secret

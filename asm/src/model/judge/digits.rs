@@ -136,9 +136,10 @@ impl Digits {
         }
     }
 
-    /// Marks all but the first digits, which hold the constants.
-    pub fn mark_from(&mut self, first: u32) {
-        self.at(0, first..MODULUS_BANK).fill(Digit::Secret);
+    /// Marks all but the digits that hold the constants.
+    pub fn mark_outside(&mut self, constants: Range<u32>) {
+        self.at(0, 0..constants.start).fill(Digit::Secret);
+        self.at(0, constants.end..MODULUS_BANK).fill(Digit::Secret);
         self.modulus.fill(Digit::Secret);
     }
 }

@@ -8,11 +8,12 @@ mod rows;
 mod scalar;
 
 use crate::spec::core::Core;
-use crate::spec::image::Image;
+use crate::spec::image::{EntryDescription, Image};
 use crate::spec::isa::{self, constant, operand_field};
 use crate::spec::job::Decision;
 use digits::{Digits, Pointer};
 use mark::{Mark, Marks};
+use std::ops::Range;
 
 /// An error says what a secret would decide.
 pub type Verdict = Result<(), Decision>;
@@ -31,20 +32,19 @@ pub struct Judge {
     jumped_from: Option<u32>,
 }
 
+/// The digits that hold them.
+fn constants(core: &Core, image: &Image) -> Range<u32> {
+    let first = operand_field::POINTER.get(image.control[constant::CONSTANTS_SLOT as usize]);
+    first..first + core.digits(image.constant_bits)
+}
+
 impl Judge {
     /// None for an image that has no secrets.
     pub fn new(core: &Core, image: &Image) -> Option<Judge> {
-        image
-            .description
-            .entries
-            .iter()
-            .flat_map(|entry| &entry.inputs)
-            .find(|input| input.secret)?;
-        let mut digits = Digits::all_secret(core);
-        digits.reveal(
-            Pointer { address: 0, mark: &Mark::Public(0) },
-            core.digits(image.constant_bits),
-        );
+        image.description.entries.iter().flat_map(EntryDescription::secrets).next()?;
+        let (mut digits, constants) = (Digits::all_secret(core), constants(core, image));
+        let address = constants.start as u16;
+        digits.reveal(Pointer { address, mark: &Mark::Public(address) }, constants.len() as u32);
         Some(Judge::with(core, digits))
     }
 
@@ -65,7 +65,7 @@ impl Judge {
 
     /// The judge of the next run, which finds these slots valid, with these sizes.
     pub fn for_run(mut self, image: &Image, entry: u32, sizes: &[(u32, u16)]) -> Judge {
-        self.digits.mark_from(self.core.digits(image.constant_bits));
+        self.digits.mark_outside(constants(&self.core, image));
         let mut judge = Judge::with(&self.core, self.digits);
         let described = &image.description.entries[entry as usize].inputs;
         for &(slot, bits) in sizes {
@@ -76,7 +76,13 @@ impl Judge {
                 judge.core.digits(bits.into()),
                 !is_public,
             );
-            judge.registers[isa::size_register(slot) as usize] = Marks::plain(Mark::Public(bits));
+            // The size of a written key is as secret as the run that kept it has left it.
+            let size = isa::size_register(slot) as usize;
+            let is_written =
+                operand_field::KIND.get(image.control[slot as usize]) == operand_field::KIND_UNUSED;
+            if !is_written || !self.registers[size].value.is_secret() {
+                judge.registers[size] = Marks::plain(Mark::Public(bits));
+            }
         }
         judge
     }

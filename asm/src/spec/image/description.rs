@@ -45,11 +45,31 @@ pub struct OutputDescription {
     pub string_size: Option<SizeRule>,
 }
 
+/// A key that the program writes, as one entry uses it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeyDescription {
+    pub name: String,
+    pub slot: u32,
+    /// Whether the entry needs it from an earlier run.
+    pub reads: bool,
+    pub keeps: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EntryDescription {
     pub name: String,
     pub inputs: Vec<InputDescription>,
     pub outputs: Vec<OutputDescription>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<KeyDescription>,
+}
+
+impl EntryDescription {
+    /// The names of its secret inputs and its written keys.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let inputs = self.inputs.iter().filter(|input| input.secret).map(|input| &*input.name);
+        inputs.chain(self.keys.iter().map(|key| &*key.name))
+    }
 }
 
 /// One of a program's own errors.
@@ -153,6 +173,11 @@ impl Description {
             });
         (1..=constant::ENTRY_SLOTS as usize).contains(&self.entries.len())
             && self.reveals.iter().all(Reveal::is_sound)
+            && self
+                .entries
+                .iter()
+                .flat_map(|entry| &entry.keys)
+                .all(|key| isa::is_key_slot(key.slot))
             && byte_counts.all(|bytes| bytes < 1 << operand_field::CAPACITY.bits)
             && inputs.chain(outputs).all(|slot| slot < constant::OPERAND_SLOTS)
     }

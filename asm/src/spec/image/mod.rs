@@ -8,8 +8,8 @@ mod tests;
 pub use description::*;
 
 use crate::spec::isa::{
-    DIRECTORY_WORDS, HEADER_WORDS, Needs, constant, features_field, header, memory_field,
-    needs_field,
+    DIRECTORY_WORDS, HEADER_WORDS, Needs, constant, features_field, header, kept_slots,
+    memory_field, needs_field,
 };
 use num_bigint::BigUint;
 
@@ -75,6 +75,11 @@ fn known_needs(format: u32, word: u32) -> Result<Needs, ImageError> {
 impl Image {
     pub fn has_magic(bytes: &[u8]) -> bool {
         bytes.starts_with(&constant::IMAGE_MAGIC.to_le_bytes())
+    }
+
+    /// A bit for each slot whose key this entry writes.
+    pub fn kept_slots(&self, entry: u32) -> u32 {
+        kept_slots(self.control[(constant::OPERAND_SLOTS + entry) as usize])
     }
 
     pub fn to_words(&self) -> Vec<u32> {

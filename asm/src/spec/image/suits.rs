@@ -2,7 +2,7 @@
 
 use super::Image;
 use crate::spec::core::{Control, Core};
-use crate::spec::isa::{self, DIRECTORY_WORDS, op};
+use crate::spec::isa::{self, DIRECTORY_WORDS, features_field, op};
 use anyhow::{Result, ensure};
 
 impl Image {
@@ -29,9 +29,12 @@ impl Image {
             core.control == Control::Ram || self.runs_only(hardwired),
             "this core's routines are hardwired, and the image has others; assemble it for this core"
         );
+        let lacking = self.needs.features & !core.features();
+        let parts = features_field::ALL.iter().filter(|part| part.get(lacking) == 1);
         ensure!(
-            self.needs.features & !core.features() == 0,
-            "the image needs an optional part that this core lacks; assemble it for this core"
+            lacking == 0,
+            "the image needs an optional part that this core lacks ({}); assemble it for this core",
+            parts.map(|part| part.name).collect::<Vec<_>>().join(", ")
         );
         for (key, needs, has) in [
             ("max_bits", own.max_bits, core.max_bits),

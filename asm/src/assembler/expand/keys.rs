@@ -1,0 +1,60 @@
+//! `.key`: keys that the program writes.
+
+use super::declarations::Options;
+use super::value::Value;
+use super::{Environment, Expander};
+use crate::assembler::program::{Guard, Key, Kind, RegisterId, Role};
+use crate::assembler::syntax::Expr;
+use crate::assembler::syntax::diagnostic::Result;
+
+impl Expander<'_> {
+    pub(super) fn declare_key(
+        &mut self,
+        expr: &Expr,
+        options: &Options,
+        env: &Environment,
+    ) -> Result<RegisterId> {
+        let (name, span) = (expr.name()?, expr.span);
+        if !self.is_at_top(env) {
+            return Err(
+                span.error("all entries share a key, so it is declared at the top of the program")
+            );
+        }
+        if !self.core.written_keys {
+            let error = span.error("this core cannot hold a key that a program writes");
+            return Err(error.help("use a core with `written_keys = true`"));
+        }
+        let bits = self.width(options, self.core.max_bits, env)?;
+        let slot = self.operands.next_slot(true, true).map_err(|full| span.error(full))?;
+        let register = self.add_register(name, span, Kind::Integer, Role::Key { slot }, bits);
+        let size = self.add_size_register(register, slot);
+        self.program.keys.push(Key { register, size, slot, bit_loops: Vec::new() });
+        Ok(register)
+    }
+
+    /// Which keys an entry reads is known only once its paths are, so the linker drops the others' code.
+    pub(super) fn open_keys(&mut self, env: &Environment) -> Result<()> {
+        let keys: Vec<RegisterId> = self.program.keys.iter().map(|key| key.register).collect();
+        keys.into_iter().try_for_each(|key| {
+            self.guarded(Guard::OnlyIfRead(key), |this| {
+                this.use_built_in("open", vec![Value::Register(key)], env)
+            })
+        })
+    }
+
+    /// Expands a loop over the bits of an integer, and marks its ends if that is a key.
+    pub(super) fn over_bits_of(
+        &mut self,
+        integer: &Value,
+        the_loop: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let is_it = |key: &Key| matches!(integer, Value::Register(id) if *id == key.register);
+        let Some(key) = self.program.keys.iter().position(is_it) else { return the_loop(self) };
+        let (start, end) = (self.new_label(), self.new_label());
+        self.put_label(start);
+        the_loop(self)?;
+        self.put_label(end);
+        self.program.keys[key].bit_loops.push((start, end));
+        Ok(())
+    }
+}
