@@ -2,11 +2,11 @@
 
 import ctypes
 import struct
-import zlib
 
 import pytest
 
 from tests.driver.driver_bench import CORE, NO_LIMIT, SCRATCH_BYTES, Driver
+from tests.driver.monitor_frames import converse, frame
 from tests.support.images import ISA, header, slots_of, with_header
 
 CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
@@ -308,12 +308,6 @@ def test_a_running_core_is_busy_until_aborted(driver, image, slots):
 LOAD, RUN, EXIT, BEGIN, PIECE, END = 1, 2, 3, 4, 5, 6
 
 
-def frame(command, body=b"", version=1):
-    payload = bytes([version, command, 9]) + body
-    payload += struct.pack("<I", zlib.crc32(payload))
-    return b"\xc0" + payload.replace(b"\xdb", b"\xdb\xdd").replace(b"\xc0", b"\xdb\xdc") + b"\xc0"
-
-
 def job(slots, inputs, outputs=1):
     body = struct.pack("<IQI", 0, NO_LIMIT, outputs) + struct.pack("<I", slots["result"]) * outputs
     body += struct.pack("<I", len(inputs))
@@ -322,19 +316,6 @@ def job(slots, inputs, outputs=1):
         body += struct.pack("<III", slots[name], value.bit_length(), length)
         body += value.to_bytes(length)
     return body
-
-
-def converse(driver, frames, capacity=20_000):
-    """The command, error name and body of each reply."""
-    ready, sent = driver.serve(b"".join(frames), capacity).split(b"\r\n", 1)
-    assert ready == b"Limber monitor ready"
-    replies = []
-    for escaped in filter(None, sent.split(b"\xc0")):
-        reply = escaped.replace(b"\xdb\xdc", b"\xc0").replace(b"\xdb\xdd", b"\xdb")
-        assert reply[-4:] == struct.pack("<I", zlib.crc32(reply[:-4]))
-        _, command, _, status = struct.unpack_from("<BBBI", reply)
-        replies.append((command, driver.name(status), reply[7:-4]))
-    return replies
 
 
 def test_the_monitor_refuses_bad_requests_and_goes_on(driver, image, slots):

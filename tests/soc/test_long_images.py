@@ -102,8 +102,9 @@ def test_a_board_that_is_reset_gets_every_piece_again(cramped, filled, when, bef
 
 @pytest.fixture(scope="module")
 def old_board(limber, tmp_path_factory):
-    """The first release's `fast`, with a monitor that takes no pieces."""
+    """The first release's `fast`, with a monitor that takes no pieces and keeps no keys."""
     unused = {"LOAD_BEGIN": "250", "LOAD_PIECE": "251", "LOAD_END": "252"}
+    unused |= {"GIVE_KEYS": "246", "RUN_KEEPING": "247", "LOCK": "248", "DISCARD_KEYS": "249"}
     changes = {f"LIMBER_MONITOR_{name}": number for name, number in unused.items()}
     sources = monitor_sources(tmp_path_factory.mktemp("old"), changes | with_buffer(16 << 10))
     with booted_line(
@@ -118,6 +119,16 @@ def test_an_old_board_runs_the_released_programs(old_board, program):
     case = reference.seeded_case(program, 256, 0)
     [result] = run_cases(program, [case], "--core=fast", "--port", old_board.path)
     assert result.outputs == reference.expected(program, case)
+
+
+@pytest.mark.long
+def test_an_old_board_cannot_keep_keys_and_still_runs_single_cases(limber, old_board):
+    case = reference.seeded_case("rsa-crt", 64, 0)
+    call = ["run", "rsa-crt", *(f"{name}={value}" for name, value in case.items())]
+    done = limber(*call, "--lock", "--port", old_board.path, check=False)
+    assert (done.returncode, done.stdout) == (1, "") and "monitor is too old" in done.stderr
+    output = reference.expected("rsa-crt", case)["output"]
+    assert hex(output) in limber(*call, "--port", old_board.path).stdout
 
 
 @pytest.mark.long

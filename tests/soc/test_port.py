@@ -10,9 +10,20 @@ import tty
 
 import pytest
 
+from tests.support.images import ISA
 from tests.support.paths import BINARY
 from tests.support.running import run_cases
-from tests.support.serial_line import READY, booted_line
+from tests.support.sequences import (
+    RATCHET,
+    SEED,
+    SHOW,
+    STEP,
+    check_sequence,
+    derive,
+    run_lines,
+    shown,
+)
+from tests.support.serial_line import READY, booted_line, framed
 
 CASES = [{"a": 3**40 + i, "b": 0xC0DBC0DB, "modulus": 2**89 - 1} for i in range(3)]
 
@@ -110,6 +121,59 @@ def test_a_board_that_is_reset_at_every_case_is_given_up(limber, line):
     done = limber("run", "modmul", "a=2", "b=3", "modulus=7", "--port", line.path, check=False)
     assert done.returncode == 1 and "keeps being reset" in done.stderr and not done.stdout
     assert not line.on_run
+
+
+@pytest.fixture
+def ratchet(tmp_path):
+    (tmp_path / "ratchet.uasm").write_text(RATCHET)
+    return tmp_path / "ratchet.uasm"
+
+
+COUNTING = [(derive(3), {}), (STEP, {}), (SHOW, shown(3 * SEED + 1))]
+
+
+def test_a_spoilt_reply_does_not_run_an_entry_twice(line, ratchet):
+    def spoil_reply(request):
+        line.spoil("up", 5, b"\x55")
+        return request
+
+    line.on_run = [bytes, spoil_reply]
+    check_sequence(ratchet, COUNTING, f"seed={SEED}", also_on=[f"--port={line.path}"])
+    assert not line.on_run and not line.faults
+
+
+def test_a_monitor_that_cannot_keep_keys_is_named(line, ratchet):
+    def answer_as_an_older_monitor(request):
+        line.print(
+            framed(request[1:4] + ISA["errors"]["unsupported"]["code"].to_bytes(4, "little"))
+        )
+        return b""
+
+    line.on_keys = [answer_as_an_older_monitor]
+    done = run_lines(ratchet, [STEP], "--lock", "--port", line.path)
+    assert (done.returncode, done.stdout) == (1, "") and "monitor is too old" in done.stderr
+
+
+@pytest.mark.long
+def test_a_reset_ends_a_sequence(line, ratchet):
+    def reset(request):
+        line.reset()
+        line.print(READY)
+        return request
+
+    line.prepare_reset()
+    line.on_run = [bytes, reset]
+    done = run_lines(ratchet, [derive(3), STEP], "--lock", f"seed={SEED}", "--port", line.path)
+    assert done.returncode == 1 and len(done.stdout.splitlines()) == 1
+    assert "has erased its keys" in done.stderr
+
+
+@pytest.mark.long
+def test_a_board_stays_locked(limber, ratchet):
+    with booted_line() as line:
+        check_sequence(ratchet, COUNTING, "--lock", f"seed={SEED}", also_on=[f"--port={line.path}"])
+        done = limber("run", "modmul", "a=2", "b=3", "modulus=7", "--port", line.path, check=False)
+    assert done.returncode == 1 and "locked until reset" in done.stderr
 
 
 def test_a_second_host_is_turned_away_and_the_first_goes_on(limber, line):

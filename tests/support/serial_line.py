@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from tests.support.paths import BINARY, ROOT
 
 END, LOAD, RUN, PIECE = b"\xc0", b"\x01\x01", b"\x01\x02", b"\x01\x05"
+GIVE_KEYS, RUN_KEEPING = b"\x01\x07", b"\x01\x08"
 READY = b"Limber monitor ready\r\n"
 
 
@@ -46,18 +47,22 @@ class Line:
     """Joins a pseudo-terminal to the SoC's UART. `faults` replaces bytes by way and count.
 
     Each request to run first goes through the next of `on_run`, which returns what is left of it.
-    `on_piece` does the same for the start of each piece of an image.
+    `on_piece` does the same for the start of each piece of an image, and `on_keys` for giving keys.
     """
 
     def __init__(self, options):
         self.options, self.soc = options, boot(options)
         self.faults, self.counts, self.open = {}, {"up": 0, "down": 0}, True
-        self.on_run, self.on_piece, self.spares = [], [], []
+        self.on_run, self.on_piece, self.on_keys, self.spares = [], [], [], []
         self.master, self.slave = os.openpty()
         tty.setraw(self.slave)
         self.path = os.ttyname(self.slave)
         self.thread = threading.Thread(target=self.carry)
         self.thread.start()
+
+    def hooks(self):
+        runs = dict.fromkeys([RUN, RUN_KEEPING], self.on_run)
+        return runs | {PIECE: self.on_piece, GIVE_KEYS: self.on_keys}
 
     def carry(self):
         while self.open:
@@ -69,7 +74,7 @@ class Line:
                 for byte in os.read(source, 4096):
                     passed += self.faults.pop((way, self.counts[way]), bytes([byte]))
                     self.counts[way] += 1
-                for head, hooks in (RUN, self.on_run), (PIECE, self.on_piece):
+                for head, hooks in self.hooks().items():
                     if way == "down" and hooks and passed.startswith(END + head):
                         passed = hooks.pop(0)(passed)
                 os.write(self.soc.stdin.fileno() if way == "down" else self.master, passed)
