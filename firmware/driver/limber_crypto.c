@@ -1,11 +1,6 @@
 #include "limber_crypto.h"
 
-#include "limber_programs.h"
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-
-/* No core takes a number of this many bytes. */
-#define TOO_MANY_BYTES 0x10000u
+#include "limber_built_in.h"
 
 void limber_set_timeout(limber *core, uint64_t cycles) { core->timeout = cycles; }
 
@@ -106,19 +101,6 @@ limber_error limber_call(limber *core, uint32_t entry, const limber_input *input
     return error;
 }
 
-typedef struct {
-    /* NULL if the program does not suit the core. */
-    const uint32_t *image;
-    const limber_size_rule *rules;
-    size_t rule_count;
-    bool scrubs;
-} built_in;
-
-/* `rsa-crt` is scrubbed when its key is discarded. */
-#define BUILT_IN(NAME, IMAGE, SCRUBS) \
-    static const limber_size_rule NAME##_RULES[] = LIMBER_##NAME##_SIZE_RULES; \
-    static const built_in NAME = {IMAGE, NAME##_RULES, COUNT(NAME##_RULES), SCRUBS}
-
 BUILT_IN(FIXED_WINDOW, LIMBER_FIXED_WINDOW_IMAGE, true);
 BUILT_IN(MODEXP, LIMBER_MODEXP_IMAGE, true);
 BUILT_IN(MODINV_SECRET, LIMBER_MODINV_SECRET_IMAGE, true);
@@ -134,32 +116,6 @@ BUILT_IN(ECDSA_P256_VERIFY, LIMBER_ECDSA_P256_VERIFY_IMAGE, false);
 BUILT_IN(ECDSA_P384_VERIFY, LIMBER_ECDSA_P384_VERIFY_IMAGE, false);
 BUILT_IN(ECDSA_P521_VERIFY, LIMBER_ECDSA_P521_VERIFY_IMAGE, false);
 BUILT_IN(ECDSA_SECP256K1_VERIFY, LIMBER_ECDSA_SECP256K1_VERIFY_IMAGE, false);
-
-static limber_input by_rule(uint32_t slot, limber_number value) {
-    limber_input input = {slot, LIMBER_BY_RULE, value};
-    return input;
-}
-
-/* A locked core takes no other image. */
-static limber_error or_unsupported(limber_error error) {
-    return error == LIMBER_ERROR_TOO_LONG || error == LIMBER_ERROR_LOCKED ? LIMBER_ERROR_UNSUPPORTED : error;
-}
-
-static limber_error prepare(limber *core, const built_in *program, limber_input *inputs, size_t count) {
-    if (!program->image) return LIMBER_ERROR_UNSUPPORTED;
-    limber_settle_sizes(program->rules, program->rule_count, inputs, count);
-    return or_unsupported(limber_load_compiled(core, program->image));
-}
-
-static limber_error call_built_in(limber *core, const built_in *program, limber_input *inputs,
-                                  size_t input_count, const limber_output *outputs,
-                                  size_t output_count) {
-    limber_error error = prepare(core, program, inputs, input_count);
-    if (error) return error;
-    error = or_unsupported(limber_call(core, 0, inputs, input_count, outputs, output_count));
-    if (program->scrubs) limber_scrub(core);
-    return error;
-}
 
 limber_error limber_modexp(limber *core, uint8_t *result, size_t length, limber_number base,
                            limber_number exponent, limber_number modulus) {
@@ -221,8 +177,7 @@ static limber_error use_key(limber *core, uint8_t *result, size_t length, limber
 
 limber_error limber_rsa_use_key(limber *core, uint8_t *result, size_t length, limber_number input) {
     if (length >= TOO_MANY_BYTES) return LIMBER_ERROR_UNSUPPORTED;
-    /* No other built-in program has a key, so none is run in its place. */
-    if (!limber_is_given(core, LIMBER_RSA_CRT_IN_QINV)) return LIMBER_ERROR_MISSING_INPUT;
+    if (!holds_key(core, RSA_CRT.image, LIMBER_RSA_CRT_IN_QINV)) return LIMBER_ERROR_MISSING_INPUT;
     return use_key(core, result, length, input, 8 * (uint32_t)length);
 }
 
@@ -250,10 +205,6 @@ limber_error limber_rsa_public(limber *core, uint8_t *result, size_t length, lim
 }
 
 /* Curves. The programs of one kind declare the same operands, so they have the same slots. */
-
-static void reverse(volatile uint8_t *to, const uint8_t *from, size_t length) {
-    for (size_t i = 0; i < length; i++) to[i] = from[length - 1 - i];
-}
 
 static limber_error x_function(limber *core, const built_in *program, uint32_t bytes, uint8_t *result,
                                const uint8_t *scalar, const uint8_t *u) {
@@ -324,17 +275,6 @@ limber_error limber_p521(limber *core, uint8_t *result, limber_number scalar, co
 
 limber_error limber_secp256k1(limber *core, uint8_t *result, limber_number scalar, const uint8_t *point) {
     return multiply(core, &SECP256K1, 256, result, scalar, point);
-}
-
-/* A hash's leftmost bits, which go to `cut` if it has more. */
-static limber_number leftmost(limber_number hash, uint32_t bits, uint8_t *cut) {
-    uint32_t bytes = (bits + 7) / 8, excess = 8 * bytes - bits, before = 0;
-    if (hash.length < bytes) return hash;
-    for (uint32_t i = 0; i < bytes; i++) {
-        cut[i] = (uint8_t)((before << 8 | hash.bytes[i]) >> excess);
-        before = hash.bytes[i];
-    }
-    return limber_bytes(cut, bytes);
 }
 
 static limber_error verify(limber *core, const built_in *program, uint32_t bits, bool *valid,

@@ -1,0 +1,151 @@
+#include "limber_signer.h"
+
+#include "limber_built_in.h"
+
+#define BYTES LIMBER_CURVE_BYTES
+#define SEED_SLOT LIMBER_SIGNER_ED25519_PUBLIC_IN_SEED
+#define LABEL_SLOT LIMBER_SIGNER_ED25519_PUBLIC_IN_LABEL
+#define LEAST_SEED_BYTES 32u
+
+limber_error limber_signer_seed(limber *core, limber_number seed) {
+    const uint32_t *image = LIMBER_SIGNER_IMAGE;
+    if (!image) return LIMBER_ERROR_UNSUPPORTED;
+    /* The image would say so only when it is used, which may be after the lock. */
+    if (seed.length < LEAST_SEED_BYTES) return LIMBER_SIGNER_ERROR_BAD_SEED;
+    limber_error error = limber_load_compiled(core, image);
+    if (error) return error;
+    return limber_write(core, SEED_SLOT, as_string(SEED_SLOT, seed).bits, seed.bytes, seed.length);
+}
+
+/* `inputs` has room for the label in its first place. */
+static limber_error call(limber *core, uint32_t entry, limber_number label, limber_input *inputs,
+                         size_t input_count, const limber_output *outputs, size_t output_count) {
+    if (!holds_key(core, LIMBER_SIGNER_IMAGE, SEED_SLOT)) return LIMBER_ERROR_MISSING_INPUT;
+    inputs[0] = as_string(LABEL_SLOT, label);
+    limber_error error = limber_call(core, entry, inputs, input_count, outputs, output_count);
+    /* The next software to use the core must not find an agreed secret there. */
+    if (!error) limber_scrub(core);
+    return error;
+}
+
+limber_error limber_signer_ed25519_public(limber *core, uint8_t *public_key, limber_number label) {
+    limber_input input;
+    const limber_output output = {LIMBER_SIGNER_ED25519_PUBLIC_OUT_PUBLIC, public_key, BYTES};
+    return call(core, LIMBER_SIGNER_ENTRY_ED25519_PUBLIC, label, &input, 1, &output, 1);
+}
+
+limber_error limber_signer_ed25519_sign(limber *core, uint8_t *signature, limber_number label,
+                                        limber_number message) {
+    limber_input inputs[2];
+    inputs[1] = as_string(LIMBER_SIGNER_ED25519_SIGN_IN_MESSAGE, message);
+    const limber_output output = {LIMBER_SIGNER_ED25519_SIGN_OUT_SIGNATURE, signature, 2 * BYTES};
+    return call(core, LIMBER_SIGNER_ENTRY_ED25519_SIGN, label, inputs, COUNT(inputs), &output, 1);
+}
+
+limber_error limber_signer_ecdsa_p256_public(limber *core, uint8_t *point, limber_number label) {
+    limber_input input;
+    const limber_output outputs[] = {
+        {LIMBER_SIGNER_ECDSA_P256_PUBLIC_OUT_X, point, BYTES},
+        {LIMBER_SIGNER_ECDSA_P256_PUBLIC_OUT_Y, point + BYTES, BYTES},
+    };
+    return call(core, LIMBER_SIGNER_ENTRY_ECDSA_P256_PUBLIC, label, &input, 1, outputs, COUNT(outputs));
+}
+
+static limber_input on_curve(uint32_t slot, limber_number number) {
+    limber_input input = {slot, 8 * BYTES, number};
+    return input;
+}
+
+limber_error limber_signer_ecdsa_p256_sign(limber *core, uint8_t *signature, limber_number label,
+                                           limber_number hash) {
+    uint8_t cut[BYTES];
+    limber_input inputs[2];
+    inputs[1] = on_curve(LIMBER_SIGNER_ECDSA_P256_SIGN_IN_HASH, leftmost(hash, 8 * BYTES, cut));
+    const limber_output outputs[] = {
+        {LIMBER_SIGNER_ECDSA_P256_SIGN_OUT_R, signature, BYTES},
+        {LIMBER_SIGNER_ECDSA_P256_SIGN_OUT_S, signature + BYTES, BYTES},
+    };
+    return call(core, LIMBER_SIGNER_ENTRY_ECDSA_P256_SIGN, label, inputs, COUNT(inputs), outputs, COUNT(outputs));
+}
+
+/* Runs an entry whose one output is little-endian. */
+static limber_error call_x25519(limber *core, uint32_t entry, limber_number label, limber_input *inputs,
+                                size_t input_count, uint32_t slot, uint8_t *result) {
+    static const uint8_t zeros[BYTES] = {0};
+    uint8_t big_endian[BYTES];
+    const limber_output output = {slot, big_endian, BYTES};
+    limber_error error = call(core, entry, label, inputs, input_count, &output, 1);
+    if (!error) reverse(result, big_endian, BYTES);
+    reverse(big_endian, zeros, BYTES);
+    return error;
+}
+
+limber_error limber_signer_x25519_public(limber *core, uint8_t *public_key, limber_number label) {
+    limber_input input;
+    return call_x25519(core, LIMBER_SIGNER_ENTRY_X25519_PUBLIC, label, &input, 1,
+                       LIMBER_SIGNER_X25519_PUBLIC_OUT_RESULT, public_key);
+}
+
+limber_error limber_signer_x25519_agree(limber *core, uint8_t *secret, limber_number label, const uint8_t *peer) {
+    uint8_t u[BYTES];
+    reverse(u, peer, BYTES);
+    limber_input inputs[2];
+    inputs[1] = on_curve(LIMBER_SIGNER_X25519_AGREE_IN_U, limber_bytes(u, BYTES));
+    return call_x25519(core, LIMBER_SIGNER_ENTRY_X25519_AGREE, label, inputs, COUNT(inputs),
+                       LIMBER_SIGNER_X25519_AGREE_OUT_RESULT, secret);
+}
+
+limber_error limber_signer_p256_public(limber *core, uint8_t *point, limber_number label) {
+    limber_input input;
+    const limber_output outputs[] = {
+        {LIMBER_SIGNER_P256_PUBLIC_OUT_X, point, BYTES},
+        {LIMBER_SIGNER_P256_PUBLIC_OUT_Y, point + BYTES, BYTES},
+    };
+    return call(core, LIMBER_SIGNER_ENTRY_P256_PUBLIC, label, &input, 1, outputs, COUNT(outputs));
+}
+
+limber_error limber_signer_p256_agree(limber *core, uint8_t *secret, limber_number label, const uint8_t *peer) {
+    limber_input inputs[3];
+    inputs[1] = on_curve(LIMBER_SIGNER_P256_AGREE_IN_X, limber_bytes(peer, BYTES));
+    inputs[2] = on_curve(LIMBER_SIGNER_P256_AGREE_IN_Y, limber_bytes(peer + BYTES, BYTES));
+    const limber_output output = {LIMBER_SIGNER_P256_AGREE_OUT_RESULT, secret, BYTES};
+    return call(core, LIMBER_SIGNER_ENTRY_P256_AGREE, label, inputs, COUNT(inputs), &output, 1);
+}
+
+#ifdef LIMBER_SIGNER_ENTRY_RSA_SIGN
+
+limber_error limber_signer_rsa_generate(limber *core, uint8_t *n, limber_number label, uint16_t bits,
+                                        limber_number e) {
+    const uint8_t length[] = {(uint8_t)(bits >> 8), (uint8_t)bits};
+    const limber_input exponent = {LIMBER_SIGNER_RSA_GENERATE_IN_E, limber_bit_length(e), e};
+    limber_input inputs[3];
+    inputs[1] = as_string(LIMBER_SIGNER_RSA_GENERATE_IN_LENGTH, limber_bytes(length, sizeof length));
+    inputs[2] = exponent;
+    const limber_output output = {LIMBER_SIGNER_RSA_GENERATE_OUT_N, n, (bits + 7u) / 8};
+    return call(core, LIMBER_SIGNER_ENTRY_RSA_GENERATE, label, inputs, COUNT(inputs), &output, 1);
+}
+
+limber_error limber_signer_rsa_sign(limber *core, uint8_t *signature, size_t length, limber_number label,
+                                    limber_number input) {
+    const limber_input number = {LIMBER_SIGNER_RSA_SIGN_IN_INPUT, limber_bit_length(input), input};
+    limber_input inputs[2];
+    inputs[1] = number;
+    const limber_output output = {LIMBER_SIGNER_RSA_SIGN_OUT_OUTPUT, signature, length};
+    return call(core, LIMBER_SIGNER_ENTRY_RSA_SIGN, label, inputs, COUNT(inputs), &output, 1);
+}
+
+#else
+
+limber_error limber_signer_rsa_generate(limber *core, uint8_t *n, limber_number label, uint16_t bits,
+                                        limber_number e) {
+    (void)core, (void)n, (void)label, (void)bits, (void)e;
+    return LIMBER_ERROR_UNSUPPORTED;
+}
+
+limber_error limber_signer_rsa_sign(limber *core, uint8_t *signature, size_t length, limber_number label,
+                                    limber_number input) {
+    (void)core, (void)signature, (void)length, (void)label, (void)input;
+    return LIMBER_ERROR_UNSUPPORTED;
+}
+
+#endif
