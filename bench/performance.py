@@ -35,8 +35,9 @@ from tests.support.running import ECP5_CELLS, report, run_seeded
 
 PAGE = DOCS / "performance.md"
 NO_VAULT = "--set=vault=false"
+NO_SIGNING = ["--set=hash_unit=false", "--set=written_keys=false"]
 CORES = [[f"--core={core}", ECP5_CELLS] for core in DEVICES]
-CORES += [["--core=fast", NO_VAULT, ECP5_CELLS]]
+CORES += [["--core=fast", *changes, ECP5_CELLS] for changes in ([NO_VAULT], NO_SIGNING)]
 MEASURED_ALONE = ["fast", "max"]
 SEEDS = [1, 2, 3]
 RUNS = [
@@ -57,7 +58,6 @@ OTBN_CYCLES = [
     ("X25519", 114_488, "x25519", 256),
     ("P-256 scalar multiplication", 670_089, "p256", 256),
     ("ECDSA P-256 verification", 420_220, "ecdsa-p256-verify", 256),
-    ("ECDSA P-256 signing", 704_126, None, 256),
 ]
 """From OpenTitan's `hw/ip/otbn/doc/otbn_intro.md`, with our program for each."""
 
@@ -147,6 +147,9 @@ def parts(figures: Figures) -> dict[str, str]:
     ]
     areas = [(f"`{core}`", *figures[core]["alone"].values()) for core in MEASURED_ALONE]
     areas.append(("`fast`, without its vault", *figures["without_vault"].values()))
+    areas.append(
+        ("`fast`, without its hash unit and written keys", *figures["without_signing"].values())
+    )
     areas += [(f"`{core}`, with its SoC", *figures[core]["in_soc"].values()) for core in DEVICES]
     otbn = [
         (
@@ -155,8 +158,6 @@ def parts(figures: Figures) -> dict[str, str]:
             theirs,
             *(run_of(figures, core, program, bits)["cycles"] for core in DEVICES),
         )
-        if program
-        else (name, "none", theirs, *[""] * len(DEVICES))
         for name, theirs, program, bits in OTBN_CYCLES
     ]
     software = figures["openssl"]
@@ -245,6 +246,7 @@ def main() -> int:
     if args.cycles_only:
         return count_cycles_again()
     figures = {"openssl": openssl(), "without_vault": area("fast", NO_VAULT)}
+    figures["without_signing"] = area("fast", *NO_SIGNING)
 
     def place(core: str, seed: int) -> Figures:
         return report(

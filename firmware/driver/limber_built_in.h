@@ -56,11 +56,6 @@ static inline limber_error call_built_in(limber *core, const built_in *program, 
     return error;
 }
 
-/* Whether this program is loaded with the key in that slot, as far as a handle that did not load it can tell. */
-static inline bool holds_key(limber *core, const uint32_t *image, uint32_t slot) {
-    return (!core->compiled_image || core->compiled_image == image) && limber_is_given(core, slot);
-}
-
 static inline void reverse(volatile uint8_t *to, const uint8_t *from, size_t length) {
     for (size_t i = 0; i < length; i++) to[i] = from[length - 1 - i];
 }

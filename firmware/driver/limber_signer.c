@@ -7,20 +7,27 @@
 #define LABEL_SLOT LIMBER_SIGNER_ED25519_PUBLIC_IN_LABEL
 #define LEAST_SEED_BYTES 32u
 
-limber_error limber_signer_seed(limber *core, limber_number seed) {
+limber_error limber_signer_load(limber *core) {
     const uint32_t *image = LIMBER_SIGNER_IMAGE;
-    if (!image) return LIMBER_ERROR_UNSUPPORTED;
+    limber_error error = image ? limber_load_compiled(core, image) : LIMBER_ERROR_UNSUPPORTED;
+    if (!error) core->compiled_image = NULL;
+    return error;
+}
+
+/* The handle names only other programs, so that firmware which never loads this image need not hold it. */
+static bool holds_another_program(const limber *core) { return core->compiled_image != NULL; }
+
+limber_error limber_signer_seed(limber *core, limber_number seed) {
+    if (holds_another_program(core)) return LIMBER_ERROR_BAD_ACCESS;
     /* The image would say so only when it is used, which may be after the lock. */
     if (seed.length < LEAST_SEED_BYTES) return LIMBER_SIGNER_ERROR_BAD_SEED;
-    limber_error error = limber_load_compiled(core, image);
-    if (error) return error;
     return limber_write(core, SEED_SLOT, as_string(SEED_SLOT, seed).bits, seed.bytes, seed.length);
 }
 
 /* `inputs` has room for the label in its first place. */
 static limber_error call(limber *core, uint32_t entry, limber_number label, limber_input *inputs,
                          size_t input_count, const limber_output *outputs, size_t output_count) {
-    if (!holds_key(core, LIMBER_SIGNER_IMAGE, SEED_SLOT)) return LIMBER_ERROR_MISSING_INPUT;
+    if (holds_another_program(core) || !limber_is_given(core, SEED_SLOT)) return LIMBER_ERROR_MISSING_INPUT;
     inputs[0] = as_string(LABEL_SLOT, label);
     limber_error error = limber_call(core, entry, inputs, input_count, outputs, output_count);
     /* The next software to use the core must not find an agreed secret there. */

@@ -1,5 +1,5 @@
 /* The image `signer`, which derives a key for each label from a seed, and never gives one out.
- * Boot software calls limber_signer_seed and then limber_lock. The other calls load nothing, work on any handle,
+ * Boot software loads it, and calls limber_signer_seed and limber_lock. The other calls work on any handle,
  * and give `missing-input` while the core has no seed. A label has at most 256 bytes, and a message 1,024:
  * a longer one is `too-long`. See docs/signing.md. */
 #ifndef LIMBER_SIGNER_H
@@ -11,7 +11,10 @@
 extern "C" {
 #endif
 
-/* Loads the image, and gives it a seed of 32 to 64 bytes. It is `unsupported` on a core that it does not fit. */
+/* `unsupported` on a core that the image does not fit. Firmware with no room for it loads it in pieces instead. */
+limber_error limber_signer_load(limber *core);
+
+/* The seed has 32 to 64 bytes. */
 limber_error limber_signer_seed(limber *core, limber_number seed);
 
 /* A public key has 32 bytes, and a signature 64. */

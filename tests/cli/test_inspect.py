@@ -57,7 +57,7 @@ def source(tmp_path):
 
 
 def values(case):
-    return [f"{name}={value}" for name, value in case.items()]
+    return [f"{name}={text(value)}" for name, value in case.items()]
 
 
 @pytest.mark.parametrize("core", PRESETS)

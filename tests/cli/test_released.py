@@ -8,7 +8,7 @@ import pytest
 from tests.support.images import ISA
 from tests.support.paths import ROOT
 
-RELEASES = sorted((ROOT / "tests/released").iterdir())
+RELEASES = sorted((ROOT / "tests/released").glob("[0-9]*"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 

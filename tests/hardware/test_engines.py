@@ -8,7 +8,7 @@ import pytest
 from bench import paper_rows, papers
 from bench.records import measured
 from tests.support import reference
-from tests.support.built_in import PAPER_PRESETS, PRESETS, PROGRAMS
+from tests.support.built_in import HASHING_PROGRAMS, PAPER_PRESETS, PRESETS, PROGRAMS
 from tests.support.running import run_cases, run_checked, run_seeded
 from tests.support.tiers import simulated
 
@@ -54,7 +54,7 @@ def test_products_of_two_lengths_in_turn(core):
 
 
 @pytest.mark.parametrize("core", PAPER_PRESETS)
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", [p for p in PROGRAMS if p not in HASHING_PROGRAMS])
 def test_every_program_runs_on_the_papers_presets(program, core):
     run_seeded(program, 256 if program in reference.CURVES else 1024, "--core", core)
 

@@ -1,11 +1,12 @@
 """The first run after power-up and a reset of one clock, whatever the core held before."""
 
+import hashlib
 import json
 
 import pytest
 
 from tests.support.bare_host import in_icarus, powered_up, verilated
-from tests.support.built_in import PRESETS
+from tests.support.built_in import HASHING_PRESETS, PRESETS
 from tests.support.running import ECP5_CELLS
 from tests.support.tiers import long, long_except
 
@@ -38,10 +39,18 @@ RUNS = {
         42,
     ),
 }
+HASHING = (
+    '.include "hashes/sha256.uasm"\n.input a, bits=8\n.output result\n'
+    "sha256.start\nsha256.absorb_number a, 1\nsha256.finish result\n",
+    {"a": 7},
+    int.from_bytes(hashlib.sha256(b"\7").digest()),
+)
+REVERSING = (".input a, bits=16\n.output result\nreverse result, a, 2\n", {"a": 0x102}, 0x201)
 
 
 def check_first_runs(limber, folder, options, commands):
-    for program, case, expected in RUNS.values():
+    hashes = options[0].removeprefix("--core=") in HASHING_PRESETS
+    for program, case, expected in [*RUNS.values(), *[HASHING, REVERSING] * hashes]:
         if "\n" in program:
             (folder / "own.uasm").write_text(program)
             program = folder / "own.uasm"
@@ -76,5 +85,5 @@ def test_a_random_state_changes_nothing(limber, tmp_path, core):
     limber("verilog", "--core", core, "-o", tmp_path)
     command = verilated(tmp_path)
     check_first_runs(
-        limber, tmp_path, ["--core", core], [[*command, str(seed)] for seed in range(1, 21)]
+        limber, tmp_path, [f"--core={core}"], [[*command, str(seed)] for seed in range(1, 21)]
     )

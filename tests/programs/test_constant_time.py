@@ -6,19 +6,25 @@ from tests.support.built_in import PRESETS, PROGRAMS_WITH_SECRETS
 from tests.support.constant_time import distinct_cycles
 from tests.support.reference import ANY_MODULUS, CURVES, seeded_case
 from tests.support.running import run_cases
-from tests.support.tiers import long, simulated
+from tests.support.signing import HASHES
+from tests.support.tiers import long, long_except, simulated
 
 OTHER_ENGINES = [
     name
     for name, core in PRESETS.items()
     if name not in ("fast", "max") and core["engine"] != "csd"
 ]
+QUICK = [
+    name
+    for name in PROGRAMS_WITH_SECRETS
+    if name not in ("p521", "ecdsa-p384-sign", "ecdsa-p521-sign", "ecdsa-secp256k1-sign")
+]
 
 
 @pytest.mark.parametrize("core", ["fast", long("max")])
-@pytest.mark.parametrize("program", PROGRAMS_WITH_SECRETS)
+@pytest.mark.parametrize("program", long_except(PROGRAMS_WITH_SECRETS, *QUICK))
 def test_cycles_do_not_follow_secrets(program, core):
-    count = 4 if program in CURVES else 24 if program in ANY_MODULUS else 200
+    count = 4 if program in CURVES else 24 if program in [*ANY_MODULUS, *HASHES] else 200
     assert len(distinct_cycles(program, core, count)) == 1
 
 

@@ -5,18 +5,11 @@ import random
 import pytest
 
 from tests.support import reference
-from tests.support.curves import BRAINPOOL, MULTIPLIERS, P256, SECP256K1, X_FUNCTIONS, Weierstrass
+from tests.support.curves import BRAINPOOL, ED25519, MULTIPLIERS, P256, SECP256K1, TOYS, X_FUNCTIONS, Weierstrass, module
 from tests.support.paths import ROOT
 from tests.support.running import run_cases, run_on_both, run_seeded
 
 SMALL_FORM = "--set=program_words=640"
-
-# Small enough to try every scalar. Each group's order is prime.
-TOYS = {
-    "any a": Weierstrass(p=251, a=1, b=4, order=271, gx=0, gy=2),
-    "a = 0": Weierstrass(p=211, a=0, b=2, order=199, gx=4, gy=53),
-    "a = -3": Weierstrass(p=241, a=-3, b=1, order=227, gx=0, gy=1),
-}
 
 OPERATIONS = """
 .entry generator
@@ -66,12 +59,6 @@ GIVE = """
     leave y, p.y
 .end
 """
-
-
-def module(name, c):
-    constants = {"P": c.p, "A": c.a, "B": c.b, "ORDER": c.order, "GX": c.gx, "GY": c.gy}
-    lines = "".join(f".const {key} = {value}\n" for key, value in constants.items())
-    return f'.module {name}\n{lines}.include "weierstrass.uasm"\n.end\n'
 
 
 @pytest.fixture
@@ -203,27 +190,6 @@ def test_p256_and_its_verifier_are_quick_without_a_sum_unit_too():
     )
 
 
-ED25519 = (2**255 - 19, -121665 * pow(121666, -1, 2**255 - 19))
-ED_G = (
-    0x216936D3CD6E53FEC0A4E231FDD6DC5C692CC7609525A7B2C9562D608F25D51A,
-    4 * pow(5, -1, ED25519[0]) % ED25519[0],
-)
-
-
-def edwards_add(a, b):
-    p, d = ED25519
-    t = d * a[0] * b[0] * a[1] * b[1]
-    x, y = a[0] * b[1] + a[1] * b[0], a[1] * b[1] + a[0] * b[0]
-    return x * pow(1 + t, -1, p) % p, y * pow(1 - t, -1, p) % p
-
-
-def edwards_times(scalar, point):
-    total = (0, 1)
-    for bit in bin(scalar)[2:]:
-        total = edwards_add(edwards_add(total, total), point if bit == "1" else (0, 1))
-    return total
-
-
 def test_an_edwards_curve(points):
     text = """
     .include "curves/ed25519.uasm"
@@ -242,13 +208,13 @@ def test_an_edwards_curve(points):
         give finite, x, y, good & on_curve, p
     .end
     """
-    of_order_two = (0, ED25519[0] - 1)
-    keys = [edwards_times(77, ED_G), edwards_add(ED_G, of_order_two), of_order_two, (0, 1)]
+    of_order_two = (0, ED25519.p - 1)
+    keys = [ED25519.times(77, ED25519.g), ED25519.add(ED25519.g, of_order_two), of_order_two, (0, 1)]
     sums = list(zip([3**150, 0, 2**253 - 1, 1], [5**100, 3, 1, 9], keys, strict=True))
     cases = [{"u1": a, "u2": b, "qy": y, "odd": x % 2} for a, b, (x, y) in sums]
-    bad = [{"qy": 2, "odd": 0}, {"qy": 1, "odd": 1}, {"qy": ED25519[0], "odd": 0}]
+    bad = [{"qy": 2, "odd": 0}, {"qy": 1, "odd": 1}, {"qy": ED25519.p, "odd": 0}]
     found, _ = points(text, "e", cases + [cases[0] | each for each in bad])
-    right = [edwards_add(edwards_times(a, ED_G), edwards_times(b, q)) for a, b, q in sums]
+    right = [ED25519.add(ED25519.times(a, ED25519.g), ED25519.times(b, q)) for a, b, q in sums]
     assert found == right + [None] * len(bad)
 
 

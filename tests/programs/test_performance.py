@@ -7,7 +7,7 @@ import pytest
 from bench import performance
 from bench.records import measured
 from bench.targets import cycle_targets, floor
-from tests.support import reference
+from tests.support import reference, signing
 from tests.support.built_in import PRESETS, PROGRAMS
 from tests.support.running import run_cases, run_seeded
 
@@ -28,7 +28,7 @@ def test_the_floor():
 
 
 @pytest.mark.parametrize(
-    "program", [p for p in PROGRAMS if p not in [*reference.CURVES, *reference.ANY_MODULUS]]
+    "program", [p for p in PROGRAMS if p not in [*reference.CURVES, *reference.ANY_MODULUS, *signing.HASHES]]
 )
 def test_max_is_never_slower_than_fast_from_1024_bits(program):
     # Around the sizes at which `max` needs another pass, and those at which a window changes.

@@ -4,7 +4,7 @@ import argparse
 import random
 import sys
 
-from tests.support import reference
+from tests.support import reference, signing
 from tests.support.built_in import PROGRAMS_WITH_SECRETS
 from tests.support.reference import Numbers
 from tests.support.running import run_cases
@@ -28,6 +28,14 @@ def rsa_case(rng: random.Random, secret: int, position: int) -> Numbers:
 
 def cases_for(program: str, count: int) -> tuple[list[Numbers], list[str]]:
     rng = random.Random(program)
+    if program in signing.ECDSA:
+        public, order = reference.seeded_case(program, 256), signing.ECDSA[program][0].order
+        keys = [order - 1, *secrets(rng, order.bit_length(), count - 1)]
+        return [public | {"key": key} for key in keys], []
+    if program in signing.PROGRAMS:
+        public = reference.seeded_case(program, 256)
+        name = "message" if program in signing.HASHES else "seed"
+        return [public | {name: secret.to_bytes(32)} for secret in secrets(rng, 256, count)], []
     if program in reference.CURVES:
         public = reference.seeded_case(program, 256)
         scalars = secrets(rng, reference.CURVES[program], count)
@@ -68,13 +76,14 @@ def main() -> int:
     parser.add_argument("--secrets", type=int, default=200)
     parser.add_argument("--model", action="store_true", help="run under the second judge instead")
     parser.add_argument("--cores", nargs="+", default=["fast", "max"])
+    parser.add_argument("--programs", nargs="+", default=PROGRAMS_WITH_SECRETS)
     args = parser.parse_args()
     count = args.secrets
     varies = False
-    for program in PROGRAMS_WITH_SECRETS:
+    for program in args.programs:
         for core in args.cores:
             counts = distinct_cycles(program, core, count, not args.model)
-            print(f"{program:13} {core:5} {count} secrets, cycles {sorted(counts)}", flush=True)
+            print(f"{program:20} {core:5} {count} secrets, cycles {sorted(counts)}", flush=True)
             varies |= len(counts) != 1
     return int(varies)
 

@@ -75,6 +75,44 @@ class Montgomery:
         return self.x_of(scalar % top & -self.cofactor | top, u % (2 * top))
 
 
+@dataclass(frozen=True)
+class Edwards:
+    """With a = -1."""
+
+    p: int
+    d: int
+    order: int
+    g: tuple[int, int]
+
+    def add(self, a: tuple[int, int], b: tuple[int, int]) -> tuple[int, int]:
+        t = self.d * a[0] * b[0] * a[1] * b[1]
+        x, y = a[0] * b[1] + a[1] * b[0], a[1] * b[1] + a[0] * b[0]
+        return x * pow(1 + t, -1, self.p) % self.p, y * pow(1 - t, -1, self.p) % self.p
+
+    def times(self, scalar: int, point: tuple[int, int]) -> tuple[int, int]:
+        total = (0, 1)
+        for bit in bin(scalar)[2:]:
+            total = self.add(total, total)
+            total = self.add(total, point) if bit == "1" else total
+        return total
+
+
+def module(name: str, c: Weierstrass) -> str:
+    """The curve as source."""
+    constants = {"P": c.p, "A": c.a, "B": c.b, "ORDER": c.order, "GX": c.gx, "GY": c.gy}
+    lines = "".join(f".const {key} = {value}\n" for key, value in constants.items())
+    return f'.module {name}\n{lines}.include "weierstrass.uasm"\n.end\n'
+
+
+ED25519 = Edwards(
+    p=2**255 - 19,
+    d=-121665 * pow(121666, -1, 2**255 - 19),
+    order=2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED,
+    g=(
+        0x216936D3CD6E53FEC0A4E231FDD6DC5C692CC7609525A7B2C9562D608F25D51A,
+        4 * pow(5, -1, 2**255 - 19) % (2**255 - 19),
+    ),
+)
 P256 = Weierstrass(
     p=2**256 - 2**224 + 2**192 + 2**96 - 1,
     a=-3,
@@ -147,6 +185,13 @@ BRAINPOOL = Weierstrass(
     gx=0x8BD2AEB9CB7E57CB2C4B482FFC81B7AFB9DE27E1E3BD23C23A4453BD9ACE3262,
     gy=0x547EF835C3DAC4FD97F8461A14611DC9C27745132DED8E545C1D54C72F046997,
 )
+
+# Small enough to try every scalar. Each group's order is prime.
+TOYS = {
+    "any a": Weierstrass(p=251, a=1, b=4, order=271, gx=0, gy=2),
+    "a = 0": Weierstrass(p=211, a=0, b=2, order=199, gx=4, gy=53),
+    "a = -3": Weierstrass(p=241, a=-3, b=1, order=227, gx=0, gy=1),
+}
 
 MULTIPLIERS = {"p256": P256, "p384": P384, "p521": P521, "secp256k1": SECP256K1}
 VERIFIERS = {f"ecdsa-{name}-verify": curve for name, curve in MULTIPLIERS.items()}

@@ -3,6 +3,7 @@
 import math
 import random
 
+from tests.support import signing
 from tests.support.built_in import EXPONENTIATIONS
 from tests.support.curves import MULTIPLIERS, P256, VERIFIERS, X_FUNCTIONS
 
@@ -11,7 +12,7 @@ Numbers = dict[str, int]
 CURVES = {
     name: -(-curve.p.bit_length() // 8) * 8 if name in X_FUNCTIONS else curve.p.bit_length()
     for name, curve in (X_FUNCTIONS | MULTIPLIERS | VERIFIERS).items()
-}
+} | signing.CURVES
 """The programs on curves, with the bits of their inputs."""
 ANY_MODULUS = ["modexp", "modinv-secret"]
 
@@ -32,6 +33,8 @@ def miller_rabin(candidate: int, witness: int) -> bool:
 
 def expected(program: str, case: Numbers) -> Numbers | None:
     """The outputs, or None where the program must refuse the case."""
+    if program in signing.PROGRAMS:
+        return signing.expected(program, case)
     if program in X_FUNCTIONS:
         return {"result": X_FUNCTIONS[program].exchange(**case)}
     if curve := MULTIPLIERS.get(program):
@@ -83,6 +86,8 @@ def rsa_key(rng: random.Random, p_bits: int, q_bits: int) -> Numbers:
 def seeded_case(program: str, bits: int, seed: int = 0) -> Numbers:
     """A typical case. The curves have one size."""
     rng = random.Random(f"{bits}-{seed}")
+    if program in signing.PROGRAMS:
+        return signing.seeded_case(program, bits, rng)
     modulus = full(rng, bits) | 1
     base = rng.getrandbits(bits)
     while math.gcd(base, modulus) != 1:

@@ -93,8 +93,9 @@ pub fn driver() -> Vec<File> {
 
 /// The portable part of the monitor, beside the part of the driver that it uses.
 pub fn monitor() -> Vec<File> {
-    let mut files = [driver(), top_files(&MONITOR, "")].concat();
-    files.retain(|file| !file.path.starts_with("limber_crypto.c"));
+    let mut files = driver();
+    files.retain(|file| !file.has_extension("c") || file.path == Path::new("limber.c"));
+    files.extend(top_files(&MONITOR, ""));
     files
 }
 

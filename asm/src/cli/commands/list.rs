@@ -1,9 +1,10 @@
 //! The commands that print what is built in.
 
-use super::program::built_in_image;
+use super::program::{built_in_image, roomy_core};
 use crate::assembler::syntax::sources::{built_in, built_in_names};
 use crate::cli::arguments::Command;
 use crate::spec::core::{self, Core};
+use crate::spec::image::EntryDescription;
 use crate::support::failure::wrong_call;
 use crate::support::suggest;
 use anyhow::Result;
@@ -34,33 +35,33 @@ pub fn cores(as_json: bool) -> Result<()> {
     Ok(())
 }
 
+/// The names of an entry's inputs, of those that are secret, and of its outputs.
+fn operands(entry: &EntryDescription) -> [Vec<&str>; 3] {
+    [
+        entry.inputs.iter().map(|input| &*input.name).collect(),
+        entry.inputs.iter().filter(|input| input.secret).map(|input| &*input.name).collect(),
+        entry.outputs.iter().map(|output| &*output.name).collect(),
+    ]
+}
+
 pub fn programs(as_json: bool) -> Result<()> {
-    let core = Core::load("fast", &[])?;
+    let core = roomy_core()?;
     for name in built_in_names("programs") {
-        let image = built_in_image(name, &core)?;
-        let entry = &image.description.entries[0];
-        let inputs: Vec<&str> = entry.inputs.iter().map(|input| &*input.name).collect();
-        let secrets: Vec<&str> =
-            entry.inputs.iter().filter(|input| input.secret).map(|input| &*input.name).collect();
-        let outputs: Vec<&str> = entry.outputs.iter().map(|output| &*output.name).collect();
+        let entries = built_in_image(name, &core)?.description.entries;
         if as_json {
-            writeln!(
-                stdout(),
-                "{}",
-                json!({ "name": name, "inputs": inputs, "secrets": secrets, "outputs": outputs })
-            )?;
-        } else {
-            let secrets = if secrets.is_empty() {
-                String::new()
-            } else {
-                format!(" (secret: {})", secrets.join(", "))
-            };
-            writeln!(
-                stdout(),
-                "{name:18} {} -> {}{secrets}",
-                inputs.join(", "),
-                outputs.join(", ")
-            )?;
+            let [inputs, secrets, outputs] = operands(&entries[0]);
+            let mut line = json!({ "name": name, "inputs": inputs, "secrets": secrets, "outputs": outputs });
+            if entries.len() > 1 {
+                line["entries"] = entries.iter().map(|entry| &*entry.name).collect();
+            }
+            writeln!(stdout(), "{line}")?;
+            continue;
+        }
+        for entry in &entries {
+            let name = if entries.len() > 1 { format!("{name}:{}", entry.name) } else { name.into() };
+            let [inputs, secrets, outputs] = operands(entry).map(|names| names.join(", "));
+            let secrets = if secrets.is_empty() { secrets } else { format!(" (secret: {secrets})") };
+            writeln!(stdout(), "{name:24} {inputs} -> {outputs}{secrets}")?;
         }
     }
     Ok(())

@@ -21,9 +21,14 @@ pub fn built_in_image(name: &str, core: &Core) -> Result<Image> {
     Ok(assemble(origin, core, &options)?.linked.image)
 }
 
-/// The programs behind the calls of `limber_crypto.h`.
+/// The least preset that every built-in program fits.
+pub fn roomy_core() -> Result<Core> {
+    Core::load("swift", &[])
+}
+
+/// The programs behind the driver's calls.
 pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
-    let roomy = Core::load("fast", &[])?;
+    let roomy = roomy_core()?;
     let program = |name| {
         // Secrets get no leave to run on an engine whose time follows them.
         let origin = built_in_program(name).expect("a built-in program");
@@ -33,7 +38,8 @@ pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
         Ok(DriverProgram { name, description: described.description, image })
     };
     let mut names = sources::built_in_names("programs");
-    let calls = sources::built_in("driver/limber_crypto.c").expect("a built-in file");
+    let source = |name| sources::built_in(format!("driver/limber_{name}.c")).expect("a built-in file");
+    let calls = ["crypto", "sign", "signer"].map(source).concat();
     names.retain(|name| {
         calls.contains(&format!("LIMBER_{}_IMAGE", name.to_uppercase().replace('-', "_")))
     });

@@ -1,0 +1,130 @@
+"""The signers on curves, against Python and OpenSSL."""
+
+import hashlib
+import itertools
+import random
+
+import pytest
+
+from tests.support import openssl, signing
+from tests.support.curves import ED25519, P256, TOYS, module
+from tests.support.reference import seeded_case
+from tests.support.running import run_cases, run_checked, run_seeded
+
+RNG = random.Random(1)
+
+
+@pytest.mark.parametrize("program", signing.ECDSA)
+def test_ecdsa_at_the_edges_of_keys_and_hashes(program):
+    order, bits = signing.ECDSA[program][0].order, signing.CURVES[program]
+    pairs = [(1, 0), (order - 1, order), (2**64, 2**bits - 1), (0, 5), (order, 5), (2**bits - 1, 5)]
+    cases = [{"key": key, "hash": hash} for key, hash in pairs]
+    expected = [signing.expected(program, case) for case in cases]
+    for check in (0, 1):
+        results = run_cases(program, cases, f"-DCHECK={check}")
+        assert [r.outputs for r in results] == expected
+        assert [r.code for r in results] == [None] * 3 + ["bad-key"] * 3
+
+
+@pytest.mark.parametrize("program", signing.ECDSA)
+def test_openssl_accepts_an_ecdsa_signature(program, tmp_path):
+    (curve, name), key = signing.ECDSA[program], seeded_case(program, 256)["key"]
+    digest = hashlib.new(name, b"a message").digest()
+    [result] = run_cases(program, [{"key": key, "hash": int.from_bytes(digest)}])
+    public = openssl.curve_key(tmp_path / "key", program.split("-")[1], *curve.times(key, curve.g))
+    openssl.verify_ecdsa(public, digest, **result.outputs)
+    with pytest.raises(AssertionError):
+        openssl.verify_ecdsa(public, digest[::-1], **result.outputs)
+
+
+@pytest.mark.parametrize("checks", [0, 1])
+def test_rejected_nonces_on_a_small_curve(limber, tmp_path, checks):
+    curve, source = TOYS["any a"], tmp_path / "toy.uasm"
+    source.write_text(f"""{module("toy", curve)}
+    .include "hashes/sha256.uasm"
+    .include "ecdsa.uasm"
+    .input secret key, bits=9, like=9
+    .input hash, bits=9
+    .output r, s
+        ecdsa_sign toy, sha256, r, s, key, hash, {checks}
+    """)
+    assert limber("check", source).stdout.count("rejected") == 2
+
+    def rejections(key, hash):
+        """For each rejected nonce, whether it was in range, and so gave an r or s of 0."""
+        nonces = signing.candidates("sha256", curve.order, key, hash)
+        unusable = itertools.takewhile(lambda k: not signing.with_nonce(curve, key, hash, k), nonces)
+        return tuple(0 < k < curve.order for k in unusable)
+
+    cases = [{"key": key, "hash": 300} for key in range(1, curve.order)]
+    results = run_cases(source, cases, "--check-secrets")
+    assert [r.outputs for r in results] == [signing.ecdsa(curve, "sha256", **c) for c in cases]
+
+    # The time shows which nonces were rejected, and nothing else.
+    times = {(rejections(**case), r.cycles) for case, r in zip(cases, results, strict=True)}
+    patterns = [pattern for pattern, _ in times]
+    assert len(patterns) == len(set(patterns))
+    assert {(), (False,), (False, False)} < set(patterns) and any(map(any, patterns))
+
+
+def test_a_given_nonce(tmp_path):
+    source = tmp_path / "given.uasm"
+    source.write_text("""
+    .include "curves/p256.uasm"
+    .include "ecdsa.uasm"
+    .input secret key, nonce, bits=256, like=256
+    .input hash, bits=256
+    .output r, s
+        ecdsa_sign_with_nonce p256, r, s, key, hash, nonce
+    """)
+    nonces = [1, 2, P256.order - 1, 3**150, 0, P256.order]
+    cases = [{"key": 7**80, "hash": 5**100, "nonce": nonce} for nonce in nonces]
+    results = run_cases(source, cases, "--check-secrets")
+    assert [r.outputs for r in results] == [signing.with_nonce(P256, **case) for case in cases]
+
+
+def test_ed25519_signs_messages_of_any_length(tmp_path):
+    lengths = [0, 1, 47, 48, 79, 80, 1024]
+    cases = [{"seed": RNG.randbytes(32), "message": RNG.randbytes(n)} for n in lengths]
+    results = run_cases("ed25519-sign", cases)
+    assert [r.outputs for r in results] == [signing.ed25519(**case) for case in cases]
+    openssl.verify_ed25519(tmp_path, cases[-1]["message"], **results[-1].outputs)
+
+    bad = [cases[0] | {"seed": bytes(31)}, cases[0] | {"message": bytes(1025)}]
+    assert [r.code for r in run_cases("ed25519-sign", bad)] == ["bad-seed", "too-long"]
+
+
+def test_ed25519_verifies_only_what_is_canonical():
+    good = seeded_case("ed25519-verify", 256)
+    commitment, response = good["signature"][:32], int.from_bytes(good["signature"][32:], "little")
+
+    def little(number):
+        return number.to_bytes(32, "little")
+
+    # With the neutral point as the key and as R, an S of 0 is right for every message.
+    neutral = {"public": little(1), "signature": little(1) + little(0), "message": b""}
+    other_forms = [little(1 + ED25519.p), little(1 + 2**255)]
+    invalid = [
+        good | {"message": good["message"] + b"\0"},
+        good | {"signature": commitment + little(response + 1)},
+        good | {"signature": commitment + little(response + ED25519.order)},
+        good | {"public": little(2)},
+        *(neutral | {"public": form} for form in other_forms),
+        *(neutral | {"signature": form + little(0)} for form in other_forms),
+        good | {"public": good["public"][1:]},
+        good | {"signature": good["signature"][1:]},
+    ]
+    results = run_cases("ed25519-verify", [good, neutral, *invalid])
+    assert [r.outputs["valid"] for r in results] == [1, 1] + [0] * len(invalid)
+
+
+def test_the_rtl_verifies_in_the_model_s_cycles():
+    run_checked("ed25519-verify", [seeded_case("ed25519-verify", 256)])
+
+
+@pytest.mark.parametrize(
+    ("program", "most"),
+    [("ecdsa-p256-sign", 130_000), ("ed25519-sign", 140_000), ("ecdsa-p384-sign", 350_000)],
+)
+def test_the_signers_meet_their_targets(program, most):
+    assert run_seeded(program, 256, "--core=swift", "-DCHECK=0").cycles <= most
