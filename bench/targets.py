@@ -128,7 +128,9 @@ def fpga_targets(figures: Figures) -> list[Target]:
         Target("2048-bit exponentiation, `thrifty`", time("thrifty", "fixed-window"), 20, "ms"),
         Target("`x25519`, `swift`", time("swift", "x25519", 256), 0.75, "ms"),
         Target("`p256`, `swift`", time("swift", "p256", 256), 1.1, "ms"),
-        Target("Area of `fast` alone, without its hash unit and written keys", plain, 6_500, "LUT4"),
+        Target(
+            "Area of `fast` alone, without its hash unit and written keys", plain, 6_500, "LUT4"
+        ),
         Target("Area of those two", figures["fast"]["alone"]["LUT4"] - plain, 2_000, "LUT4"),
         Target("Area of `max` alone", figures["max"]["alone"]["LUT4"], 16_000, "LUT4"),
     ]

@@ -12,7 +12,7 @@ Slice = tuple[str, str]
 
 
 def tour(rows: list[list[Slice]]) -> list[Slice]:
-    """An order in which each slice is near the one before, and the last near the first if it can be."""
+    """An order in which each slice is near the one before, and the last near the first."""
     if len(rows) != 3:
         return [each for turn, row in enumerate(rows) for each in (row[::-1] if turn % 2 else row)]
     # To and fro would end a whole chip away from the memory that the ring starts at. So the tour

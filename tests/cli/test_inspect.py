@@ -13,10 +13,10 @@ import zlib
 import pytest
 import pywellen
 
-from tests.support import reference
-from tests.support.built_in import PRESETS, PROGRAMS
+from tests.support import reference, signing
+from tests.support.built_in import ALL_PROGRAMS, HASHING_PROGRAMS, PRESETS, PROGRAMS
 from tests.support.paths import BINARY
-from tests.support.running import run_cases
+from tests.support.running import run_cases, text
 
 POWER = """.input modulus, base, exponent
 .output result
@@ -125,7 +125,7 @@ def test_a_trace_has_lines_cycles_and_the_numbers_that_residues_stand_for(limber
     assert cycles == sorted(cycles) and cycles[-1] < json.loads(done.stdout)["cycles"]
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", [p for p in PROGRAMS if p not in signing.HASHES])
 def test_a_trace_ends_with_the_outputs_and_a_profile_adds_up(limber, program):
     case = reference.seeded_case(program, 128, 0)
     done = limber("run", program, *values(case), "--trace", "--profile", "--json")
@@ -209,8 +209,10 @@ def round_trip(limber, tmp_path, *program):
 
 
 @pytest.mark.parametrize("core", [["--core=fast"], ["--core=compact", "--set=control=hardwired"]])
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", ALL_PROGRAMS)
 def test_machine_code_assembles_to_the_same_image(limber, tmp_path, program, core):
+    if program in HASHING_PROGRAMS:
+        core = ["--core=max", *core[1:]]
     image = tmp_path / "first.img"
     limber("asm", program, *core, "-o", image)
     assert round_trip(limber, tmp_path, program, *core) == image.read_bytes()

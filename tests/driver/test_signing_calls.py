@@ -46,7 +46,9 @@ def test_ed25519(driver):
     signature, valid = ctypes.create_string_buffer(64), ctypes.c_bool(False)
     public = result_of(driver, "ed25519_sign", 32, signature, number(LABEL), SEED)
     assert {"public": public, "signature": signature.raw} == signing.ed25519(SEED, LABEL)
-    assert driver.call("ed25519_verify", ctypes.byref(valid), number(LABEL), signature, public) == "ok"
+    assert (
+        driver.call("ed25519_verify", ctypes.byref(valid), number(LABEL), signature, public) == "ok"
+    )
     assert valid.value
 
 
@@ -89,10 +91,14 @@ def test_a_locked_signer(limber, tmp_path):
     assert call("ecdsa_p256_public", 64) == joined(signer.ecdsa_p256_public(LABEL))
     assert call("ecdsa_p256_sign", 64, number(77)) == joined(signer.ecdsa_p256_sign(LABEL, 77))
     assert call("x25519_public", 32) == little(signer.x25519_public(LABEL))
-    assert call("x25519_agree", 32, little({"result": 77})) == little(signer.x25519_agree(LABEL, 77))
+    assert call("x25519_agree", 32, little({"result": 77})) == little(
+        signer.x25519_agree(LABEL, 77)
+    )
     assert call("p256_public", 64) == joined(signer.p256_public(LABEL))
     x, y = P256.times(77, P256.g)
-    assert call("p256_agree", 32, joined({"x": x, "y": y})) == joined(signer.p256_agree(LABEL, x, y))
+    assert call("p256_agree", 32, joined({"x": x, "y": y})) == joined(
+        signer.p256_agree(LABEL, x, y)
+    )
 
     n, length = signer.rsa_key(LABEL, 256, 3)["n"], ctypes.c_size_t(32)
     assert call("rsa_generate", 32, 256, number(3)) == n.to_bytes(32)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.built_in import GENERAL_PRESETS, PROGRAMS, fits
+from tests.support import signing
+from tests.support.built_in import ALL_PROGRAMS, GENERAL_PRESETS, fits
 from tests.support.running import run_cases
 
 REJECTED = sorted((Path(__file__).parent / "rejected").glob("*.uasm"))
@@ -52,9 +53,10 @@ def test_check_lists_what_is_revealed(limber, tmp_path):
 
 
 @pytest.mark.parametrize("core", GENERAL_PRESETS)
-def test_every_built_in_program_fits_and_reveals_nothing(limber, core):
-    for program in (program for program in PROGRAMS if fits(program, core)):
-        assert "reveal" not in limber("check", program, "--core", core).stdout
+def test_every_built_in_program_fits_and_only_those_that_reject_reveal(limber, core):
+    for program in (program for program in ALL_PROGRAMS if fits(program, core)):
+        rejects = program in [*signing.ECDSA, "rsa-generate", "signer"]
+        assert ("reveal" in limber("check", program, "--core", core).stdout) == rejects
 
 
 @pytest.mark.parametrize(

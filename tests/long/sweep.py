@@ -8,13 +8,15 @@ import argparse
 import json
 import random
 import sys
+import tempfile
 from pathlib import Path
+from typing import Any
 
-from tests.support import reference
-from tests.support.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, longest_input
+from tests.support import reference, signing
+from tests.support.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, fits, longest_input
 from tests.support.curves import VERIFIERS
 from tests.support.reference import Numbers
-from tests.support.running import run_cases
+from tests.support.running import run_cases, value_of
 
 Vector = tuple[Numbers, Numbers | None]
 
@@ -27,11 +29,59 @@ FILES = {
     "modexp": ["modexp", "modexp-edges", "modexp-even", "dh"],
     "modinv-secret": ["modinv", "modinv-even"],
     **{name: [name.removesuffix("-verify")] for name in VERIFIERS},
+    **{name: ["ecdsa-sign"] for name in signing.ECDSA},
+    "ed25519-sign": ["ed25519"],
+    "ed25519-verify": ["ed25519"],
+    **{name: [] for name in signing.HASHES},
 }
+GIVEN_NONCE = """
+.include "curves/{curve}.uasm"
+.include "ecdsa.uasm"
+.input secret key, nonce, bits={curve}.ORDER_BITS, like={curve}.ORDER_BITS
+.input hash
+.output r, s
+    ecdsa_sign_with_nonce {curve}, r, s, key, hash, nonce
+"""
 OUTPUTS = ["result", "output", "result_x", "result_y", "valid"]
 
 
-def vectors_of(program: str, row: dict[str, str | bool | None]) -> list[Vector]:
+def signing_vectors(program: str, row: dict[str, Any]) -> list[Vector]:
+    def named(*names: str) -> Numbers:
+        return {name: value_of(row[name]) for name in names}
+
+    if program == "ed25519-verify":
+        return [(named("public", "message", "signature"), {"valid": int(row["valid"])})]
+    if program == "ed25519-sign":
+        return [(named("seed", "message"), named("public", "signature"))] * row["valid"]
+    is_its_own = f"ecdsa-{row['curve']}-sign" == program
+    has_its_nonce = is_its_own and row.get("digest") == signing.ECDSA[program][1]
+    return [(named("key", "hash"), named("r", "s"))] * has_its_nonce
+
+
+def sweep_given_nonces(program: str, rows: list[dict[str, Any]]) -> int:
+    """The library's signatures on that program's curve, on the model."""
+    curve = program.split("-")[1]
+    own = [row for row in rows if row["curve"] == curve]
+    cases, signatures = (
+        [{name: value_of(row[name]) for name in names} for row in own]
+        for names in (["key", "nonce", "hash"], ["r", "s"])
+    )
+    with tempfile.NamedTemporaryFile("w", suffix=".uasm") as source:
+        print(GIVEN_NONCE.format(curve=curve), file=source, flush=True)
+        results = run_cases(source.name, cases) if cases else []
+    faults = sum(r.outputs != want for r, want in zip(results, signatures, strict=True))
+    print(f"{program:18} given nonces   model {len(cases):4}, {faults} faults", flush=True)
+    return faults
+
+
+def bits_of(case: Numbers) -> int:
+    """Of its longest integer. A string of bytes has its own limit."""
+    return max(value.bit_length() if isinstance(value, int) else 0 for value in case.values())
+
+
+def vectors_of(program: str, row: dict[str, Any]) -> list[Vector]:
+    if program in signing.PROGRAMS:
+        return signing_vectors(program, row)
     numbers = {
         key: int(value, 16) if isinstance(value, str) else int(value)
         for key, value in row.items()
@@ -55,7 +105,7 @@ def sweep(program: str, core: str, published: list[Vector], args: argparse.Names
     most = longest_input(program, core)
     sizes = [256] if program in reference.CURVES else [n for n in (1024, 2048, 4096) if n <= most]
     seeded = [reference.seeded_case(program, bits) for bits in sizes]
-    fitting = [v for v in published if max(v[0].values()).bit_length() <= most]
+    fitting = [v for v in published if bits_of(v[0]) <= most]
     vectors = fitting + [(case, reference.expected(program, case)) for case in seeded]
     model = run_cases(program, [case for case, _ in vectors], *options)
     faults = sum(result.outputs != want for result, (_, want) in zip(model, vectors, strict=True))
@@ -90,8 +140,11 @@ def main() -> int:
     for program in args.programs:
         files = (args.folder / f"{name}.jsonl" for name in FILES.get(program, [program]))
         lines = (line for file in files for line in file.read_text().splitlines() if line.strip())
-        published = [vector for line in lines for vector in vectors_of(program, json.loads(line))]
-        faults += sum(sweep(program, core, published, args) for core in args.cores)
+        rows = list(map(json.loads, lines))
+        published = [vector for row in rows for vector in vectors_of(program, row)]
+        cores = [core for core in args.cores if fits(program, core)]
+        faults += sum(sweep(program, core, published, args) for core in cores)
+        faults += sweep_given_nonces(program, rows) if program in signing.ECDSA else 0
     return int(faults > 0)
 
 

@@ -5,7 +5,17 @@ import random
 import pytest
 
 from tests.support import reference
-from tests.support.curves import BRAINPOOL, ED25519, MULTIPLIERS, P256, SECP256K1, TOYS, X_FUNCTIONS, Weierstrass, module
+from tests.support.curves import (
+    BRAINPOOL,
+    ED25519,
+    MULTIPLIERS,
+    P256,
+    SECP256K1,
+    TOYS,
+    X_FUNCTIONS,
+    Weierstrass,
+    module,
+)
 from tests.support.paths import ROOT
 from tests.support.running import run_cases, run_on_both, run_seeded
 
@@ -209,7 +219,12 @@ def test_an_edwards_curve(points):
     .end
     """
     of_order_two = (0, ED25519.p - 1)
-    keys = [ED25519.times(77, ED25519.g), ED25519.add(ED25519.g, of_order_two), of_order_two, (0, 1)]
+    keys = [
+        ED25519.times(77, ED25519.g),
+        ED25519.add(ED25519.g, of_order_two),
+        of_order_two,
+        (0, 1),
+    ]
     sums = list(zip([3**150, 0, 2**253 - 1, 1], [5**100, 3, 1, 9], keys, strict=True))
     cases = [{"u1": a, "u2": b, "qy": y, "odd": x % 2} for a, b, (x, y) in sums]
     bad = [{"qy": 2, "odd": 0}, {"qy": 1, "odd": 1}, {"qy": ED25519.p, "odd": 0}]

@@ -208,11 +208,17 @@ def test_a_hash_waits_for_products_and_sums_and_they_for_it(source):
         (".integer s, bits=255\nmov s, a\ncompress256 s, a, 0", [], "too short"),
         (".routine sha256\nrow a=a, d=d, write\n.end", [], "as they are built in"),
         (".routine sum\nrow hash=reverse, b=a, d=d\n.end", [], "as they are built in"),
-        (".instruction x out integer d, integer a\nrow hash=reverse, b=a, d=d\n.end", [], "built in"),
+        (
+            ".instruction x out integer d, integer a\nrow hash=reverse, b=a, d=d\n.end",
+            [],
+            "built in",
+        ),
     ],
 )
 def test_refusals(limber, source, text, options, message):
-    done = limber("check", source(f".input a\n.output r\n{text}\nmov r, a\n"), *options, check=False)
+    done = limber(
+        "check", source(f".input a\n.output r\n{text}\nmov r, a\n"), *options, check=False
+    )
     assert done.returncode == 1 and message in done.stderr
 
 

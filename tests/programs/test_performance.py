@@ -28,7 +28,8 @@ def test_the_floor():
 
 
 @pytest.mark.parametrize(
-    "program", [p for p in PROGRAMS if p not in [*reference.CURVES, *reference.ANY_MODULUS, *signing.HASHES]]
+    "program",
+    [p for p in PROGRAMS if p not in [*reference.CURVES, *reference.ANY_MODULUS, *signing.HASHES]],
 )
 def test_max_is_never_slower_than_fast_from_1024_bits(program):
     # Around the sizes at which `max` needs another pass, and those at which a window changes.

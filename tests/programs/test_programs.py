@@ -8,10 +8,10 @@ import pytest
 from bench.cycles import rows
 from tests.support import reference
 from tests.support.built_in import (
+    ALL_PROGRAMS,
     EXPONENTIATIONS,
     GENERAL_PRESETS,
     PRESETS,
-    PROGRAMS,
     fits,
     longest_input,
 )
@@ -211,7 +211,7 @@ def test_the_manual_has_each_program_s_inputs_and_secrets():
     table = re.findall(r"^\| `(\S+)` \| ([a-z*][^|]*) \|", (DOCS / "programs.md").read_text(), re.M)
     assert {name: set(inputs.split(", ")) for name, inputs in table} == {
         name: {f"**{each}**" if each in program["secrets"] else each for each in program["inputs"]}
-        for name, program in PROGRAMS.items()
+        for name, program in ALL_PROGRAMS.items()
     }
 
 

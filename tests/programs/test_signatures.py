@@ -48,15 +48,18 @@ def test_rejected_nonces_on_a_small_curve(limber, tmp_path, checks):
     .output r, s
         ecdsa_sign toy, sha256, r, s, key, hash, {checks}
     """)
-    assert limber("check", source).stdout.count("rejected") == 2
+    assert limber("check", source).stdout.count("reveals `") == 2
 
     def rejections(key, hash):
         """For each rejected nonce, whether it was in range, and so gave an r or s of 0."""
         nonces = signing.candidates("sha256", curve.order, key, hash)
-        unusable = itertools.takewhile(lambda k: not signing.with_nonce(curve, key, hash, k), nonces)
+        unusable = itertools.takewhile(
+            lambda k: not signing.with_nonce(curve, key, hash, k), nonces
+        )
         return tuple(0 < k < curve.order for k in unusable)
 
-    cases = [{"key": key, "hash": 300} for key in range(1, curve.order)]
+    every = [{"key": key, "hash": hash} for key in range(1, curve.order, 9) for hash in range(40)]
+    cases = every[::17] + [case for case in every if any(rejections(**case))]
     results = run_cases(source, cases, "--check-secrets")
     assert [r.outputs for r in results] == [signing.ecdsa(curve, "sha256", **c) for c in cases]
 

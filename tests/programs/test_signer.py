@@ -31,7 +31,9 @@ def locked(cases, *options, seed=SEED):
 def pinned(name):
     """Each case, with its outputs."""
     for line in map(json.loads, (PINNED / name).read_text().splitlines()):
-        inputs, outputs = ({k: value_of(v) for k, v in line[part].items()} for part in ("in", "out"))
+        inputs, outputs = (
+            {k: value_of(v) for k, v in line[part].items()} for part in ("in", "out")
+        )
         yield {"entry": line["entry"]} | inputs, outputs
 
 

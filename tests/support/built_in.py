@@ -1,6 +1,7 @@
 """The built-in programs and cores, as the `limber` command lists them."""
 
 import json
+import re
 import subprocess
 from typing import Any
 
@@ -12,18 +13,24 @@ def listed(command: str) -> dict[str, dict[str, Any]]:
     return {entry["name"]: entry for entry in map(json.loads, lines)}
 
 
-PROGRAMS = listed("programs")
+ALL_PROGRAMS = listed("programs")
+PROGRAMS = {name: it for name, it in ALL_PROGRAMS.items() if name not in ("rsa-generate", "signer")}
+"""Those that `reference` has a typical case for. The other two have tests of their own."""
+HASHING_PROGRAMS = [name for name in ALL_PROGRAMS if re.search("sha|sign|ed25519|generate", name)]
 EXPONENTIATIONS = [name for name, program in PROGRAMS.items() if "exponent" in program["inputs"]]
 PROGRAMS_WITH_SECRETS = [name for name, program in PROGRAMS.items() if program["secrets"]]
 
 PRESETS = listed("cores")
 GENERAL_PRESETS = ["tiny", "compact", "fast", "swift", "thrifty", "max"]
 """Those for general use, which the manual gives every program's cycles on."""
+HASHING_PRESETS = ["fast", "swift", "max"]
 PAPER_PRESETS = [name for name in PRESETS if name not in GENERAL_PRESETS]
 
 
 def fits(program: str, core: str) -> bool:
-    """`tiny` has too little memory for the integers of the programs that take any modulus."""
+    if program in HASHING_PROGRAMS:
+        return core in HASHING_PRESETS and (program, core) != ("signer", "fast")
+    # `tiny` has too little memory for the integers of the programs that take any modulus.
     return core != "tiny" or program not in ("modexp", "modinv-secret")
 
 

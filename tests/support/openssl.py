@@ -3,7 +3,12 @@
 import subprocess
 from pathlib import Path
 
-CURVE_NAMES = {"p256": "prime256v1", "p384": "secp384r1", "p521": "secp521r1", "secp256k1": "secp256k1"}
+CURVE_NAMES = {
+    "p256": "prime256v1",
+    "p384": "secp384r1",
+    "p521": "secp521r1",
+    "secp256k1": "secp256k1",
+}
 
 
 def openssl(*arguments: object) -> bytes:

@@ -31,13 +31,22 @@ class Result:
     cycles_per_product: float | None
 
 
+def text(value: int | bytes) -> str:
+    return value.hex() if isinstance(value, bytes) else hex(value)
+
+
+def value_of(written: str) -> Any:
+    """An integer, or a string of bytes."""
+    return int(written, 16) if written.startswith("0x") else bytes.fromhex(written)
+
+
 def run_cases(program: str | Path, cases: list[Numbers], *options: str) -> list[Result]:
-    lines = (json.dumps({name: hex(value) for name, value in case.items()}) for case in cases)
+    lines = (json.dumps({name: text(value) for name, value in case.items()}) for case in cases)
     command = [BINARY, "run", program, "--json", "--cases", "/dev/stdin", *options]
     done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
     results = []
     for line in map(json.loads, done.stdout.splitlines()):
-        outputs = line.get("outputs") and {k: int(v, 16) for k, v in line["outputs"].items()}
+        outputs = line.get("outputs") and {k: value_of(v) for k, v in line["outputs"].items()}
         results.append(Result(outputs, *(line.get(key.name) for key in fields(Result)[1:])))
     assert len(results) == len(cases), done.stderr
     return results

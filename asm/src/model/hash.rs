@@ -73,7 +73,8 @@ impl Hash {
         const BEYOND: &str = "this row does not give the hash unit its operands as it needs them, so the model cannot follow it; try --on rtl";
         let [state, block, constants, result] = self.operands(row, core);
         let is_named = |port: Field| port.get(row.word) != field::A_NONE;
-        let ports = if self.rounds == 0 { &[field::B][..] } else { &[field::A, field::B, field::E] };
+        let ports =
+            if self.rounds == 0 { &[field::B][..] } else { &[field::A, field::B, field::E] };
         // The old state is read again while the new one is written.
         let overtakes = (1..state.length).contains(&result.value.wrapping_sub(state.value));
         ensure!(ports.iter().copied().all(is_named) && is_named(field::D) && !overtakes, BEYOND);
@@ -91,21 +92,30 @@ impl Hash {
             let (state, constants) = (bytes(state, STATE_WORDS)?, bytes(constants, self.rounds)?);
             let [state, block] = [state, block].map(|bytes| self.words(&bytes).rev().collect());
             let words = self.compress(state, block, self.words(&constants));
-            words.iter().fold(BigUint::ZERO, |number, &word| number << self.word_bits | BigUint::from(word))
+            words
+                .iter()
+                .fold(BigUint::ZERO, |number, &word| number << self.word_bits | BigUint::from(word))
         };
         memory.write(result.value, result.length.into(), &number)
     }
 
     /// The least significant first.
     fn words<'a>(&self, bytes: &'a [u8]) -> impl DoubleEndedIterator<Item = u64> + use<'a> {
-        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
         bytes.chunks(self.word_bits as usize / 8).map(word)
     }
 
     /// The round constants come from the image, so a library's SHA-2 could not stand in.
-    fn compress(&self, old: Vec<u64>, mut schedule: Vec<u64>, constants: impl Iterator<Item = u64>) -> Vec<u64> {
+    fn compress(
+        &self,
+        old: Vec<u64>,
+        mut schedule: Vec<u64>,
+        constants: impl Iterator<Item = u64>,
+    ) -> Vec<u64> {
         let mask = u64::MAX >> (64 - self.word_bits);
-        let sum = |terms: &[u64]| terms.iter().fold(0u64, |sum, &term| sum.wrapping_add(term)) & mask;
+        let sum =
+            |terms: &[u64]| terms.iter().fold(0u64, |sum, &term| sum.wrapping_add(term)) & mask;
         let turn = |x: u64, by: u32| (x >> by | x << (self.word_bits - by)) & mask;
         let upper = |x: u64, [i, j, k]: Spread| turn(x, i) ^ turn(x, j) ^ turn(x, k);
         let lower = |x: u64, [i, j, k]: Spread| turn(x, i) ^ turn(x, j) ^ x >> k;

@@ -68,7 +68,8 @@ impl Expander<'_> {
             ("stored", [d, Value::Number(number)]) => {
                 let (number, bits) = (number.magnitude().clone(), number.bits() as u32);
                 let name = format!("{bits} constant bits");
-                let stored = Value::Register(self.constant_of(Kind::Integer, name, number, bits, env));
+                let stored =
+                    Value::Register(self.constant_of(Kind::Integer, name, number, bits, env));
                 let d = self.in_register(d, env)?;
                 self.compute(d, &stored, env)
             }

@@ -63,7 +63,8 @@ impl Scopes {
     fn show_module(&mut self, module: ScopeId, scope: ScopeId, name: &str) {
         let (values, macros) = (self.0[module].values.clone(), self.0[module].macros.clone());
         let Scope { values: shown_values, macros: shown_macros, .. } = &mut self.0[scope];
-        shown_values.extend(values.into_iter().map(|(inner, value)| (format!("{name}.{inner}"), value)));
+        shown_values
+            .extend(values.into_iter().map(|(inner, value)| (format!("{name}.{inner}"), value)));
         let name = name.to_lowercase();
         shown_macros.extend(macros.into_iter().map(|(inner, it)| (format!("{name}.{inner}"), it)));
     }

@@ -15,8 +15,14 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 const MOST_OPERATORS: usize = 256;
-const CORE_CONSTANTS: [&str; 6] =
-    ["core.max_bits", "core.digit_bits", "core.stages", "core.program_words", "core.extra_digits", "core.hash_unit"];
+const CORE_CONSTANTS: [&str; 6] = [
+    "core.max_bits",
+    "core.digit_bits",
+    "core.stages",
+    "core.program_words",
+    "core.extra_digits",
+    "core.hash_unit",
+];
 
 #[derive(Clone, Debug)]
 pub enum Value {

@@ -50,7 +50,8 @@ pub fn programs(as_json: bool) -> Result<()> {
         let entries = built_in_image(name, &core)?.description.entries;
         if as_json {
             let [inputs, secrets, outputs] = operands(&entries[0]);
-            let mut line = json!({ "name": name, "inputs": inputs, "secrets": secrets, "outputs": outputs });
+            let mut line =
+                json!({ "name": name, "inputs": inputs, "secrets": secrets, "outputs": outputs });
             if entries.len() > 1 {
                 line["entries"] = entries.iter().map(|entry| &*entry.name).collect();
             }
@@ -58,9 +59,11 @@ pub fn programs(as_json: bool) -> Result<()> {
             continue;
         }
         for entry in &entries {
-            let name = if entries.len() > 1 { format!("{name}:{}", entry.name) } else { name.into() };
+            let name =
+                if entries.len() > 1 { format!("{name}:{}", entry.name) } else { name.into() };
             let [inputs, secrets, outputs] = operands(entry).map(|names| names.join(", "));
-            let secrets = if secrets.is_empty() { secrets } else { format!(" (secret: {secrets})") };
+            let secrets =
+                if secrets.is_empty() { secrets } else { format!(" (secret: {secrets})") };
             writeln!(stdout(), "{name:24} {inputs} -> {outputs}{secrets}")?;
         }
     }

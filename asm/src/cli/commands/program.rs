@@ -38,7 +38,8 @@ pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
         Ok(DriverProgram { name, description: described.description, image })
     };
     let mut names = sources::built_in_names("programs");
-    let source = |name| sources::built_in(format!("driver/limber_{name}.c")).expect("a built-in file");
+    let source =
+        |name| sources::built_in(format!("driver/limber_{name}.c")).expect("a built-in file");
     let calls = ["crypto", "sign", "signer"].map(source).concat();
     names.retain(|name| {
         calls.contains(&format!("LIMBER_{}_IMAGE", name.to_uppercase().replace('-', "_")))
