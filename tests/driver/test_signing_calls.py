@@ -52,6 +52,7 @@ def test_ed25519(driver):
     assert valid.value
 
 
+@pytest.mark.long
 def test_a_new_rsa_key_signs(driver):
     key, room, e = (Number * 7)(), ctypes.create_string_buffer(33 + 5 * 17), number(17)
     assert driver.call("rsa_generate", key, room, 257, e, number(SEED)) == "ok"
