@@ -2,7 +2,7 @@
 // checks that digits go nowhere else. With fetching.sv, no number reaches the bus but an output's.
 module secrets (input clk, opens, puts, gets, input [15:0] pointer, size, digit, other_digit, input [31:0] word);
   reg started = 0;
-  reg [3:0] fetched = 0;
+  reg [`LATENCY - 1:0] fetched = 0;
   wire [1:0] fetches, busy, exhausted, overlong;
   wire [63:0] words;
   for (genvar i = 0; i < 2; i++)

@@ -22,10 +22,10 @@ FORMAL = ROOT / "tests/formal"
 TOOLS = Path(sys.prefix).parent / "formal"
 REGISTERS = {name: row["at"] for name, row in ISA["registers"].items()}
 KINDS = ISA["layouts"]["operand"]["kind"]["values"]
-DIGIT_BITS = 4
-SMALL = f"--core=compact stages=1 digit_bits={DIGIT_BITS} max_bits=8"
+SMALL = "--core=compact stages=1 digit_bits=4 max_bits=8"
 SMALL += " memory_digits=64 modulus_digits=16 program_words=256"
 SUM_UNIT = "quotient=pipelined sum_unit=true modulus_digits=32"
+SIGNING = "vault=true digit_bits=8 hash_unit=true written_keys=true"
 MODULUS = 0xEF
 
 Defines = dict[str, int]
@@ -59,10 +59,25 @@ WIPER_SHOWN = [
     "flatten Limber_HostPort/vault",
     "expose */w:vault_io_wipe_busy */w:vault.wiper_io_start_valid",
 ]
-OUTPUTS, INPUTS = ({"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input"])
+# What the hash unit is given and gives back does not matter, nor what the other units compute.
+HASH_SHOWN = [
+    "cutpoint t:Limber_HostPort t:Limber_Microcode t:Limber_ScalarAlu t:Limber_DigitMemory",
+    "cutpoint t:Limber_LinearUnit Limber_Sequencer/t:Limber_BlockRam*",
+    "cutpoint Limber_RowIssuer/w:freeNext Limber_RowIssuer/w:stagedIsClear",
+    "cutpoint Limber_RowIssuer/w:io_idle Limber_RowIssuer/w:io_linearQuiet",
+    "flatten Limber_Core",
+    "expose Limber_Core/w:port_1_io_run_start_valid Limber_Core/w:port_1_io_resetting",
+    "expose Limber_Core/w:sequencer_io_run_running Limber_Core/w:datapath.hash.plan_running",
+    "expose Limber_Core/w:datapath.hash_io_memory_*_valid",
+]
+OUTPUTS, INPUTS, UNUSED = (
+    {"RELEASED_KIND": KINDS.index(kind)} for kind in ["output", "input", "unused"]
+)
 LOCK_BIT, PRESENT_BIT = (
     {"LOCK_BIT": ISA["layouts"]["vault"][name]["at"]} for name in ["lock", "present"]
 )
+
+KEEPING = LOCK_BIT | {"KEEPS_AT": ISA["layouts"]["entry"]["keeps"]["at"], "ABORT_CLEARS": 1}
 
 PROPERTIES = {
     "bus": Property("bus", "vault=false", {"LIMIT": 16}, {"LIMIT": 8}, CUT + GEARBOX_SHOWN),
@@ -95,6 +110,34 @@ PROPERTIES = {
     ),
     "secrets-vault": Property(
         "secrets", "vault=true", {"LATENCY": 4}, {"LATENCY": 3}, ONE_READER + ALIKE
+    ),
+    "bus-signing": Property(
+        "bus", SIGNING, {"LIMIT": 16}, {"LIMIT": 8}, CUT + ANY_WIPE + GEARBOX_SHOWN
+    ),
+    "abort-signing": Property(
+        "abort",
+        SIGNING,
+        {"LIMIT": 3, "BUSY_BIT": 0},
+        {"LIMIT": 3, "BUSY_BIT": 1},
+        ANY_WIPE + WIPER_SHOWN,
+    ),
+    "fetching-signing": Property("fetching", SIGNING, OUTPUTS, UNUSED, ANY_COUNTS + ANY_WIPE),
+    "secrets-signing": Property(
+        "secrets", SIGNING, {"LATENCY": 5}, {"LATENCY": 4}, ONE_READER + ALIKE
+    ),
+    "writing": Property(
+        "writing",
+        SIGNING,
+        {"WRITTEN_KIND": KINDS.index("input")},
+        {"WRITTEN_KIND": KINDS.index("unused")},
+        ANY_COUNTS + ANY_WIPE + WIPER_SHOWN,
+    ),
+    "keeping": Property(
+        "keeping", SIGNING, KEEPING, KEEPING | {"ABORT_CLEARS": 0}, ANY_COUNTS + ANY_WIPE
+    ),
+    "hashing": Property("hashing", SIGNING, {"LIMIT": 1}, {"LIMIT": 0}, HASH_SHOWN),
+    "resting": Property(
+        "resting", SIGNING, {"ANSWERS_TOO": 0}, {"ANSWERS_TOO": 1}, ANY_COUNTS + ANY_WIPE
     ),
     "twins": Property("twins", "vault=false", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
     "twins-sums": Property("twins", f"vault=false {SUM_UNIT}", {"LEAKS": 0}, {"LEAKS": 1}, ALIKE),
@@ -141,12 +184,15 @@ def write_script(core: list[str], leaks: bool, folder: Path) -> Defines:
 
 def prepare(proof: Property, defines: Defines, folder: Path) -> dict[str, list[str]]:
     """Puts the core and the properties in the folder, and gives the sections of its `.sby` file."""
-    core = [key if key[0] == "-" else f"--set={key}" for key in f"{SMALL} {proof.keys}".split()]
+    keys = dict(key.split("=") for key in f"{SMALL} {proof.keys}".split())
+    core = [
+        f"{key}={value}" if key[0] == "-" else f"--set={key}={value}" for key, value in keys.items()
+    ]
     limber("verilog", *core, "-o", folder)
     shutil.copytree(FORMAL, folder, dirs_exist_ok=True)
     defines = (
         defines
-        | {"DIGIT_BITS": DIGIT_BITS}
+        | {"DIGIT_BITS": int(keys["digit_bits"])}
         | {f"REG_{name.upper()}": at for name, at in REGISTERS.items()}
     )
     options, engine = "mode prove", "abc pdr"
