@@ -19,7 +19,7 @@ from tests.support.images import slots_of
 from tests.support.paths import ROOT
 from tests.support.tiers import long
 
-KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128"
+KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128 written_keys=true"
 SERIAL = "stages=2 delay=0"
 CORES = {"vault": SERIAL, "plain": f"{SERIAL} vault=false"}
 CORES |= {name: f"stages=1 quotient=direct engine={name}" for name in ["systolic", "csd"]}
@@ -31,6 +31,19 @@ PRODUCT = """
     imul result, a, factor
     len length, a
     require length, "zero", "a is zero"
+"""
+KEEPING = """
+.key first, second, bits=24
+.entry put
+  .input a, b, bits=24
+    keep first, a, size(a)
+    keep second, b, size(b)
+.end
+.entry get
+  .output x, y, bits=24
+    mov x, first
+    mov y, second
+.end
 """
 CASE = reference.seeded_case("rsa-crt", 64, 0)
 # A small input is the harder one: it passes a check modulo either prime alone.
@@ -67,15 +80,22 @@ def signing(limber, core, case):
     return listed([*(listed(number.to_bytes(8)) for number in numbers), *cycles])
 
 
+def image_and_slots(limber, core, path, text):
+    path.write_text(text)
+    limber("asm", path, *core, "--allow-variable-time", "-o", path.with_suffix(".img"))
+    image, prefix = path.with_suffix(".img").read_bytes(), path.stem.upper()
+    return [
+        f"const uint32_t {prefix}_IMAGE[] = {listed(memoryview(image).cast('I'))};",
+        *(f"const uint32_t {prefix}_{name.upper()} = {n};" for name, n in slots_of(image).items()),
+    ]
+
+
 def write_cases(limber, core, folder):
-    (folder / "product.uasm").write_text(PRODUCT)
-    limber("asm", folder / "product.uasm", *core, "-o", folder / "product.img")
-    image = (folder / "product.img").read_bytes()
     parts = ["n", "e", "p", "q", "dp", "dq", "qinv"]
     lines = [
         "#pragma once",
-        f"const uint32_t PRODUCT_IMAGE[] = {listed(memoryview(image).cast('I'))};",
-        *(f"const uint32_t PRODUCT_{name.upper()} = {n};" for name, n in slots_of(image).items()),
+        *image_and_slots(limber, core, folder / "product.uasm", PRODUCT),
+        *image_and_slots(limber, core, folder / "keeping.uasm", KEEPING),
         f"const uint8_t PARTS[][8] = {listed(listed(CASE[part].to_bytes(8)) for part in parts)};",
         f"const limber_rsa_key KEY = {listed(listed([f'PARTS[{i}]', 8]) for i in range(7))};",
         "struct Signing { uint8_t input[8], signature[8]; uint64_t halves_from, halves_to; };",
@@ -140,6 +160,16 @@ def test_the_next_operation_is_right(upsets, core, steps, upset, operation):
     wide, close = STEPS[upset, operation]
     made, spoilt = upsets(core, upset, operation, wide if steps == "wide" else close)
     assert made > 100 and spoilt > made / 4
+
+
+@pytest.mark.parametrize(("upset", "wide"), [("abort", 5), ("bus-reset", 37), ("core-reset", 37)])
+@pytest.mark.parametrize(
+    ("core", "steps"), [("vault", "wide"), long("vault", "close"), long("plain", "close")]
+)
+def test_no_key_is_left_half_written(upsets, core, steps, upset, wide):
+    made, lost = upsets(core, upset, "keeping", wide if steps == "wide" else 1)
+    assert made > 100 and lost > made / 2
+    assert upset != "abort" or lost < made, "no abort came after the run's end"
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,6 @@ inline bool survives_abort(const Operation &operation, uint64_t cycle) {
 inline bool survives_reset(const Operation &operation, bool of_bus, uint64_t cycle) {
     // A reset of the bus's domain restarts the CPU too.
     struct Restart {};
-    forget_image();
     after_core_cycle = [=] {
         if (core_cycle == cycle && of_bus) throw Restart{};
         top->core_rst = core_cycle == cycle;
@@ -107,6 +106,7 @@ inline Tally interrupt(const Operation &operation, const std::string &upset, uin
         uint64_t end = aborts ? limber_cycles(&core) + 50 : core_cycle;
         for (uint64_t cycle = 1 + ratio * stride / std::size(RATIOS); cycle < end; cycle += stride) {
             tally.made++;
+            if (!aborts) forget_image();
             tally.spoilt += aborts ? !survives_abort(operation, cycle)
                                    : !survives_reset(operation, upset == "bus-reset", cycle);
             uint8_t input = (uint8_t)(1 + cycle % 250);

@@ -1,9 +1,10 @@
 // Makes something go wrong at chosen cycles, and prints a tally.
-//   abort|bus-reset|core-reset cube|product STRIDE    at every STRIDE-th cycle of that operation
+//   abort|bus-reset|core-reset cube|product|keeping STRIDE    at every STRIDE-th cycle of that operation
 //   random-flips SIGNING COUNT
 //   register-flips SIGNING MOMENTS
 #include "flips.h"
 #include "interruptions.h"
+#include "keeping.h"
 
 double sc_time_stamp() { return 0; }
 
@@ -21,6 +22,8 @@ int main(int, char **arguments) {
     if (upset == "random-flips" || upset == "register-flips") {
         const Signing &signing = SIGNINGS[std::stoi(subject)];
         tally = flip(signing, (upset == "random-flips" ? random_flips : register_flips)(signing, count));
+    } else if (subject == "keeping") {
+        tally = interrupt_keeping(upset, count);
     } else {
         tally = interrupt(subject == "cube" ? CUBE : PRODUCT, upset, count);
     }
