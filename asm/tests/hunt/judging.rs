@@ -88,6 +88,7 @@ impl<'a> Subject<'a> {
     fn endings(&self, jobs: &[Job]) -> Result<Vec<Ending>, String> {
         let mut model = Model::new(self.core, self.image).unwrap();
         model.check_secrets();
+        model.keep_keys(&[]).unwrap();
         let ending = |job| {
             let mut last = LastCycle(0);
             let code = match model.run_observed(job, &mut |_| {}, &mut last) {
@@ -104,12 +105,18 @@ impl<'a> Subject<'a> {
     /// A program that reveals something may take its time from that, so only the marks judge it.
     pub fn on_model(&self, has_reveals: bool) -> Result<Vec<Ending>, String> {
         let (these, those) = (self.endings(&self.worlds[0])?, self.endings(&self.worlds[1])?);
+        let has_keys = self.image.description.entries.iter().any(|entry| !entry.keys.is_empty());
         for pair in these.iter().zip(&those) {
             if let (Ending::After { cycles: a, .. }, Ending::After { cycles: b, .. }) = pair
                 && a != b
                 && !has_reveals
             {
                 return Err(format!("the endings differ: {pair:?}"));
+            }
+            // An error is public, and only it may make one world lose a key that the other has.
+            if has_keys && (pair.0.code() == Some("outputs")) != (pair.1.code() == Some("outputs"))
+            {
+                break;
             }
         }
         Ok(these.into_iter().chain(those).collect())

@@ -22,7 +22,8 @@ const SHAPES: [&str; 5] = [
 ];
 
 /// What a program must be seen to have among the accepted ones, so that the hunt cannot go blind.
-const FEATURES: [&str; 9] = [
+const FEATURES: [&str; 10] = [
+    "keep ",
     ".entry",
     "call ",
     "t0[",
@@ -35,7 +36,12 @@ const FEATURES: [&str; 9] = [
 ];
 
 fn core(shape: &str) -> Core {
-    let keys = shape.split(' ').chain(["max_bits=128", "memory_digits=2048", "modulus_digits=256"]);
+    let keys = shape.split(' ').chain([
+        "max_bits=128",
+        "memory_digits=2048",
+        "modulus_digits=256",
+        "written_keys=true",
+    ]);
     keys.fold(Core::default(), |core, key| core.with(key).unwrap())
 }
 
@@ -65,7 +71,9 @@ fn hunt(shape: usize, count: u64, on_rtl: bool) -> BTreeMap<String, u64> {
         let subject = Subject::new(&core, &image, &mut rng);
         let has_reveals = source.contains("reveal ");
         let mut endings = subject.on_model(has_reveals);
-        if let (Ok(_), Some(simulator), false) = (&endings, &mut simulator, has_reveals) {
+        if let (Ok(_), Some(simulator), false) =
+            (&endings, &mut simulator, has_reveals || source.contains("keep "))
+        {
             simulator.load(&image.to_bytes()).unwrap();
             endings = subject.on_rtl(simulator).and(endings);
         }
@@ -101,8 +109,16 @@ fn run(shapes: usize, programs: u64, on_rtl: bool) {
         }
     });
     println!("{tally:#?}");
-    let endings = ["outputs", "unset-entry", "bad-index", "even-modulus", "overflow", "mine"]
-        .map(|code| format!("runs that end with {code}"));
+    let endings = [
+        "outputs",
+        "unset-entry",
+        "bad-index",
+        "even-modulus",
+        "overflow",
+        "mine",
+        "missing-input",
+    ]
+    .map(|code| format!("runs that end with {code}"));
     for seen in FEATURES
         .into_iter()
         .chain(["refused for a secret"])

@@ -39,7 +39,7 @@ fn inputs(rng: &mut Rng) -> String {
     lines.join("\n") + "\n"
 }
 
-fn entry(writer: &mut Writer) -> String {
+fn entry(writer: &mut Writer, keeps: bool) -> String {
     let mut text = String::new();
     writer.tables.truncate(2);
     if writer.rng.bool() {
@@ -55,6 +55,9 @@ fn entry(writer: &mut Writer) -> String {
         writer.tables.push("late1");
     }
     text += FIRST_VALUES;
+    if keeps {
+        text += &(writer.keep() + "\n");
+    }
     let first = writer.rng.usize(..2);
     let lines = [
         writer.set_modulus(first),
@@ -68,6 +71,10 @@ fn entry(writer: &mut Writer) -> String {
 pub fn random(rng: &mut Rng, core: &Core) -> String {
     let mut text = inputs(rng) + REGISTERS;
     let (has_own, reveals) = (rng.u8(..3) == 0, rng.u8(..6) == 0);
+    let has_key = rng.u8(..4) == 0;
+    if has_key {
+        text += ".key kept, bits=72\n";
+    }
     if has_own {
         text += &routines::instructions(rng, core);
     }
@@ -78,6 +85,7 @@ pub fn random(rng: &mut Rng, core: &Core) -> String {
         rng,
         has_own,
         reveals,
+        has_key,
         tables: vec!["t0", "t1"],
         procedures: 0,
         in_procedure: true,
@@ -89,10 +97,12 @@ pub fn random(rng: &mut Rng, core: &Core) -> String {
         writer.procedures += 1;
     }
     writer.in_procedure = false;
-    if writer.rng.u8(..3) > 0 {
-        return text + &entry(&mut writer);
+    if !has_key && writer.rng.u8(..3) > 0 {
+        return text + &entry(&mut writer, false);
     }
     text + &["first", "second"]
-        .map(|name| format!(".entry {name}\n{}.end\n", entry(&mut writer)))
+        .map(|name| {
+            format!(".entry {name}\n{}.end\n", entry(&mut writer, has_key && name == "first"))
+        })
         .concat()
 }

@@ -8,6 +8,8 @@ pub struct Writer<'a> {
     pub rng: &'a mut Rng,
     pub has_own: bool,
     pub reveals: bool,
+    /// Whether `kept` is declared.
+    pub has_key: bool,
     /// The tables that this body can see. A table's number is that of its modulus.
     pub tables: Vec<&'static str>,
     pub procedures: usize,
@@ -39,6 +41,9 @@ impl Writer<'_> {
     }
 
     fn integer(&mut self, side: usize) -> String {
+        if self.has_key && self.side(side) == 0 && self.rng.u8(..4) == 0 {
+            return "kept".into();
+        }
         match self.rng.u8(..5) {
             0 | 1 => [self.pick(&["k", "k", "p"]), self.pick(&["a", "n"])][self.side(side)].into(),
             2 => self.pick(&["0", "1", "1000", "0xfedcba987654321"]).into(),
@@ -139,6 +144,16 @@ impl Writer<'_> {
         }
     }
 
+    /// What it keeps may be public, and its size ought to be.
+    pub fn keep(&mut self) -> String {
+        let side = self.rng.usize(..2);
+        let size = match self.rng.u8(..3) {
+            0 => format!("({} & 15) + 58", self.small(1)),
+            _ => "72".into(),
+        };
+        format!("keep kept, {}, {size}", self.integer(side))
+    }
+
     /// Lets the time follow a register that ought to be public.
     pub fn spend_time(&mut self) -> String {
         let (count, integer) = (self.small(1), self.variable(1));
@@ -186,6 +201,8 @@ impl Writer<'_> {
                 format!("reveal {name}, \"a test\"")
             }
             10 if !self.in_procedure && self.rng.bool() => "repoint".into(),
+            20 if self.has_key && depth == 0 => self.keep(),
+            21 if self.has_key => format!("mov {}, size(kept)", self.small(1)),
             19 => (0..4).map(|_| self.arithmetic(side)).collect::<Vec<_>>().join("\n"),
             11..=14 => self.on_integers(side),
             15..=18 => self.on_smalls(side),
