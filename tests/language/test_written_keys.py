@@ -72,7 +72,7 @@ def got(value, length):
     [
         ["--core=fast"],
         long(["--core=tiny", "--set=written_keys=true"]),
-        long(["--core=compact-hardwired", "--set=written_keys=true", "--set=vault=false"]),
+        long(["--set=control=hardwired", "--set=vault=false"]),
     ],
 )
 def test_a_key_has_the_value_and_the_size_that_were_kept_last(source, core):
