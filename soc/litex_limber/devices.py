@@ -28,6 +28,8 @@ class Device:
     dsp_rows: tuple[int, ...] = ()
     dsp_columns: tuple[int, ...] = ()
     """The first column of each block of four multipliers."""
+    sequencer_rams: tuple[str, ...] = ()
+    """Sites for the register file and the control store, on a chip so wide that they can stray."""
 
     def usage(self, cells: Counter[str]) -> dict[str, float]:
         return {resource.name: resource.used(cells) for resource in self.resources}
@@ -46,6 +48,7 @@ def _ecp5(
     block_rams: int,
     dsp_rows: tuple[int, ...],
     dsp_columns: tuple[int, ...],
+    sequencer_rams: tuple[str, ...] = (),
     speed: int = 6,
 ) -> Device:
     return Device(
@@ -64,10 +67,12 @@ def _ecp5(
         ),
         dsp_rows,
         dsp_columns,
+        sequencer_rams,
     )
 
 
-_85F = 83640, 208, (10, 34, 58), (4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105, 114)
+_85F_COLUMNS = 4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105, 114
+_85F = 83640, 208, (10, 34, 58), _85F_COLUMNS, ("X58/Y22/EBR0", "X60/Y22/EBR1", "X62/Y22/EBR2")
 
 DEVICES = {
     "ecp5-25f": _ecp5("--25k", 24288, 56, (13,), (4, 13, 22, 33, 42, 51, 60)),

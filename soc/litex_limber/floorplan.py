@@ -1,4 +1,4 @@
-"""Pins the engine's multipliers in the order of its stages. Left alone, nextpnr scatters them."""
+"""Pins the multipliers and the sequencer's RAMs. Left alone, nextpnr scatters them."""
 
 import math
 import re
@@ -56,3 +56,20 @@ def pin_multipliers(cells: Mapping[str, Any], device: Device) -> None:
     for pair, sites in zip(pairs, snake(device, len(pairs)) if pairs else [], strict=True):
         for multiplier, site in zip(pair, sites, strict=False):
             multiplier["attributes"]["BEL"] = site
+
+
+def pin_sequencer(cells: Mapping[str, Any], device: Device) -> None:
+    """Keeps the program's many RAMs from crowding out the few that the longest paths end at."""
+    rams = [
+        cell
+        for part in (".sequencer.", ".controlStore.")
+        for name, cell in sorted(cells.items())
+        if cell["type"] == "DP16KD" and part in name
+    ]
+    for ram, site in zip(rams, device.sequencer_rams, strict=False):
+        ram["attributes"]["BEL"] = site
+
+
+def pin(cells: Mapping[str, Any], device: Device) -> None:
+    pin_multipliers(cells, device)
+    pin_sequencer(cells, device)

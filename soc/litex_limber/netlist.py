@@ -26,7 +26,7 @@ def _describe(device: Device, top: str, cells: Counter[str], *options: str) -> d
         sys.exit(f"the design does not fit: it needs {', '.join(exceeded)}")
     netlist = json.loads(yosys.NETLIST.read_text())
     try:
-        floorplan.pin_multipliers(netlist["modules"][top]["cells"], device)
+        floorplan.pin(netlist["modules"][top]["cells"], device)
     except ValueError as error:
         sys.exit(f"the design does not fit: {error}")
     yosys.NETLIST.write_text(json.dumps(netlist))

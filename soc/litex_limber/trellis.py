@@ -54,7 +54,7 @@ def main() -> None:
     device, path = DEVICES[sys.argv[1]], Path(sys.argv[2])
     netlist = json.loads(path.read_text())
     try:
-        floorplan.pin_multipliers(netlist["modules"]["Limber"]["cells"], device)
+        floorplan.pin(netlist["modules"]["Limber"]["cells"], device)
     except ValueError as error:
         sys.exit(f"Limber does not fit: {error}")
     path.write_text(json.dumps(netlist))

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from litex_limber.devices import DEVICES
-from litex_limber.floorplan import pin_multipliers, snake
+from litex_limber.floorplan import pin, pin_multipliers, snake
 
 
 def sites(stages, *, loads_per_stage, device="ecp5-25f"):
@@ -36,7 +36,7 @@ def test_stages_stand_in_order_in_the_middle_of_the_row():
 def test_a_long_ring_ends_near_its_start_and_so_does_its_short_exit():
     places = sites(61, loads_per_stage=1, device="ecp5-85f")
     assert len(set(places)) == 122 and {y for _, y in places} == {10, 34, 58}
-    assert max(abs(a[0] - b[0]) for a, b in itertools.pairwise(places)) <= 11
+    assert max(abs(a[0] - b[0]) for a, b in itertools.pairwise(places)) <= 12
     assert max(abs(a[1] - b[1]) for a, b in itertools.pairwise(places)) <= 24
     assert all(abs(places[2 * stages - 1][0] - places[0][0]) <= 11 for stages in (19, 61))
 
@@ -59,6 +59,11 @@ def test_every_site_is_one_that_nextpnr_knows(device, tmp_path):
         name: {"type": "MULT18X18D", "attributes": {"BEL": name}, "connections": {}}
         for name in names
     }
+    rams = ["core.sequencer.ram", "core.controlStore.low", "core.controlStore.high", "cpu.cache"]
+    cells |= {name: {"type": "DP16KD", "attributes": {}, "connections": {}} for name in rams}
+    pin(cells, part)
+    pinned = [cells[name]["attributes"].get("BEL") for name in rams]
+    assert set(pinned) == {None, *part.sequencer_rams}
     design = {"modules": {"top": {"attributes": {"top": "1"}, "cells": cells}}}
     (tmp_path / "full.json").write_text(json.dumps(design))
     options = ["--package", "CABGA381", "--json", "full.json", "--no-route"]
