@@ -217,8 +217,9 @@ def test_machine_code_assembles_to_the_same_image(limber, tmp_path, program, cor
     limber("asm", program, *core, "-o", image)
     assert round_trip(limber, tmp_path, program, *core) == image.read_bytes()
     assert round_trip(limber, tmp_path, image) == image.read_bytes()
+    # Word 47 is the entry that only fails, which an image with written keys has for the driver.
     assert not re.search(
-        r"^\s*\.(word|control)|routine_", (tmp_path / "machine.uasm").read_text(), re.M
+        r"^\s*\.(word|control (?!47,))|routine_", (tmp_path / "machine.uasm").read_text(), re.M
     )
 
 
@@ -230,7 +231,7 @@ def test_any_words_survive_the_round_trip(limber, tmp_path):
     words[44 : 44 + 4 * program] = noise.randbytes(4 * program)
     for row in range(40, control, 3):
         words[44 + 4 * program + 8 * row + noise.randrange(8)] = noise.randrange(256)
-    words[14] |= 2  # some of that noise needs the sum unit
+    words[14] |= 6  # some of that noise needs the sum unit and the hash unit
     image.write_bytes(words + zlib.crc32(words).to_bytes(4, "little"))
     assert round_trip(limber, tmp_path, image) == image.read_bytes()
 
