@@ -22,5 +22,7 @@ module fetching (input clk, asks, write, ending, input [9:0] address, input [31:
     if (start) clean <= 0;
     if (is_watched && !(clean && watched_kind == `RELEASED_KIND))
       assert (!fetches && !(reads_operand && answer != 0));
+    // The gearbox may still hold the last word of an input.
+    if (answered && writing && register == `REG_DATA) assert (answer == 0);
   end
 endmodule

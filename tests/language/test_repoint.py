@@ -44,9 +44,9 @@ BODIES = {
 
 
 @pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)
-@pytest.mark.parametrize("runner", ["model", "rtl"])
-def test_no_value_changes(tmp_path, body, runner):
-    (tmp_path / "p.uasm").write_text(HEADING + body)
+@pytest.mark.parametrize(("line", "runner"), [("repoint", "model"), ("repoint", "rtl"), ('repoint "all"', "model")])
+def test_no_value_changes(tmp_path, body, line, runner):
+    (tmp_path / "p.uasm").write_text(HEADING + body.replace("repoint", line))
     cases = [{"a": 1234, "b": 4321, "skip": skip} for skip in (0, 1)]
     results = run_cases(tmp_path / "p.uasm", cases, "--on", runner)
     assert [result.outputs for result in results] == [{"result": 5555}] * 2
@@ -63,3 +63,34 @@ def test_only_registers_that_are_first_used_after_it_are_pointed_there(limber, t
     after = next(at for at, line in enumerate(listing) if ": iadd" in line)
     assert [line.split()[2] for line in listing[first:after]] == ["li", "li"], "`late` and `result`"
     assert len(listing) == len(words(body.replace("repoint", ""))) + 1, "`late` has moved"
+
+
+def test_all_points_what_holds_a_value_too(limber, tmp_path):
+    source = tmp_path / "p.uasm"
+    source.write_text(HEADING + BODIES["around a value"].replace("repoint", 'repoint "all"'))
+    listing = limber("asm", source, "--format=listing").stdout.splitlines()
+    kept_lengths = [line for line in listing if "getlen r8" in line]
+    assert len(kept_lengths) == 2, "`early` and `b`"
+
+
+@pytest.mark.parametrize("line", ["repoint", 'repoint "all"'])
+def test_another_entry_s_scratch_is_left_alone(tmp_path, line):
+    (tmp_path / "p.uasm").write_text(f"""
+    .entry with_scratch
+    .input a, bits=64
+    .output result
+        setbit result, a, 3
+    .end
+    .entry sum
+    .input a, b, bits=64
+    .output result
+    .integer early, bits=64
+    .small count
+        mov early, a
+        mov count, 1
+        {line}
+        shr early, early, count
+        iadd result, early, b
+    .end""")
+    [result] = run_cases(f"{tmp_path / 'p.uasm'}:sum", [{"a": 10, "b": 7}])
+    assert result.outputs == {"result": 12}

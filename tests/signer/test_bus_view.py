@@ -123,7 +123,6 @@ def test_an_abort_erases_the_derived_key(core):
     assert not rams.holds(core, key) and rams.holds(core, int.from_bytes(SEED))
 
 
-@pytest.mark.xfail(strict=True, reason="the gearbox's word still holds 32 bits of the seed")
 def test_the_data_lines_during_a_write(boot):
     """No CPU looks at them then, but another master on the bus could."""
 

@@ -150,7 +150,6 @@ def test_a_flip_in_the_seed_is_not_noticed_but_gives_unrelated_keys(core):
         assert core.run(entry, **inputs) == getattr(other, entry)(**inputs)
 
 
-@pytest.mark.xfail(strict=True, reason="the two passes share their registers' addresses")
 @pytest.mark.parametrize("entry", SIGNINGS)
 def test_an_address_that_flips_before_the_first_pass_gives_no_wrong_signature(core, entry):
     file = rams.registers(core)

@@ -163,6 +163,15 @@ pub struct Passing {
     pub sum: bool,
 }
 
+/// Which registers a `repoint` gives their addresses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Repoints {
+    /// Those that are first used after it.
+    Fresh,
+    /// All that are used after it, but for those that a `swap` renames, and moduli that stay set.
+    All,
+}
+
 /// What one of the user's instructions does, as far as the checks care.
 #[derive(Clone, Default)]
 pub struct Step {
@@ -186,8 +195,7 @@ pub struct Step {
     pub binds: Option<RegisterId>,
     /// Why `reads` may become public.
     pub reveals: Option<String>,
-    /// Registers that are first used after it get their addresses here.
-    pub repoints: bool,
+    pub repoints: Option<Repoints>,
     /// It stands for a line with an error, which may have set any register to anything public.
     pub unknown: bool,
     /// It ends the run with an error.

@@ -201,7 +201,8 @@ pub fn random(core: &Core, seed: u64) -> Sample {
         // It changes no value, wherever it stands before the procedures.
         let starts: Vec<usize> =
             source[..main_ends].match_indices('\n').map(|(at, _)| at + 1).collect();
-        source.insert_str(starts[writer.rng.usize(..starts.len())], "repoint\n");
+        let line = ["repoint\n", "repoint \"all\"\n"][writer.rng.usize(..2)];
+        source.insert_str(starts[writer.rng.usize(..starts.len())], line);
     }
     Sample { source, inputs, expected: state.error.map_or(Ok(outputs), |code| Err(code.into())) }
 }

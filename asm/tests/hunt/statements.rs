@@ -200,7 +200,9 @@ impl Writer<'_> {
                 ]);
                 format!("reveal {name}, \"a test\"")
             }
-            10 if !self.in_procedure && self.rng.bool() => "repoint".into(),
+            10 if !self.in_procedure && self.rng.bool() => {
+                ["repoint", "repoint \"all\""][self.rng.usize(..2)].into()
+            }
             20 if self.has_key && depth == 0 => self.keep(),
             21 if self.has_key => format!("mov {}, size(kept)", self.small(1)),
             19 => (0..4).map(|_| self.arithmetic(side)).collect::<Vec<_>>().join("\n"),

@@ -5,7 +5,7 @@ use crate::assembler::program::{Kind, RegisterId};
 use std::collections::BTreeMap;
 
 /// For each node, the registers whose values may still be read after it.
-fn live_after(graph: &Graph) -> Vec<Registers> {
+pub fn live_after(graph: &Graph) -> Vec<Registers> {
     let program = graph.program;
     let registers = &program.registers;
     graph.backwards(|node, live| {

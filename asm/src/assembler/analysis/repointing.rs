@@ -1,12 +1,22 @@
-//! Finds the registers that get their addresses at a `repoint`, and not at the start of the run.
+//! Finds the registers that get their addresses at a `repoint`, and not only at the start of the run.
 
 use super::graph::{Graph, Node, Registers};
-use crate::assembler::program::{RegisterId, Role};
+use super::lifetimes::live_after;
+use crate::assembler::program::{Kind, Register, RegisterId, Repoints, Role};
 use std::collections::HashMap;
 
+/// What one `repoint` does. Of each set, only the registers that its entry uses count.
+pub struct Repoint {
+    pub entry: usize,
+    /// They hold no value, or one that has no length of its own.
+    pub plain: Registers,
+    /// They hold a value, and must keep its length.
+    pub holding: Registers,
+}
+
 pub struct Repointing {
-    /// What each `repoint` points, by its item.
-    pub at: HashMap<usize, Registers>,
+    /// By item.
+    pub at: HashMap<usize, Repoint>,
     /// For each entry, the registers that every path points before it uses them.
     pub left_out: Vec<Registers>,
 }
@@ -15,34 +25,61 @@ fn used<'a>(node: &'a Node) -> impl Iterator<Item = RegisterId> + 'a {
     node.needs().chain(node.step.measures.iter().copied())
 }
 
+fn those(graph: &Graph, wanted: impl Fn(&Register) -> bool) -> Registers {
+    let registers = &graph.program.registers;
+    graph.set_of((0..registers.len()).filter(|&id| wanted(&registers[id])))
+}
+
+fn first_used(graph: &Graph, node: &Node, earlier: &Registers, later: &Registers) -> Repoint {
+    let mut plain =
+        later & &those(graph, |it| matches!(it.role, Role::Variable | Role::Output { .. }));
+    plain.difference_with(earlier);
+    plain.union_with(&those(graph, |it| it.role == Role::Scratch));
+    Repoint { entry: node.entry, plain, holding: graph.set_of([]) }
+}
+
+fn all_used(graph: &Graph, node: &Node, live: &Registers, later: &Registers) -> Repoint {
+    let steps = || graph.nodes.iter().map(|node| node.step);
+    let mut all = later | &those(graph, |it| it.role == Role::Scratch || it.is_constant());
+    // A swap changes a pointer for good, and so may `setmod`.
+    all.difference_with(&graph.set_of(steps().flat_map(|step| step.renames.iter().copied())));
+    all.difference_with(&(live & &those(graph, |it| it.kind == Kind::Modulus)));
+
+    let has_length =
+        |it: &Register| it.kind == Kind::Integer && it.role != Role::Scratch && !it.is_constant();
+    let mut holding = live | &graph.set_of(steps().flat_map(|step| step.measures.iter().copied()));
+    holding
+        .union_with(&those(graph, |it| !matches!(it.role, Role::Variable | Role::Output { .. })));
+    holding.intersect_with(&(&all & &those(graph, has_length)));
+    all.difference_with(&holding);
+    Repoint { entry: node.entry, plain: all, holding }
+}
+
 impl Repointing {
     pub fn of(graph: &Graph) -> Repointing {
-        let (registers, none) = (&graph.program.registers, graph.set_of([]));
+        let none = graph.set_of([]);
         let mut repointing =
             Repointing { at: HashMap::new(), left_out: vec![none.clone(); graph.starts.len()] };
-        let repoints = || graph.nodes.iter().enumerate().filter(|(_, node)| node.step.repoints);
-        if repoints().next().is_none() {
+        if graph.nodes.iter().all(|node| node.step.repoints.is_none()) {
             return repointing;
         }
-        let with_role = |wanted: fn(&Role) -> bool| {
-            graph.set_of((0..registers.len()).filter(|&id| wanted(&registers[id].role)))
-        };
-        let variables = with_role(|role| *role == Role::Variable);
-        let writable = with_role(|role| matches!(role, Role::Variable | Role::Output { .. }));
-        let scratch = with_role(|role| *role == Role::Scratch);
-
+        let variables = those(graph, |it| it.role == Role::Variable);
         let earlier = graph.forwards(&none, |node, earlier| earlier.extend(used(node)));
         let later = graph.backwards(|node, later| later.extend(used(node)));
-        for (index, node) in repoints() {
-            let mut fresh = &later[index] & &writable;
-            fresh.difference_with(&earlier[index]);
-            repointing.left_out[node.entry].extend(fresh.intersection(&variables));
-            repointing.at.insert(node.item, &fresh | &scratch);
+        let live = live_after(graph);
+        for (index, node) in graph.nodes.iter().enumerate() {
+            let repoint = match node.step.repoints {
+                None => continue,
+                Some(Repoints::Fresh) => first_used(graph, node, &earlier[index], &later[index]),
+                Some(Repoints::All) => all_used(graph, node, &live[index], &later[index]),
+            };
+            repointing.left_out[node.entry].extend(repoint.plain.intersection(&variables));
+            repointing.at.insert(node.item, repoint);
         }
 
         let unpointed = graph.forwards(&variables, |node, unpointed| {
-            if let Some(fresh) = repointing.at.get(&node.item) {
-                unpointed.difference_with(fresh);
+            if let Some(repoint) = repointing.at.get(&node.item) {
+                unpointed.difference_with(&repoint.plain);
             }
         });
         for (node, unpointed) in graph.nodes.iter().zip(unpointed) {

@@ -2,7 +2,7 @@
 
 use super::value::Value;
 use super::{Environment, Expander, only_operand};
-use crate::assembler::program::{Flow, Kind, LabelId, Operand, Step};
+use crate::assembler::program::{Flow, Kind, LabelId, Operand, Repoints, Step};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Block, ExprKind, Statement};
 use crate::spec::isa::op;
@@ -46,16 +46,22 @@ impl Expander<'_> {
                     env,
                 );
             }
-            ("repoint", []) if self.body.procedure.is_some() => {
+            ("repoint", _) if self.body.procedure.is_some() => {
                 return Err(env.error("`repoint` cannot stand in a `.proc`"));
             }
-            ("repoint", []) => self.step(Step { repoints: true, ..Step::default() }, env),
+            ("repoint", []) => {
+                self.step(Step { repoints: Some(Repoints::Fresh), ..Step::default() }, env)
+            }
+            ("repoint", [Value::Text(which)]) if which.eq_ignore_ascii_case("all") => {
+                self.step(Step { repoints: Some(Repoints::All), ..Step::default() }, env)
+            }
+            ("repoint", _) => return Err(env.error("`repoint` takes no operands, or \"all\"")),
             ("jmp", _) => return Err(env.error("`jmp` takes a label")),
             ("br", _) => return Err(env.error("`br` takes a small value and a label")),
             ("call", _) => {
                 return Err(env.error("`call` takes the name of a `.proc`, and then its operands"));
             }
-            ("ret" | "halt" | "repoint", _) => {
+            ("ret" | "halt", _) => {
                 return Err(env.error(format!("`{name}` takes no operands")));
             }
             ("reveal", _) => {

@@ -94,7 +94,7 @@ fn drop_needless_jumps(program: &Program, kept: &mut [bool]) {
                 *kept = false;
             }
             Item::Instruction(_) => labels_ahead.clear(),
-            Item::Step(step, _) if step.repoints => labels_ahead.clear(),
+            Item::Step(step, _) if step.repoints.is_some() => labels_ahead.clear(),
             Item::Step(..) => {}
         }
     }

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::numbering::LINKER_REGISTER;
 use std::collections::{BTreeSet, HashSet};
 
-use crate::assembler::analysis::repointing::Repointing;
+use crate::assembler::analysis::repointing::{Repoint, Repointing};
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::program::{
     Action, Guard, Instruction, Item, Kind, LabelId, Operand, Program, Register, RegisterId, Role,
@@ -61,6 +61,19 @@ fn pointing(program: &Program, layout: &Layout, chosen: impl Fn(RegisterId) -> b
         }
     }
     words
+}
+
+/// The same for integers that hold a value.
+fn pointing_with_lengths(layout: &Layout, integers: impl Iterator<Item = RegisterId>) -> Vec<u64> {
+    let point = |id: RegisterId| {
+        let number = layout.numbers[id];
+        [
+            scalar(op::GETLEN, LINKER_REGISTER, field::A.put(number)),
+            scalar(op::LI, number, field::WIDE.put(layout.addresses[id])),
+            scalar(op::SETLEN, number, field::A.put(number) | field::B.put(LINKER_REGISTER)),
+        ]
+    };
+    integers.flat_map(point).collect()
 }
 
 /// What an entry does before it points its registers.
@@ -166,8 +179,15 @@ pub fn encode(
                 encoded.reveals.push(RevealPoint { step: item, address, labels, skipped_by });
             }
             Item::Step(_, site) => {
-                let Some(fresh) = repointing.at.get(&item) else { continue };
-                for word in pointing(program, layout, |id| fresh[id] && code.users[id] != 0) {
+                let Some(Repoint { entry, plain, holding }) = repointing.at.get(&item) else {
+                    continue;
+                };
+                let is_used = |id: RegisterId| code.users[id] >> entry & 1 == 1;
+                let words = [
+                    pointing(program, layout, |id| plain[id] && is_used(id)),
+                    pointing_with_lengths(layout, holding.ones().filter(|&id| is_used(id))),
+                ];
+                for word in words.concat() {
                     encoded.push(word, Some(site.span), Some(item));
                 }
             }

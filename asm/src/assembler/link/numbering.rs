@@ -40,7 +40,7 @@ impl Sharing<'_> {
                     .repointing
                     .at
                     .values()
-                    .all(|fresh| self.pointers[a].is_empty() || fresh[a] == fresh[b])
+                    .all(|it| self.pointers[a].is_empty() || it.plain[a] == it.plain[b])
         };
         let is_size = |id: RegisterId| matches!(self.registers[id].role, Role::Size { .. });
         !is_size(a)

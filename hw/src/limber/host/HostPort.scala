@@ -285,7 +285,7 @@ class HostPort(p: CoreParam) extends Component {
     "cycles_high" -> counter.io.cycles(32, 32 bits).asBits,
     "interrupt" -> runs.interruptEnabled.asBits,
     "size" -> io.sizes.size.asBits.andMask(operand.readable),
-    "data" -> gearbox.io.word.andMask(operand.readable && atRest),
+    "data" -> gearbox.io.word.andMask(operand.readable && atRest && !access.write),
     "valid" -> validSlots,
     "products" -> meter.io.products.asBits,
     "product_cycles" -> meter.io.cycles.asBits
