@@ -44,7 +44,9 @@ BODIES = {
 
 
 @pytest.mark.parametrize("body", BODIES.values(), ids=BODIES)
-@pytest.mark.parametrize(("line", "runner"), [("repoint", "model"), ("repoint", "rtl"), ('repoint "all"', "model")])
+@pytest.mark.parametrize(
+    ("line", "runner"), [("repoint", "model"), ("repoint", "rtl"), ('repoint "all"', "model")]
+)
 def test_no_value_changes(tmp_path, body, line, runner):
     (tmp_path / "p.uasm").write_text(HEADING + body.replace("repoint", line))
     cases = [{"a": 1234, "b": 4321, "skip": skip} for skip in (0, 1)]

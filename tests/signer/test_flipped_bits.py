@@ -7,7 +7,7 @@ import pytest
 
 from tests.signer import rams
 from tests.signer.signer_bench import DIGIT_BITS, LABEL, REFERENCE, SEED, SIGNINGS, in_a_fork
-from tests.support.images import header
+from tests.support.images import ISA, header
 from tests.support.signing import Signer
 
 pytestmark = pytest.mark.long
@@ -155,5 +155,6 @@ def test_an_address_that_flips_before_the_first_pass_gives_no_wrong_signature(co
     file = rams.registers(core)
     core.start(entry, **SIGNINGS[entry])
     core.wait(POINTED // 5)
-    for number, word in enumerate(file.words()):
+    # The last registers hold the inputs' sizes. A flip there makes another input, as one in its digits does.
+    for number, word in enumerate(file.words()[: -ISA["constants"]["operand_slots"]]):
         assert not word or in_a_fork(outcome, core, entry, (file, number, 0)) != "wrong"

@@ -137,7 +137,8 @@ fn some_agree_on_rtl() {
 }
 
 #[test]
-#[ignore = "takes about half an hour"]
+#[ignore = "takes about half an hour, unless PROGRAMS asks for fewer"]
 fn many_agree() {
-    run(shapes::KINDS.len(), 100_000);
+    let programs = std::env::var("PROGRAMS").map_or(100_000, |count| count.parse().unwrap());
+    run(shapes::KINDS.len(), programs);
 }
