@@ -155,6 +155,6 @@ def test_an_address_that_flips_before_the_first_pass_gives_no_wrong_signature(co
     file = rams.registers(core)
     core.start(entry, **SIGNINGS[entry])
     core.wait(POINTED // 5)
-    # The last registers hold the inputs' sizes. A flip there makes another input, as one in its digits does.
+    # The last registers hold the inputs' sizes, where a flip makes another input.
     for number, word in enumerate(file.words()[: -ISA["constants"]["operand_slots"]]):
         assert not word or in_a_fork(outcome, core, entry, (file, number, 0)) != "wrong"

@@ -50,7 +50,8 @@ class Datapath(p: CoreParam) extends Component {
     }
   val idleRead: Flow[UInt] = if (p.hashUnit) hostOrHash(_.read).stage() else io.host.read
   // The way to shared banks is longer, and there is a cycle to spare.
-  val idleWrite: Flow[DigitWrite] = if (p.sumUnit || p.hashUnit) hostOrHash(_.write).stage() else io.host.write
+  val idleWrite: Flow[DigitWrite] =
+    if (p.sumUnit || p.hashUnit) hostOrHash(_.write).stage() else io.host.write
 
   memory.io.a.address := Mux(idleRead.valid, idleRead.payload, issuer.io.a.address)
   memory.io.a.inside := idleRead.valid || issuer.io.a.inside

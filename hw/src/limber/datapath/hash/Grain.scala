@@ -13,5 +13,6 @@ case class Grain(p: CoreParam) {
   val windowBits: Int = p.digitBits + 8 - bits
 
   /** `width` bits of a window, from `offset` grains up. */
-  def field(window: Bits, offset: UInt, width: Int): Bits = (window |>> (offset << log2Up(bits))).resize(width)
+  def field(window: Bits, offset: UInt, width: Int): Bits =
+    (window |>> (offset << log2Up(bits))).resize(width)
 }

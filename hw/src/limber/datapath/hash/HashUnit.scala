@@ -51,7 +51,9 @@ class HashUnit(p: CoreParam) extends Component {
       roundsLeft := Isa.timing("hash_tail_rounds")
     }
     when(starting && !reverses)(begin(task.loadsState, U(8)))
-    when((starting && reverses) || (ends && task.loadsState))(begin(task.loadsBlock, Mux(reverses, U(8), U(16))))
+    when((starting && reverses) || (ends && task.loadsState))(
+      begin(task.loadsBlock, Mux(reverses, U(8), U(16)))
+    )
     when(ends && task.loadsBlock && !reverses)(begin(task.mixes, Mux(wide, U(80), U(64))))
     when(ends && (task.mixes || (task.loadsBlock && reverses)))(begin(task.gives, U(8)))
   }
@@ -61,7 +63,11 @@ class HashUnit(p: CoreParam) extends Component {
   val reader = new ByteReader(p)
   reader.io.rewind := plan.starting || plan.ends
   reader.io.pointer :=
-    Mux(task.mixes, io.row.e.value.resize(p.addressBits), Mux(task.loadsBlock, io.row.b.pointer, io.row.a.pointer))
+    Mux(
+      task.mixes,
+      io.row.e.value.resize(p.addressBits),
+      Mux(task.loadsBlock, io.row.b.pointer, io.row.a.pointer)
+    )
   reader.io.step := (task.loadsState || task.loadsBlock || task.mixes || (task.gives && !reverses)) &&
     (wide || slot.takeLow(4).orR)
   reader.io.digit := io.memory.digit

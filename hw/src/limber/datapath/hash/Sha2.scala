@@ -59,7 +59,8 @@ class Sha2 extends Component {
   /** The term that one of the standard's four functions of a word gives, in that slot of a round that mixes. */
   private def spread(x: Bits, slot: Int, narrow: Seq[Int], wide: Seq[Int], lastShifts: Boolean): Bits = {
     def of(x: Bits, amounts: Seq[Int]): Bits =
-      (amounts.init.map(x.rotateRight) :+ (if (lastShifts) x |>> amounts.last else x.rotateRight(amounts.last)))
+      (amounts.init.map(x.rotateRight) :+ (if (lastShifts) x |>> amounts.last
+                                           else x.rotateRight(amounts.last)))
         .reduce(_ ^ _)
     of(x, wide).andMask(during(slot)(_.mixes && io.wide)) |
       of(x.resize(32), narrow).andMask(during(slot)(_.mixes && !io.wide)).resize(64)
@@ -89,7 +90,11 @@ class Sha2 extends Component {
     val term: Bits = io.word.andMask(during(0)(_.loadsBlock)) | word.andMask(isPlain) |
       spread(word, 2, Seq(7, 18, 3), Seq(1, 8, 7), lastShifts = true) |
       spread(word, 5, Seq(17, 19, 10), Seq(19, 61, 6), lastShifts = true)
-    words.write(address, sum(term, during(7)(_ => True)).asBits, during(7)(task => task.loadsBlock || task.mixes))
+    words.write(
+      address,
+      sum(term, during(7)(_ => True)).asBits,
+      during(7)(task => task.loadsBlock || task.mixes)
+    )
   }
 
   val state = new Area {
