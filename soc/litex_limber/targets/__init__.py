@@ -40,7 +40,7 @@ class Board:
 BOARDS = {
     "sim": Board("", "", 1, 2, VEXRISCV | {"integrated_main_ram_size": 512 * KIB}),
     "ulx3s-25f": Board("ecp5-25f", "CABGA381", 50, 140),
-    "ulx3s-85f": Board("ecp5-85f", "CABGA381", 50, 137.5),
+    "ulx3s-85f": Board("ecp5-85f", "CABGA381", 50, 130),
     "ecpix5-85f": Board("ecp5-um5g-85f", "CABGA554", 50, 160),
     "colorlight-i5-25f": Board("ecp5-25f", "CABGA381", 50, 140),
     "icebreaker-up5k": Board("ice40-up5k", "sg48", 24, 24, SERV, boots_from_flash=True),
