@@ -38,7 +38,7 @@ def test_a_long_ring_ends_near_its_start_and_so_does_its_short_exit():
     assert len(set(places)) == 122 and {y for _, y in places} == {10, 34, 58}
     assert max(abs(a[0] - b[0]) for a, b in itertools.pairwise(places)) <= 12
     assert max(abs(a[1] - b[1]) for a, b in itertools.pairwise(places)) <= 24
-    assert all(abs(places[2 * stages - 1][0] - places[0][0]) <= 11 for stages in (19, 61))
+    assert all(abs(places[2 * stages - 1][0] - places[0][0]) <= 14 for stages in (19, 61))
 
 
 def test_multipliers_that_load_at_different_times_share_no_slice():

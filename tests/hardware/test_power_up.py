@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support.bare_host import in_icarus, powered_up, verilated
-from tests.support.built_in import HASHING_PRESETS, PRESETS
+from tests.support.built_in import PRESETS
 from tests.support.running import ECP5_CELLS
 from tests.support.tiers import long, long_except
 
@@ -49,7 +49,8 @@ REVERSING = (".input a, bits=16\n.output result\nreverse result, a, 2\n", {"a": 
 
 
 def check_first_runs(limber, folder, options, commands):
-    hashes = options[0].removeprefix("--core=") in HASHING_PRESETS
+    # A hash is slow in Icarus, so it is left to the presets of the long tier.
+    hashes = options[0] in ("--core=swift", "--core=max")
     for program, case, expected in [*RUNS.values(), *[HASHING, REVERSING] * hashes]:
         if "\n" in program:
             (folder / "own.uasm").write_text(program)

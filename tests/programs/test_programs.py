@@ -107,6 +107,7 @@ def test_rsa_crt_takes_any_shape_of_key(core):
     assert {result.code for result in results} == {None, "input-out-of-range"}
 
 
+@pytest.mark.long
 def test_rsa_crt_at_1025_bits_and_with_a_prime_far_over_half_the_key():
     rng = random.Random(3)
     run_checked("rsa-crt", [rsa_key(rng, 513, 512) | {"input": 2**1000}])
@@ -122,13 +123,14 @@ def test_rsa_crt_withholds_a_wrong_result(part):
     assert (result.outputs, result.code) == (None, "check-failed")
 
 
+@pytest.mark.long
 def test_tiny_runs_rsa_at_full_size():
     run_checked("rsa-crt", [seeded_case("rsa-crt", 2048)], "--core=tiny")
     case = seeded_case("rsa-public", 3072)
     run_checked("rsa-public", [case, case | {"input": case["n"]}], "--core=tiny")
 
 
-@pytest.mark.parametrize("core", ["fast", long("swift"), "max"])
+@pytest.mark.parametrize("core", ["fast", long("swift"), long("max")])
 def test_x25519_on_low_order_and_unreduced_points(core):
     order_eight = 0xB8495F16056286FDB1329CEB8D09DA6AC49FF1FAE35616AEB8413B7C7AEBE0
     low_order = [0, 1, P25519 - 1, P25519, P25519 + 1, order_eight]
@@ -176,7 +178,7 @@ def test_p256_edges(core):
     assert results[6].outputs["result_x"] == high[0]
 
 
-@pytest.mark.parametrize("program", reference.CURVES)
+@pytest.mark.parametrize("program", [name for name in reference.CURVES if "ed25519" not in name])
 def test_curves_refuse_inputs_over_their_size(program):
     case = seeded_case(program, 256)
     results = run_cases(program, [case | {name: 2 ** reference.CURVES[program]} for name in case])

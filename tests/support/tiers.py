@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pytest
 
-USUALLY_SIMULATED = ["tiny", "compact", "fast", "max", "karatsuba", "compact-hardwired"]
+USUALLY_SIMULATED = ["tiny", "compact", "fast", "karatsuba", "compact-hardwired"]
 
 
 def long(*values: object) -> object:
@@ -16,5 +16,5 @@ def long_except(values: Iterable[str], *default: str) -> list[object]:
 
 
 def simulated(cores: Iterable[str]) -> list[object]:
-    """For tests on the RTL. By default, smaller cores stand for the systolic and csd engines."""
+    """For tests on the RTL. By default, smaller cores stand for `max` and the other engines."""
     return long_except(cores, *USUALLY_SIMULATED)
