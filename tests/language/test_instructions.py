@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.reference import full
 from tests.support.running import run_on_both
+from tests.support.tiers import long_except
 
 SMALL = ["--set=max_bits=256", "--set=memory_digits=2048"]
 SHAPES = {
@@ -24,6 +25,7 @@ SHAPES = {
     ],
     "csd": ["--core=multiplierless", "--set=longest_shift=5", "--set=digit_bits=5", *SMALL],
 }
+IN_TIERS = long_except(SHAPES, "tiny", "compact", "fast", "systolic", "csd")
 
 INTEGERS = """
 .input a, b, count, bits=100
@@ -105,7 +107,7 @@ def number(rng):
     return rng.choice([2**bits - 1, 2**bits // 2, rng.getrandbits(bits)])
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", IN_TIERS)
 def test_integers(run, shape):
     rng = random.Random(shape)
     triples = [(0, 0, 0), (7, 7, 1), *((number(rng), number(rng), i) for i in range(120))]
@@ -153,7 +155,7 @@ def test_a_loop_over_a_variable_s_bits_sees_it_change(run):
     assert run(text + "mov v, 7\n.end\n", [{}])[0].outputs == {"r": 3}
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", IN_TIERS)
 def test_residues(run, shape):
     rng = random.Random(shape)
     cases = []
@@ -335,7 +337,7 @@ def hazardous_program(rng, length):
     return lines
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", IN_TIERS)
 def test_close_hazards(run, shape):
     rng = random.Random(shape)
     names = ["x", "y", "z", "t[0]", "t[1]"]
