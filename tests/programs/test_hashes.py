@@ -21,7 +21,7 @@ OTHER_CORES = [
     f"--core=compact --set=hash_unit=true {more}"
     for more in [
         "--set=digit_bits=8",
-        "--set=digit_bits=17 --set=read_ports=1",
+        "--set=digit_bits=17 --set=stages=1 --set=read_ports=1",
         "--set=digit_bits=12 --set=control=hardwired",
         "--set=digit_bits=64 --set=vault=false",
     ]
