@@ -177,8 +177,9 @@ static limber_error use_key(limber *core, uint8_t *result, size_t length, limber
 
 limber_error limber_rsa_use_key(limber *core, uint8_t *result, size_t length, limber_number input) {
     if (length >= TOO_MANY_BYTES) return LIMBER_ERROR_UNSUPPORTED;
-    /* Of the built-in programs, only `signer` has a key there too, and it has no output in this one's slot. */
-    if (!limber_is_given(core, LIMBER_RSA_CRT_IN_QINV)) return LIMBER_ERROR_MISSING_INPUT;
+    /* Of the built-in programs, only `signer` has a key there too, and it also fills the slot after this one's last. */
+    if (!limber_is_given(core, LIMBER_RSA_CRT_IN_QINV) || limber_is_given(core, LIMBER_RSA_CRT_IN_DQ - 1))
+        return LIMBER_ERROR_MISSING_INPUT;
     return use_key(core, result, length, input, 8 * (uint32_t)length);
 }
 

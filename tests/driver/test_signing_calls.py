@@ -105,4 +105,5 @@ def test_a_locked_signer(limber, tmp_path):
     assert call("rsa_generate", 32, 256, number(3)) == n.to_bytes(32)
     signature = result_of(driver, "signer_rsa_sign", 32, length, number(LABEL), number(5))
     assert pow(int.from_bytes(signature), 3, n) == 5
-    assert driver.call("rsa_use_key", ctypes.create_string_buffer(32), length, number(5)) != "ok"
+    room = ctypes.create_string_buffer(32)
+    assert driver.call("rsa_use_key", room, length, number(5)) == "missing-input"
