@@ -78,7 +78,6 @@ def test_without_the_check_it_gives_wrong_ones(boot, entry):
 
 @pytest.mark.parametrize("entry", SIGNINGS)
 def test_a_register_that_flips_in_the_second_pass_gives_no_wrong_signature(core, entry):
-    """An address that flips before its first use can mislead both: see the last test."""
     file = rams.registers(core)
 
     def choose(rng):
@@ -129,7 +128,11 @@ def constants_of(core, entry):
 def test_a_flip_in_a_curve_s_constants_gives_the_right_signature_or_an_error(core, entry):
     *copies, _ = rams.digit_memories(core)
     digits, hashed = copies[0].words(), {number % 2**DIGIT_BITS for number in HASHED}
-    addresses = [at for at in constants_of(core, entry) if digits[at] not in hashed]
+    # A small value may happen to be an address inside SHA-512's round constants.
+    first = list(digits).index(0xD728AE22 % 2**DIGIT_BITS)
+    rounds = range(first, first + 80 * 64 // DIGIT_BITS)
+    pointed = constants_of(core, entry)
+    addresses = [at for at in pointed if digits[at] not in hashed and at not in rounds]
 
     def flipped_before_the_run(address):
         for ram in copies:
