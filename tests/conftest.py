@@ -30,3 +30,14 @@ def limber():
         return done
 
     return run
+
+
+@pytest.fixture
+def source(tmp_path):
+    """`source(text)` writes a program, and gives its path."""
+
+    def write(text):
+        (tmp_path / "p.uasm").write_text(text)
+        return tmp_path / "p.uasm"
+
+    return write

@@ -47,15 +47,6 @@ POWER = """.input modulus, base, exponent
 """
 
 
-@pytest.fixture
-def source(tmp_path):
-    def write(text):
-        (tmp_path / "p.uasm").write_text(text)
-        return tmp_path / "p.uasm"
-
-    return write
-
-
 def values(case):
     return [f"{name}={text(value)}" for name, value in case.items()]
 

@@ -28,15 +28,6 @@ OTHER_CORES = [
 ]
 
 
-@pytest.fixture
-def source(tmp_path):
-    def write(text):
-        (tmp_path / "own.uasm").write_text(text)
-        return tmp_path / "own.uasm"
-
-    return write
-
-
 @pytest.mark.parametrize("core", ["--core=fast", *map(long, OTHER_CORES)])
 @pytest.mark.parametrize("name", signing.HASHES)
 def test_every_kind_of_padding(name, core):
