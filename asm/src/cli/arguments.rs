@@ -1,6 +1,7 @@
 //! The command line.
 
 use crate::cli::cases::number;
+use crate::cli::fpga_arguments::{Boot, Synth};
 use crate::spec::job::USUAL_MAX_CYCLES;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use num_bigint::BigUint;
@@ -94,63 +95,6 @@ pub struct CoreArgs {
     /// Change one of the core's keys
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub changes: Vec<String>,
-}
-
-#[derive(Args)]
-#[command(after_help = "Any other flag goes to LiteX, such as --cpu-variant, --uart-baudrate, \
-    --sys-clk-freq and --core-clk-freq.")]
-pub struct Boot {
-    /// sim, ulx3s, ecpix5, colorlight-i5 or icebreaker
-    #[arg(long, default_value = "sim")]
-    pub board: String,
-    /// The board's FPGA, such as 85F
-    #[arg(long)]
-    pub device: Option<String>,
-    /// Simulate the board's CPU, memories, core and firmware, in place of building its bitstream
-    #[arg(long)]
-    pub sim: bool,
-    /// Hand the bitstream to openFPGALoader
-    #[arg(long)]
-    pub load: bool,
-    /// Skip the demonstrations, and leave the simulated UART on standard input and output
-    #[arg(long)]
-    pub console: bool,
-    /// Your own C sources and headers, in place of the demonstrations and the monitor
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    pub firmware: Vec<PathBuf>,
-    /// Bytes that your firmware finds in its workspace
-    #[arg(long, value_name = "FILE", requires = "firmware")]
-    pub data: Option<PathBuf>,
-    #[arg(skip)]
-    pub litex: Vec<String>,
-    #[command(flatten)]
-    pub core: CoreArgs,
-    #[command(flatten)]
-    pub placing: Placing,
-}
-
-#[derive(Args)]
-pub struct Synth {
-    /// The FPGA; xc7 is any of Xilinx's 7 series
-    #[arg(long, ignore_case = true, value_parser = ["ecp5-25f", "ecp5-45f", "ecp5-85f", "ice40-up5k", "xc7"])]
-    pub device: String,
-    /// Place and route it too (ECP5 only)
-    #[arg(long)]
-    pub route: bool,
-    #[command(flatten)]
-    pub core: CoreArgs,
-    #[command(flatten)]
-    pub placing: Placing,
-}
-
-#[derive(Args)]
-pub struct Placing {
-    /// The placer's seed [default: 1, and for a bitstream then the next ones until the clocks are met]
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u32>,
-    /// Print resources and clocks as a line of JSON
-    #[arg(long)]
-    pub json: bool,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod arguments;
 mod boot;
 mod cases;
 mod commands;
+mod fpga_arguments;
 
 use crate::assembler::syntax::rejection::Rejection;
 use crate::support::failure::WrongCall;

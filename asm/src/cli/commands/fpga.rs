@@ -1,8 +1,8 @@
 //! `limber boot` and `limber synth`.
 
 use super::program::{built_in_image, driver_programs};
-use crate::cli::arguments::{Boot, Placing, Synth};
 use crate::cli::boot::{self, Demo};
+use crate::cli::fpga_arguments::{Boot, Placing, Synth};
 use crate::emit::c_header;
 use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
