@@ -85,6 +85,19 @@ def _use_verilog(soc: SoC, verilog: Path, *, pinned: bool) -> None:
         raise ValueError("the Limber cores of one SoC must have the same Verilog")
 
 
+def attach(
+    soc: SoC, *, name: str = "limber", origin: int | None = None, clock_domain: str = "sys"
+) -> Limber:
+    """Adds the module, its region and its interrupt. The caller supplies `Limber.v`."""
+    module = Limber(clock_domain=clock_domain)
+    soc.add_module(name=name, module=module)
+    region = SoCRegion(origin=origin, size=REGION_BYTES, cached=False)
+    soc.bus.add_slave(name=name, slave=module.bus, region=region)
+    if soc.irq.enabled:
+        soc.irq.add(name, use_loc_if_exists=True)
+    return module
+
+
 def add_limber(
     soc: SoC,
     *,
@@ -119,15 +132,10 @@ def add_limber(
     generator, folder = Generator(core, changes), Path(output_dir or f"build/{name}")
     source = generator.verilog(folder) if verilog is None else Path(verilog)
     _use_verilog(soc, source, pinned=pin_multipliers)
-    module = Limber(clock_domain=clock_domain)
+    module = attach(soc, name=name, origin=origin, clock_domain=clock_domain)
     if pin_multipliers:
         # Mapped with the CPU, the core's logic would be allowed to grow as deep as the CPU's.
         module.instance.attr.add(("keep_hierarchy", 1))
-    soc.add_module(name=name, module=module)
-    region = SoCRegion(origin=origin, size=REGION_BYTES, cached=False)
-    soc.bus.add_slave(name=name, slave=module.bus, region=region)
-    if soc.irq.enabled:
-        soc.irq.add(name, use_loc_if_exists=True)
     if programs:
         bake(soc, name, generator, programs, folder)
     return module
