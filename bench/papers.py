@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from bench.paper_rows import DESIGNS, PAPERS, ROWS, SCHOOLBOOK, Design, Row
 from bench.records import Figures, amend, measured, record
@@ -21,6 +22,13 @@ PAGE = DOCS / "papers.md"
 COMMON_WORK = ("binary-ltr", 1024)
 """What the plot times on every core."""
 TUNED = [Design("fast"), Design("max")]
+CROWDED = {
+    "fast": ((-6, -3), "right"),
+    "multiplexed": ((0, 6), "center"),
+    "multiplierless": ((0, -12), "center"),
+    "systolic": ((0, 6), "center"),
+}
+"""The offset and alignment of each label that has no room to the right of its dot."""
 CORES = [design.options for design in DESIGNS]
 CORES += [[*design.options, ECP5_CELLS] for design in DESIGNS + TUNED]
 
@@ -101,26 +109,23 @@ def plot(figures: Figures) -> Figure:
         if "control=hardwired" in changes or not each["routed_mhz"]:
             continue
         colour = colours.setdefault(preset, f"C{len(colours)}")
+        note = ", ".join([preset, *(f"{change.split('=')[1]}-bit" for change in changes)])
         ms = each["common_cycles"] / each["routed_mhz"] / 1000
         for axes, what in zip(panels, ("LUT4", "multipliers"), strict=True):
             area = each["ecp5"][what]
-            face = "none" if changes else colour
-            axes.plot(
-                area, ms, "o", color=colour, markerfacecolor=face, label=None if changes else preset
-            )
-            if changes:
-                note = changes[0].split("=")[1] + "-bit" * changes[0].startswith("digit")
-                axes.annotate(
-                    note, (area, ms), (5, 3), textcoords="offset points", size=8, color=colour
-                )
-    panels[0].set(xlabel="LUT4, the whole core", ylabel="ms", yscale="log", xlim=(0, None))
+            axes.plot(area, ms, "o", color=colour, markerfacecolor="none" if changes else colour)
+            offset, align = CROWDED.get(name, ((6, -3), "left"))
+            axes.annotate(note, (area, ms), offset, textcoords="offset points", ha=align, size=8)
+    panels[0].set(xlabel="LUT4s in the whole core", ylabel="Milliseconds", yscale="log")
+    panels[0].yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
     panels[0].yaxis.set_major_formatter("{x:g}")
-    panels[0].yaxis.set_minor_formatter("{x:g}")
+    panels[0].yaxis.set_minor_formatter("")
+    panels[0].xaxis.set_major_formatter("{x:,.0f}")
     panels[1].set(xlabel="18-bit multipliers")
-    panels[1].legend()
     for axes in panels:
-        axes.grid(alpha=0.3, which="both")
-    figure.suptitle("Area against time on the ECP5: one 1024-bit binary-ltr, set-up included")
+        axes.margins(x=0.14, y=0.08)
+        axes.grid(alpha=0.3)
+    figure.suptitle("One 1024-bit exponentiation on the ECP5. Lower and further left is better.")
     return figure
 
 
