@@ -1,14 +1,22 @@
-"""Pins the multipliers and the sequencer's RAMs. Left alone, nextpnr scatters them."""
+"""Pins an ECP5's multipliers and the sequencer's RAMs. Left alone, nextpnr scatters them."""
 
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from litex_limber.devices import Device
-
 Slice = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Sites:
+    dsp_rows: tuple[int, ...]
+    dsp_columns: tuple[int, ...]
+    """The first column of each block of four multipliers."""
+    sequencer_rams: tuple[str, ...] = ()
+    """For the register file and the control store, on a chip so wide that they can stray."""
 
 
 def tour(rows: list[list[Slice]]) -> list[Slice]:
@@ -21,11 +29,11 @@ def tour(rows: list[list[Slice]]) -> list[Slice]:
     return middle[::2] + middle[1::2][::-1] + top + [far_end] + bottom[::-1]
 
 
-def snake(device: Device, count: int) -> list[Slice]:
+def snake(chip: Sites, count: int) -> list[Slice]:
     """`count` DSP slices, from the middle of as few rows as will hold them."""
-    places = [(block, first) for block in device.dsp_columns for first in (0, 4)]
-    if count > len(places) * len(device.dsp_rows):
-        there = len(places) * len(device.dsp_rows)
+    places = [(block, first) for block in chip.dsp_columns for first in (0, 4)]
+    if count > len(places) * len(chip.dsp_rows):
+        there = len(places) * len(chip.dsp_rows)
         raise ValueError(f"the core needs {count} DSP slices, and there are {there}")
     rows = math.ceil(count / len(places))
     width = math.ceil(count / rows)
@@ -35,12 +43,12 @@ def snake(device: Device, count: int) -> list[Slice]:
             (f"X{block + at}/Y{y}/MULT18_{at}", f"X{block + at + 1}/Y{y}/MULT18_{at + 1}")
             for block, at in places
         ]
-        for y in device.dsp_rows[(len(device.dsp_rows) - rows) // 2 :][:rows]
+        for y in chip.dsp_rows[(len(chip.dsp_rows) - rows) // 2 :][:rows]
     ]
     return tour(slices)[:count]
 
 
-def pin_multipliers(cells: Mapping[str, Any], device: Device) -> None:
+def pin_multipliers(cells: Mapping[str, Any], chip: Sites) -> None:
     """Gives a site to each multiplier of a stage or block, in a yosys netlist."""
     ring = sorted(
         (int(stage[1]), name)
@@ -48,17 +56,17 @@ def pin_multipliers(cells: Mapping[str, Any], device: Device) -> None:
         if cell["type"] == "MULT18X18D"
         and (stage := re.search(r"\.(?:stages|blocks)_(\d+)\.", name))
     )
-    # Two slices share four clock enables, and nextpnr does not set which one an output register
-    # obeys. With one load signal to a slice, CE0 and CE3 are never given to a load.
+    # Two slices share four clock enables, of which the output registers need the first.
+    # With one load signal to a slice, there are enough.
     multipliers = (cells[name] for _, name in ring)
     groups = [list(same) for _, same in groupby(multipliers, lambda m: m["connections"].get("CE1"))]
     pairs = [group[first : first + 2] for group in groups for first in range(0, len(group), 2)]
-    for pair, sites in zip(pairs, snake(device, len(pairs)) if pairs else [], strict=True):
+    for pair, sites in zip(pairs, snake(chip, len(pairs)) if pairs else [], strict=True):
         for multiplier, site in zip(pair, sites, strict=False):
             multiplier["attributes"]["BEL"] = site
 
 
-def pin_sequencer(cells: Mapping[str, Any], device: Device) -> None:
+def pin_sequencer(cells: Mapping[str, Any], chip: Sites) -> None:
     """Keeps the program's many RAMs from crowding out the few that the longest paths end at."""
     rams = [
         cell
@@ -66,10 +74,10 @@ def pin_sequencer(cells: Mapping[str, Any], device: Device) -> None:
         for name, cell in sorted(cells.items())
         if cell["type"] == "DP16KD" and part in name
     ]
-    for ram, site in zip(rams, device.sequencer_rams, strict=False):
+    for ram, site in zip(rams, chip.sequencer_rams, strict=False):
         ram["attributes"]["BEL"] = site
 
 
-def pin(cells: Mapping[str, Any], device: Device) -> None:
-    pin_multipliers(cells, device)
-    pin_sequencer(cells, device)
+def pin(cells: Mapping[str, Any], chip: Sites) -> None:
+    pin_multipliers(cells, chip)
+    pin_sequencer(cells, chip)

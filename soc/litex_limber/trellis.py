@@ -13,7 +13,7 @@ from litex.build.generic_platform import GenericPlatform
 from litex.build.lattice.trellis import LatticeTrellisToolchain
 
 from litex_limber import floorplan
-from litex_limber.devices import DEVICES
+from litex_limber.families.ecp5 import CHIPS
 
 
 def device_of(platform: GenericPlatform) -> str:
@@ -51,7 +51,7 @@ class PinningToolchain(LatticeTrellisToolchain):
 
 
 def main() -> None:
-    device, path = DEVICES[sys.argv[1]], Path(sys.argv[2])
+    device, path = CHIPS[sys.argv[1]].sites, Path(sys.argv[2])
     netlist = json.loads(path.read_text())
     try:
         floorplan.pin(netlist["modules"]["Limber"]["cells"], device)

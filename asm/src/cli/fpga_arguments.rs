@@ -1,19 +1,23 @@
 //! The flags of `limber boot` and `limber synth`.
 
 use crate::cli::arguments::CoreArgs;
+use crate::toolchain::{boards, family};
 use clap::Args;
+use clap::builder::PossibleValuesParser;
 use std::path::PathBuf;
 
 #[derive(Args)]
 #[command(after_help = "Any other flag goes to LiteX, such as --cpu-variant, --uart-baudrate, \
     --sys-clk-freq and --core-clk-freq.")]
 pub struct Boot {
-    /// sim, ulx3s, ecpix5, colorlight-i5 or icebreaker
-    #[arg(long, default_value = "sim")]
+    #[arg(long, default_value = "sim", help = format!("One of {}", boards::names()))]
     pub board: String,
     /// The board's FPGA, such as 85F
     #[arg(long)]
     pub device: Option<String>,
+    /// The board's revision, such as r03 for the ECPIX-5
+    #[arg(long)]
+    pub revision: Option<String>,
     /// Simulate the board's CPU, memories, core and firmware, in place of building its bitstream
     #[arg(long)]
     pub sim: bool,
@@ -40,7 +44,7 @@ pub struct Boot {
 #[derive(Args)]
 pub struct Synth {
     /// The FPGA; xc7 is any of Xilinx's 7 series
-    #[arg(long, ignore_case = true, value_parser = ["ecp5-25f", "ecp5-45f", "ecp5-85f", "ice40-up5k", "xc7"])]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(family::chips()))]
     pub device: String,
     /// Place and route it too (ECP5 only)
     #[arg(long)]

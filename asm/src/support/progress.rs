@@ -1,20 +1,25 @@
-//! A line on the terminal that shows a long task to be alive. A pipe or a file gets nothing.
+//! A line on the terminal that shows a long task to be alive. A pipe or a file gets little or nothing.
 
+use super::say::say;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::time::{Duration, Instant};
 
 /// A task that is over sooner shows nothing.
 const PATIENCE: Duration = Duration::from_millis(400);
 
+/// How often a log gets a line about a task that takes minutes.
+const SAY_EVERY: Duration = Duration::from_secs(60);
+
 pub struct Progress {
     /// None where other output would run into it.
     started: Option<Instant>,
     bar: Option<ProgressBar>,
+    last_said: Instant,
 }
 
 impl Progress {
     pub fn new(wanted: bool) -> Progress {
-        Progress { started: wanted.then(Instant::now), bar: None }
+        Progress { started: wanted.then(Instant::now), bar: None, last_said: Instant::now() }
     }
 
     /// From now on it keeps moving by itself.
@@ -31,6 +36,16 @@ impl Progress {
     pub fn show(&mut self, message: impl FnOnce() -> String) {
         if self.started.is_some_and(|started| started.elapsed() > PATIENCE) {
             self.show_now(message());
+        }
+    }
+
+    /// Without a terminal, it prints the message now and then.
+    pub fn show_or_say(&mut self, message: String) {
+        self.show_now(message.clone());
+        let is_hidden = self.bar.as_ref().is_some_and(ProgressBar::is_hidden);
+        if is_hidden && self.last_said.elapsed() >= SAY_EVERY {
+            self.last_said = Instant::now();
+            say(format!("  {message}"));
         }
     }
 

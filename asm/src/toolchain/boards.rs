@@ -1,44 +1,75 @@
-//! The boards that `limber boot` knows. Their SoCs are in `soc/litex_limber/targets`.
+//! Reads the table of boards, `soc/boards.toml`.
 
+use super::family::Family;
 use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use anyhow::Result;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+use toml::Table;
 
-/// With more program words than `fast` has, a 25F has no block RAM left for the BIOS.
-const WORDS_BESIDE_BIOS: u32 = 2048;
-
+/// One board with one of its devices.
+#[derive(Deserialize)]
 pub struct Board {
-    name: &'static str,
-    /// The end of the FPGA's part name. A board's first is its default.
-    device: &'static str,
+    pub name: String,
+    /// The end of the FPGA's part name.
+    #[serde(default)]
+    device: String,
     /// The preset that fills it.
-    pub core: &'static str,
-    /// Its name in openFPGALoader.
-    pub loader: &'static str,
+    pub core: String,
     /// The size of the exponentiations at power-on, which should take less than a second.
+    #[serde(default = "usual_demo_bits")]
     pub demo_bits: u32,
+    /// openFPGALoader's options, and those for each revision.
+    #[serde(default)]
+    loader: Vec<String>,
+    #[serde(default)]
+    revisions: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    slower_mhz: Slower,
+    /// A core with more program words takes the block RAMs of the BIOS.
+    words_beside_bios: Option<u32>,
+    /// The other keys, which `litex_limber.board` reads.
+    #[serde(flatten)]
+    soc: Table,
 }
 
-const fn ecp5(name: &'static str, device: &'static str, core: &'static str) -> Board {
-    Board { name, device, core, loader: name, demo_bits: 2048 }
+/// Lower clocks, for cores that fill more of the chip than the board's own does.
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields)]
+struct Slower {
+    deep_stages: Option<f64>,
+    logic_multipliers: Option<f64>,
 }
 
-pub const SIM: Board = Board { name: "sim", device: "", core: "fast", loader: "", demo_bits: 2048 };
+#[derive(Deserialize)]
+struct Listed {
+    devices: Vec<Table>,
+    #[serde(flatten)]
+    shared: Table,
+}
 
-const BOARDS: [Board; 6] = [
-    SIM,
-    ecp5("ulx3s", "25f", "fast"),
-    ecp5("ulx3s", "85f", "max"),
-    ecp5("ecpix5", "85f", "max"),
-    ecp5("colorlight-i5", "25f", "fast"),
-    Board {
-        name: "icebreaker",
-        device: "up5k",
-        core: "tiny",
-        loader: "ice40_generic",
-        demo_bits: 256,
-    },
-];
+fn usual_demo_bits() -> u32 {
+    2048
+}
+
+static BOARDS: LazyLock<Vec<Board>> = LazyLock::new(|| {
+    let table: BTreeMap<String, Vec<Listed>> =
+        toml::from_str(include_str!("../../../soc/boards.toml")).expect("a sound table");
+    let rows = table["boards"].iter().flat_map(|Listed { devices, shared }| {
+        devices.iter().map(|device| shared.clone().into_iter().chain(device.clone()).collect())
+    });
+    rows.map(|row: Table| row.try_into().expect("a sound row")).collect()
+});
+
+pub static SIM: LazyLock<&Board> = LazyLock::new(|| &BOARDS[0]);
+
+pub fn names() -> String {
+    let mut names: Vec<&str> = BOARDS.iter().map(|board| board.name.as_str()).collect();
+    names.dedup();
+    names.join(", ")
+}
 
 /// People write ECPIX-5 and `colorlight_i5` too.
 fn plain(name: &str) -> String {
@@ -49,17 +80,15 @@ impl Board {
     /// `device` may be the whole part name, as LiteX's own targets take it.
     pub fn find(name: &str, device: Option<&str>) -> Result<&'static Board> {
         let fitted: Vec<&Board> =
-            BOARDS.iter().filter(|board| plain(board.name) == plain(name)).collect();
+            BOARDS.iter().filter(|board| plain(&board.name) == plain(name)).collect();
         if fitted.is_empty() {
-            let mut names: Vec<&str> = BOARDS.iter().map(|board| board.name).collect();
-            names.dedup();
-            return Err(wrong_call(format!("no board `{name}`: give one of {}", names.join(", "))));
+            return Err(wrong_call(format!("no board `{name}`: give one of {}", names())));
         }
         let Some(device) = device else { return Ok(fitted[0]) };
-        if !fitted[0].is_real() {
+        if fitted[0].family().is_none() {
             return Err(wrong_call("--device goes with a board's --board"));
         }
-        let fits = |board: &&Board| plain(device).ends_with(board.device);
+        let fits = |board: &&Board| plain(device).ends_with(&plain(&board.device));
         fitted.iter().copied().find(fits).ok_or_else(|| {
             let devices: Vec<String> =
                 fitted.iter().map(|board| board.device.to_uppercase()).collect();
@@ -67,29 +96,64 @@ impl Board {
         })
     }
 
-    pub fn is_real(&self) -> bool {
-        !self.device.is_empty()
+    /// The plain simulation has none.
+    pub fn family(&self) -> Option<&'static Family> {
+        self.soc.get("chip").and_then(|chip| chip.as_str()).map(Family::of)
     }
 
-    pub fn is_ecp5(&self) -> bool {
-        self.device.ends_with('f')
+    pub fn loader_options(&self, revision: Option<&str>) -> Result<&[String]> {
+        let Some(revision) = revision else { return Ok(&self.loader) };
+        self.revisions.get(&revision.to_lowercase()).map(Vec::as_slice).ok_or_else(|| {
+            let known: Vec<&str> = self.revisions.keys().map(String::as_str).collect();
+            let advice = match known.is_empty() {
+                true => "leave --revision out".into(),
+                false => format!("give {}", known.join(" or ")),
+            };
+            wrong_call(format!("no revision `{revision}` for {}: {advice}", self.name))
+        })
     }
 
     /// LiteX's flags for a core on this board. The user's come last, and so win.
     pub fn litex_flags(&self, core: &Core, given: &[String]) -> Vec<String> {
-        let is_small = self.device == "25f";
-        let defaults = [
-            (core.program_words > WORDS_BESIDE_BIOS, "--integrated-rom-size=0"),
-            // These fill more of the chip than `fast`, whose clock the board has, and so route slower.
-            (core.has_deep_stages(), "--core-clk-freq=130e6"),
-            (core.multipliers_in_logic() > 0, "--core-clk-freq=125e6"),
+        let crowds_bios = self.words_beside_bios.is_some_and(|words| core.program_words > words);
+        let slower = [
+            self.slower_mhz.deep_stages.filter(|_| core.has_deep_stages()),
+            self.slower_mhz.logic_multipliers.filter(|_| core.multipliers_in_logic() > 0),
         ];
-        let applying = defaults.into_iter().filter(|(applies, _)| is_small && *applies);
-        applying.map(|(_, flag)| flag.into()).chain(given.iter().cloned()).collect()
+        let mut flags = Vec::from_iter(crowds_bios.then(|| "--integrated-rom-size=0".to_string()));
+        flags.extend(slower.iter().flatten().map(|mhz| format!("--core-clk-freq={mhz}e6")));
+        [flags, given.to_vec()].concat()
     }
 
-    /// Its name in `litex_limber.targets`.
-    pub fn target(&self) -> String {
-        if self.is_real() { format!("{}-{}", self.name, self.device) } else { self.name.into() }
+    /// The flag that sets the core's clock, which on some boards is the CPU's too.
+    pub fn core_clock_flag(&self) -> &'static str {
+        let has_one_clock = self.soc["sys_mhz"] == self.soc["core_mhz"];
+        if has_one_clock { "--sys-clk-freq" } else { "--core-clk-freq" }
+    }
+
+    pub fn for_litex(&self) -> String {
+        serde_json::to_string(&self.soc).expect("a table is JSON too")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_board_has_a_preset_and_a_family_and_a_loader() {
+        assert!(SIM.family().is_none());
+        for board in &BOARDS[1..] {
+            assert!(Core::load(&board.core, &[]).is_ok(), "{}", board.name);
+            assert!(board.family().is_some() && !board.loader.is_empty(), "{}", board.name);
+        }
+    }
+
+    #[test]
+    fn a_revision_picks_the_loader_s_options() {
+        let ecpix5 = Board::find("ECPIX-5", None).unwrap();
+        assert_eq!(ecpix5.loader_options(None).unwrap(), ["--board", "ecpix5"]);
+        assert_eq!(ecpix5.loader_options(Some("R03")).unwrap(), ["--cable", "ft4232"]);
+        assert!(ecpix5.loader_options(Some("r9")).unwrap_err().to_string().contains("r02 or r03"));
     }
 }

@@ -11,12 +11,14 @@ use std::fmt;
 use std::fs::{self, TryLockError};
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use wait_timeout::ChildExt;
 
 /// Raise this when a build's commands change, as only its input files are hashed.
 const RECIPES: u32 = 1;
 const FINISHED: &str = "finished";
 const LOG: &str = "build.log";
+const LOOK_EVERY: Duration = Duration::from_secs(2);
 const LOG_LINES_SHOWN: usize = 25;
 
 /// A folder in the cache that no other process is using.
@@ -81,6 +83,15 @@ impl Workspace {
 
     /// Runs a command in the folder. Its output goes to a log, whose end a failure shows.
     pub fn run(&self, command: &mut Command) -> Result<()> {
+        self.run_watched(command, |_| None)
+    }
+
+    /// `stage` reads from the log so far how far the command has come.
+    pub fn run_watched(
+        &self,
+        command: &mut Command,
+        stage: impl Fn(&str) -> Option<String>,
+    ) -> Result<()> {
         let path = self.dir.join(LOG);
         let log = fs::File::create(&path)?;
         let program = command.get_program().display().to_string();
@@ -88,10 +99,17 @@ impl Workspace {
         command.current_dir(&self.dir).stdin(self.lock.try_clone()?);
         let mut progress = Progress::new(true);
         progress.show_now(format!("see {}", path.display()));
-        let status = command.stdout(log.try_clone()?).stderr(log).status();
-        let status = status.with_context(|| format!("cannot start {program}"))?;
+        let child = command.stdout(log.try_clone()?).stderr(log).spawn();
+        let mut child = child.with_context(|| format!("cannot start {program}"))?;
+        let read_log = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let status = loop {
+            if let Some(status) = child.wait_timeout(LOOK_EVERY)? {
+                break status;
+            }
+            stage(&read_log()?).into_iter().for_each(|stage| progress.show_or_say(stage));
+        };
         if !status.success() {
-            let text = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+            let text = read_log()?;
             let lines: Vec<&str> = text.lines().collect();
             let end_of_log = lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n");
             return Err(Failed { program, log: path, status: status.code(), end_of_log }.into());

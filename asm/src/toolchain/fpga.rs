@@ -1,50 +1,39 @@
 //! Synthesizes, places and routes. Each step is cached by what it reads, so a new seed or new firmware
 //! repeats only the steps after it.
 
+use super::family::Family;
 use super::sources::{self, File};
-use super::tools::{self, NEXTPNR_ECP5, NEXTPNR_ICE40, YOSYS};
+use super::tools::{self, YOSYS};
 use super::{cache, generator};
 use crate::spec::core::Core;
-use crate::support::say::say;
 use anyhow::Result;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub const FIRST_SEED: u32 = 1;
-const LAST_SEED: u32 = 8;
-
-/// Seeds differ by a few percent, so none mends a clock that reaches less than this share of its rate.
-const HOPEFUL_SHARE: f64 = 0.9;
-
-/// What `litex_limber.netlist` says of its netlist.
+/// What `litex_limber.flow` says of a netlist.
 #[derive(Deserialize)]
 struct Design {
     resources: Map<String, Value>,
     capacities: Map<String, Value>,
-    #[serde(default)]
     parts: Map<String, Value>,
-    /// The program and its arguments, or nothing if the device cannot be routed.
+    /// The program and its arguments, or nothing if the design cannot be routed.
     nextpnr: Vec<String>,
-    /// Megahertz, by clock domain.
-    clocks: BTreeMap<String, f64>,
+}
+
+/// What it says once that is routed.
+#[derive(Deserialize)]
+struct Verdict {
+    clocks: BTreeMap<String, Clock>,
+    violations: Vec<String>,
 }
 
 #[derive(Deserialize)]
 struct NextpnrReport {
-    fmax: Fmaxes,
     utilization: BTreeMap<String, Utilization>,
-}
-
-/// By clock net.
-type Fmaxes = BTreeMap<String, Fmax>;
-
-#[derive(Deserialize)]
-struct Fmax {
-    achieved: f64,
-    constraint: f64,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +41,7 @@ struct Utilization {
     used: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Clock {
     /// What the board's PLL gives. A core alone has none.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,31 +58,75 @@ pub struct Usage {
     /// Cells as nextpnr counts, once it has run.
     placed: BTreeMap<String, u32>,
     pub clocks: BTreeMap<String, Clock>,
-    seed: Option<u32>,
+    /// Faults of the routed design other than a slow clock.
+    pub violations: Vec<String>,
+    pub seed: Option<u32>,
     pub bitstream: Option<PathBuf>,
 }
 
 pub struct Netlist {
+    family: &'static Family,
+    /// `target.json`, for `litex_limber.flow`.
+    target: File,
+    pins: Vec<File>,
     dir: PathBuf,
     design: Design,
 }
 
-/// Synthesis renames the nets, but each keeps the frequency that was asked of it. A clock that nextpnr
-/// does not list has not been timed, and counts as 0.
-fn routed_mhz(fmax: &Fmaxes, mhz: f64) -> f64 {
-    let same = fmax.values().filter(|clock| (clock.constraint / mhz - 1.0).abs() < 1e-3);
-    (same.map(|clock| clock.achieved).reduce(f64::min).unwrap_or(0.0) * 10.0).floor() / 10.0
+/// Runs a step of `litex_limber.flow`, and gives its answer and its folder. `earlier` is the folder of
+/// the tool that it follows, whose name stands for all that is in it.
+fn flow<T: DeserializeOwned>(
+    step: &str,
+    progress: &str,
+    earlier: Option<&Path>,
+    files: Vec<File>,
+) -> Result<(T, PathBuf)> {
+    let mut inputs = [files, sources::python()].concat();
+    inputs.extend(earlier.map(|dir| File::new("earlier", dir.as_os_str().as_encoded_bytes())));
+    let dir = cache::build(step, progress, &inputs, |build| {
+        build.run(tools::python_with_litex()?.args(["-m", "litex_limber.flow", step]).args(earlier))
+    })?;
+    Ok((File::read(&dir, "answer.json")?.json()?, dir))
+}
+
+/// How far nextpnr has come, by the last line of its log that tells.
+fn nextpnr_stage(log: &str) -> Option<String> {
+    log.lines().rev().find_map(
+        |line| match line.split('|').map(str::trim).collect::<Vec<_>>()[..] {
+            [_, _, _, left, _, ""] if left.parse::<u32>().is_ok() => {
+                Some(format!("routing, {left} connections to go"))
+            }
+            _ if line.contains("wirelen solved") => Some("placing".into()),
+            _ if line.contains("timing cost") => Some("refining the placement".into()),
+            _ => None,
+        },
+    )
 }
 
 impl Netlist {
-    /// `target` is `soc` or, for the core alone, a device. `around` is the rest of the design.
-    pub fn of(target: &str, core: &Core, around: Vec<File>) -> Result<Netlist> {
-        let inputs = [around, vec![generator::verilog(core)?], sources::python()].concat();
-        let dir = cache::build(&format!("netlist-{target}"), "Synthesizing", &inputs, |build| {
-            tools::require(&[YOSYS])?;
-            build.run(tools::python_with_litex()?.args(["-m", "litex_limber.netlist", target]))
+    pub fn of_core(family: &'static Family, chip: &str, core: &Core) -> Result<Netlist> {
+        let target = File::new("target.json", json!({ "chip": chip }).to_string());
+        Netlist::of_soc(family, target, core, Vec::new(), Vec::new())
+    }
+
+    /// `around` is the Verilog and the memories' contents of all but the core.
+    pub fn of_soc(
+        family: &'static Family,
+        target: File,
+        core: &Core,
+        around: Vec<File>,
+        pins: Vec<File>,
+    ) -> Result<Netlist> {
+        let ((), script) = flow("script", "Writing yosys's script", None, vec![target.clone()])?;
+        let mut inputs = [around, sources::read_all(&script, &["ys", "rules"])?].concat();
+        inputs.push(generator::verilog(core)?);
+        inputs.push(File::new("version", sources::pin(YOSYS.program)));
+        let synthesized = cache::build("yosys", "Synthesizing", &inputs, |build| {
+            build.run(YOSYS.command()?.args(["-q", "-l", "yosys.log", "-s", "synth.ys"]))
         })?;
-        Ok(Netlist { design: File::read(&dir, "design.json")?.json()?, dir })
+        let (design, dir) =
+            flow("floorplan", "Checking that it fits", Some(&synthesized), vec![target.clone()])?;
+        Ok(Netlist { family, target, pins, dir, design })
     }
 
     /// With the cells that nextpnr packs it into, where there is a nextpnr for the device.
@@ -104,21 +137,24 @@ impl Netlist {
         Ok(self.nextpnr("Packing", &["--pack-only"])?.0)
     }
 
-    /// Also gives the folder that holds `routed.config`.
+    /// Also gives the folder that holds the routed design.
     pub fn route(&self, seed: u32) -> Result<(Usage, PathBuf)> {
         // Timing is judged afterwards, where the message can name the clocks.
-        let output = if self.is_ice40() { "--asc" } else { "--textcfg" };
-        let options = ["--timing-allow-fail", "--detailed-timing-report", output, "routed.config"];
+        let options = ["--timing-allow-fail", "--detailed-timing-report", "--write", "routed.json"];
         let seed_option = ["--seed", &seed.to_string()];
-        let (report, fmax, dir) =
-            self.nextpnr("Placing and routing (minutes)", &[&options[..], &seed_option].concat())?;
-        let clock = |&mhz| Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) };
-        let clocks = self.design.clocks.iter().map(|(name, mhz)| (name.clone(), clock(mhz)));
-        Ok((Usage { clocks: clocks.collect(), seed: Some(seed), ..report }, dir))
+        let progress = format!("Placing and routing with seed {seed} (minutes)");
+        let (report, routed) = self.nextpnr(&progress, &[&options[..], &seed_option].concat())?;
+        let (Verdict { clocks, violations }, _) =
+            flow("check", "Checking the routed design", Some(&routed), vec![self.target.clone()])?;
+        Ok((Usage { clocks, violations, seed: Some(seed), ..report }, routed))
     }
 
-    fn is_ice40(&self) -> bool {
-        self.design.nextpnr[0].ends_with("ice40")
+    /// The bitstream of a routed design, with this firmware.
+    pub fn pack(&self, routed: &Path, mut firmware: Vec<File>) -> Result<PathBuf> {
+        firmware.push(self.target.clone());
+        let (name, dir): (String, _) =
+            flow("pack", "Packing the bitstream", Some(routed), firmware)?;
+        Ok(dir.join(name))
     }
 
     fn synthesized(&self) -> Usage {
@@ -127,64 +163,46 @@ impl Netlist {
         Usage { resources, capacities, parts, ..Usage::default() }
     }
 
-    fn nextpnr(&self, progress: &str, options: &[&str]) -> Result<(Usage, Fmaxes, PathBuf)> {
+    fn nextpnr(&self, progress: &str, options: &[&str]) -> Result<(Usage, PathBuf)> {
         let options: Vec<&str> =
             self.design.nextpnr.iter().map(String::as_str).chain(options.iter().copied()).collect();
-        let mut inputs = sources::read_all(&self.dir, &["lpf", "pcf"])?;
+        let mut inputs = [self.pins.clone(), sources::read_all(&self.dir, &["sdc"])?].concat();
         inputs.push(File::read(&self.dir, "netlist.json")?);
         inputs.push(File::new("command", options.join(" ")));
         inputs.push(File::new("version", sources::pin(options[0])));
         let dir = cache::build("nextpnr", progress, &inputs, |build| {
             let files = ["--json", "netlist.json", "--report", "timing.json"];
-            let nextpnr = if self.is_ice40() { NEXTPNR_ICE40 } else { NEXTPNR_ECP5 };
-            build.run(nextpnr.command()?.args(&options[1..]).args(files))
+            let mut command = tools::from_pip(self.family.nextpnr).command()?;
+            build.run_watched(command.args(&options[1..]).args(files), nextpnr_stage)
         })?;
-        let NextpnrReport { fmax, utilization } = File::read(&dir, "timing.json")?.json()?;
+        let NextpnrReport { utilization } = File::read(&dir, "timing.json")?.json()?;
         let used = utilization.into_iter().map(|(cell, count)| (cell, count.used));
-        Ok((
-            self.synthesized().with_placed(used.filter(|(_, count)| *count > 0).collect()),
-            fmax,
-            dir,
-        ))
-    }
-}
-
-/// Routes with the user's seed, or else with one after another while the clocks are just missed.
-pub fn search_seeds(
-    given: Option<u32>,
-    mut route: impl FnMut(u32) -> Result<Usage>,
-) -> Result<Usage> {
-    let mut seed = given.unwrap_or(FIRST_SEED);
-    loop {
-        let usage = route(seed)?;
-        if given.is_some()
-            || seed == LAST_SEED
-            || usage.meets_timing()
-            || !usage.reaches(HOPEFUL_SHARE)
-        {
-            return Ok(usage);
-        }
-        say(format!("Seed {seed} just misses the clock, so the next is tried."));
-        seed += 1;
+        let placed = used.filter(|(_, count)| *count > 0).collect();
+        Ok((self.synthesized().with_placed(self.family, placed), dir))
     }
 }
 
 impl Usage {
     /// Packing adds the LUTs that carry chains and LUT RAMs block, which synthesis does not count.
-    fn with_placed(mut self, placed: BTreeMap<String, u32>) -> Usage {
-        let luts = ["TRELLIS_COMB", "ICESTORM_LC"].iter().find_map(|cell| placed.get(*cell));
+    fn with_placed(mut self, family: &Family, placed: BTreeMap<String, u32>) -> Usage {
+        let luts = placed.get(family.placed_lut);
         self.resources.extend(luts.map(|&count| ("LUT4".into(), count.into())));
         Usage { placed, ..self }
     }
 
-    fn reaches(&self, share: f64) -> bool {
-        self.clocks
-            .values()
-            .all(|clock| clock.mhz.is_none_or(|mhz| clock.routed_mhz >= share * mhz))
+    /// The least share of its rate that any clock was routed for.
+    pub fn share_reached(&self) -> f64 {
+        let shares = self.clocks.values().filter_map(|clock| Some(clock.routed_mhz / clock.mhz?));
+        shares.fold(f64::INFINITY, f64::min)
     }
 
     pub fn meets_timing(&self) -> bool {
-        self.reaches(1.0)
+        self.share_reached() >= 1.0 && self.violations.is_empty()
+    }
+
+    #[cfg(test)]
+    pub fn with_clocks(clocks: BTreeMap<String, Clock>, seed: u32) -> Usage {
+        Usage { clocks, seed: Some(seed), ..Usage::default() }
     }
 }
 
@@ -199,6 +217,7 @@ impl fmt::Display for Usage {
             let runs_at = mhz.map_or(String::new(), |mhz| format!(" {mhz} MHz,"));
             writeln!(out, "{name} clock:{runs_at} routed for up to {routed_mhz:.1} MHz")?;
         }
+        self.violations.iter().try_for_each(|violation| writeln!(out, "not met: {violation}"))?;
         self.bitstream.iter().try_for_each(|path| writeln!(out, "bitstream: {}", path.display()))
     }
 }
@@ -207,50 +226,39 @@ impl fmt::Display for Usage {
 mod tests {
     use super::*;
 
-    fn meets_timing(listed: &[(f64, f64)]) -> bool {
-        let fmax = listed
-            .iter()
-            .enumerate()
-            .map(|(net, &(constraint, achieved))| (net.to_string(), Fmax { achieved, constraint }))
-            .collect();
-        let clocks = [50.0, 100.0].map(|mhz: f64| {
-            (mhz.to_string(), Clock { mhz: Some(mhz), routed_mhz: routed_mhz(&fmax, mhz) })
-        });
-        Usage { clocks: clocks.into(), ..Usage::default() }.meets_timing()
-    }
-
-    #[test]
-    fn seeds_are_tried_until_one_meets_the_clock_or_none_can() {
-        let last_seed = |given, routed: fn(u32) -> f64| {
-            let route = |seed| {
-                let clocks =
-                    [("core".into(), Clock { mhz: Some(100.0), routed_mhz: routed(seed) })];
-                Ok(Usage { clocks: clocks.into(), seed: Some(seed), ..Usage::default() })
-            };
-            search_seeds(given, route).unwrap().seed.unwrap()
-        };
-        assert_eq!(last_seed(None, |seed| f64::from(97 + seed)), 3);
-        assert_eq!(last_seed(Some(2), |seed| f64::from(97 + seed)), 2);
-        assert_eq!(last_seed(None, |_| 99.0), LAST_SEED);
-        assert_eq!(last_seed(None, |_| 80.0), 1);
-    }
-
     #[test]
     fn luts_are_counted_as_they_are_packed() {
-        for cell in ["TRELLIS_COMB", "ICESTORM_LC"] {
+        for (chip, cell) in [("ecp5-25f", "TRELLIS_COMB"), ("ice40-up5k", "ICESTORM_LC")] {
             let resources = Map::from_iter([("LUT4".into(), 8319.into())]);
-            let usage =
-                Usage { resources, ..Usage::default() }.with_placed([(cell.into(), 8703)].into());
+            let usage = Usage { resources, ..Usage::default() }
+                .with_placed(Family::of(chip), [(cell.into(), 8703)].into());
             assert_eq!(usage.to_string(), "LUT4          8703\n");
         }
     }
 
     #[test]
-    fn every_clock_must_be_listed_and_fast_enough() {
-        assert!(meets_timing(&[(50.0, 50.0), (100.004, 100.1)]));
-        assert!(!meets_timing(&[(50.0, 80.0), (100.0, 99.99)]));
-        assert!(!meets_timing(&[(50.0, 49.9), (100.0, 120.0)]));
-        assert!(!meets_timing(&[(50.0, 80.0)]));
-        assert!(!meets_timing(&[(50.0, 80.0), (100.0, 120.0), (100.0, 90.0)]));
+    fn every_clock_must_be_fast_enough_and_nothing_violated() {
+        let usage = |sys, core| {
+            let clock = |mhz, routed_mhz| Clock { mhz: Some(mhz), routed_mhz };
+            let clocks = [("sys".into(), clock(50.0, sys)), ("core".into(), clock(100.0, core))];
+            Usage::with_clocks(clocks.into(), 1)
+        };
+        assert!(usage(50.0, 100.1).meets_timing());
+        assert!(!usage(80.0, 99.9).meets_timing() && !usage(49.9, 120.0).meets_timing());
+        assert!(!Usage { violations: vec!["hold".into()], ..usage(80.0, 120.0) }.meets_timing());
+    }
+
+    #[test]
+    fn the_log_tells_how_far_nextpnr_is() {
+        let placing = "Info:     at iteration #3, type ALL: wirelen solved = 9, spread = 12\n";
+        let refining = "Info:   at iteration #5: temp = 0.0, timing cost = 70, wirelen = 88\n";
+        let heading = "Info:    IterCnt |  w/ripup   wo/ripup |  w/r  wo/r |      arcs| batch|\n";
+        let routing =
+            "Info:       2000 |       41       1958 |   23   977 |     51733|  0.4  0.9|\n";
+        let stage = |lines: &[&str]| nextpnr_stage(&lines.concat());
+        assert_eq!(stage(&["Info: Packing IOs..\n"]), None);
+        assert_eq!(stage(&[placing]).unwrap(), "placing");
+        assert_eq!(stage(&[placing, refining, heading]).unwrap(), "refining the placement");
+        assert_eq!(stage(&[heading, routing]).unwrap(), "routing, 51733 connections to go");
     }
 }

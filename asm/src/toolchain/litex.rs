@@ -17,6 +17,8 @@ const USAGE_STATUS: i32 = 2;
 pub struct Soc {
     #[serde(skip)]
     dir: PathBuf,
+    /// The hertz that the PLL can give the core, slowest first.
+    pub core_clock_choices: Vec<u32>,
     pub multiplies: bool,
     pub main_ram_bytes: usize,
     /// Where the CPU starts, if the firmware is not in the bitstream's RAM.
@@ -25,21 +27,22 @@ pub struct Soc {
 
 impl Soc {
     pub fn simulated(board: &Board, flags: &[String]) -> Result<Soc> {
-        Soc::generate([&[board.target(), "--sim".into()], flags].concat())
+        Soc::generate(board, &[&["--sim".into()], flags].concat())
     }
 
     pub fn real(board: &Board, flags: &[String]) -> Result<Soc> {
-        Soc::generate([&[board.target()], flags].concat())
+        Soc::generate(board, flags)
     }
 
-    fn generate(arguments: Vec<String>) -> Result<Soc> {
+    fn generate(board: &Board, arguments: &[String]) -> Result<Soc> {
         let mut inputs = sources::python();
         inputs.push(File::new("arguments", arguments.join("\0")));
-        let kind = format!("litex-{}", arguments[0]);
+        inputs.push(File::new("board.json", board.for_litex()));
+        let kind = format!("litex-{}", board.name);
         let built = cache::build(&kind, "Building the LiteX SoC", &inputs, |build| {
             tools::require(&[RISCV_GCC, MAKE, MESON, NINJA])?;
             build.run(
-                tools::python_with_litex()?.args(["-m", "litex_limber.targets"]).args(&arguments),
+                tools::python_with_litex()?.args(["-m", "litex_limber.targets"]).args(arguments),
             )
         });
         let dir = built.map_err(|error| match error.downcast_ref::<Failed>() {
@@ -55,8 +58,9 @@ impl Soc {
         sources::read_all(&self.dir.join("gateware"), extensions)
     }
 
-    pub fn description(&self) -> Result<File> {
-        File::read(&self.dir, "soc.json")
+    /// Its board and its clocks, for `litex_limber.flow`.
+    pub fn target(&self) -> Result<File> {
+        File::read(&self.dir, "target.json")
     }
 
     pub fn headers(&self) -> Result<Vec<File>> {

@@ -1,7 +1,6 @@
 //! Hands a bitstream to openFPGALoader.
 
 use super::tools::LOADER;
-use crate::toolchain::boards::Board;
 use anyhow::{Result, ensure};
 use std::io::stderr;
 use std::path::Path;
@@ -11,9 +10,9 @@ pub struct Loader(Command);
 
 impl Loader {
     /// Made before the bitstream, so that a missing tool does not show minutes later.
-    pub fn for_board(board: &Board) -> Result<Loader> {
+    pub fn new(options: &[String]) -> Result<Loader> {
         let mut command = LOADER.command()?;
-        command.args(["--board", board.loader]);
+        command.args(options);
         Ok(Loader(command))
     }
 

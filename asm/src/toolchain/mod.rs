@@ -2,6 +2,8 @@
 
 pub mod boards;
 mod cache;
+pub mod closure;
+pub mod family;
 pub mod firmware;
 pub mod fpga;
 pub mod generator;

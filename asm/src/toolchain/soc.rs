@@ -1,16 +1,14 @@
 //! Makes a SoC, a core and firmware into a simulator or a bitstream.
 
+use super::family::Family;
 use super::firmware::Firmware;
 use super::fpga::{Netlist, Usage};
 use super::litex::Soc;
 use super::sources::{self, File};
-use super::tools::{self, ECPPACK, ICEPACK};
-use super::{cache, generator, verilator};
+use super::{generator, verilator};
 use crate::spec::core::Core;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -32,16 +30,10 @@ fn main_ram(soc: &Soc, mut bytes: Vec<u8>) -> File {
     File::new(MAIN_RAM, lines.collect::<String>())
 }
 
-/// Noise, by which `ecpbram` finds main RAM in a routed design.
+/// Noise, by which main RAM is found in a routed design, so that new firmware needs no new route.
 fn placeholder_ram(soc: &Soc) -> File {
     let noise = (0u32..).flat_map(|block| Sha256::digest(block.to_le_bytes()));
     main_ram(soc, noise.take(soc.main_ram_bytes).collect())
-}
-
-fn flash(mut bitstream: Vec<u8>, offset: usize, firmware: &[u8]) -> Vec<u8> {
-    assert!(bitstream.len() <= offset, "a device's bitstreams have one length");
-    bitstream.resize(offset, ERASED);
-    [&bitstream, firmware].concat()
 }
 
 /// The SoC's memories, one of which is `loaded`.
@@ -61,7 +53,7 @@ pub fn simulation(soc: &Soc, core: &Core, firmware: &Firmware) -> Result<Simulat
     let program = verilator::compile("soc", "Compiling the SoC's simulator", "soc", &inputs, &[])?;
 
     let loaded = match soc.firmware_in_flash {
-        Some(offset) => File::new(FLASH, flash(Vec::new(), offset, &firmware)),
+        Some(offset) => File::new(FLASH, [vec![ERASED; offset], firmware].concat()),
         None => main_ram(soc, firmware),
     };
     let dir = tempfile::tempdir()?;
@@ -71,45 +63,29 @@ pub fn simulation(soc: &Soc, core: &Core, firmware: &Firmware) -> Result<Simulat
     Ok(Simulation { command, _memories: dir })
 }
 
-fn pack_with_ram(routed: &Path, placeholder: File, loaded: File) -> Result<PathBuf> {
-    let inputs = [
-        File::read(routed, "routed.config")?,
-        File::new("placeholder.hex", placeholder.contents),
-        File::new("loaded.hex", loaded.contents),
-    ];
-    let dir = cache::build("bitstream", "Packing the bitstream", &inputs, |build| {
-        let swap = ["--from", "placeholder.hex", "--to", "loaded.hex"];
-        build
-            .run(tools::ecpbram()?.args(["-i", "routed.config", "-o", "soc.config"]).args(swap))?;
-        build.run(ECPPACK.command()?.args(["--compress", "soc.config", "soc.bit"]))
-    })?;
-    Ok(dir.join("soc.bit"))
-}
-
-fn pack_with_flash(routed: &Path, offset: usize, firmware: &[u8]) -> Result<PathBuf> {
-    let inputs = [File::read(routed, "routed.config")?, File::new("firmware.bin", firmware)];
-    let dir = cache::build("bitstream", "Packing the bitstream", &inputs, |build| {
-        // -s leaves the flash awake after configuration, for the CPU.
-        build.run(ICEPACK.command()?.args(["-s", "routed.config", "gateware.bin"]))?;
-        let gateware = File::read(&build.dir, "gateware.bin")?.contents;
-        Ok(fs::write(build.dir.join("soc.bin"), flash(gateware, offset, firmware))?)
-    })?;
-    Ok(dir.join("soc.bin"))
-}
-
 /// The report has a bitstream only if the design meets timing.
-pub fn bitstream(soc: &Soc, core: &Core, firmware: &Firmware, seed: u32) -> Result<Usage> {
+pub fn bitstream(
+    soc: &Soc,
+    family: &'static Family,
+    core: &Core,
+    firmware: &Firmware,
+    seed: u32,
+) -> Result<Usage> {
     let firmware = firmware.bytes(soc)?;
     let placeholder = placeholder_ram(soc);
-    let mut around = memories(soc, placeholder.clone())?;
-    around.extend(soc.gateware(&["v", "lpf", "pcf"])?);
-    around.push(soc.description()?);
-    let (mut report, routed) = Netlist::of("soc", core, around)?.route(seed)?;
+    let around = [memories(soc, placeholder.clone())?, soc.gateware(&["v"])?].concat();
+    let pins = soc.gateware(&[family.pins_extension])?;
+    let netlist = Netlist::of_soc(family, soc.target()?, core, around, pins)?;
+    let (mut report, routed) = netlist.route(seed)?;
     if report.meets_timing() {
-        report.bitstream = Some(match soc.firmware_in_flash {
-            Some(offset) => pack_with_flash(&routed, offset, &firmware)?,
-            None => pack_with_ram(&routed, placeholder, main_ram(soc, firmware))?,
-        });
+        let files = match soc.firmware_in_flash {
+            Some(_) => vec![File::new("firmware.bin", firmware)],
+            None => vec![
+                File::new("placeholder.hex", placeholder.contents),
+                File::new("firmware.hex", main_ram(soc, firmware).contents),
+            ],
+        };
+        report.bitstream = Some(netlist.pack(&routed, files)?);
     }
     Ok(report)
 }

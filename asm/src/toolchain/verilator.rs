@@ -2,8 +2,8 @@
 
 use super::sources::{self, File};
 use super::tools::{self, CXX, MAKE, VERILATOR};
-use super::{cache, generator};
-use crate::spec::core::{Core, Primitives};
+use super::{cache, family, generator};
+use crate::spec::core::Core;
 use anyhow::Result;
 use std::path::PathBuf;
 use std::{fs, thread};
@@ -33,14 +33,7 @@ pub fn core_simulator(core: &Core, wave: Option<&str>) -> Result<PathBuf> {
 
 /// What a simulator needs in place of the vendor's cells.
 pub(super) fn cell_models(core: &Core) -> Vec<File> {
-    match core.primitives {
-        Primitives::None => Vec::new(),
-        Primitives::Ecp5 => vec![
-            File::new("MULT18X18D.v", include_str!("../../../hw/sim/MULT18X18D.v")),
-            File::new("DP16KD.v", include_str!("../../../hw/sim/DP16KD.v")),
-            File::new("CCU2C.v", include_str!("../../../hw/sim/CCU2C.v")),
-        ],
-    }
+    family::cell_models(core.primitives).iter().map(|(name, text)| File::new(name, *text)).collect()
 }
 
 pub(super) fn compile(

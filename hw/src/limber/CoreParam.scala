@@ -1,5 +1,6 @@
 package limber
 
+import limber.family.Family
 import org.tomlj.TomlTable
 import spinal.core._
 
@@ -41,7 +42,7 @@ class CoreParam(settings: TomlTable) {
   val share: Int = key("share")
   val longestShift: Int = key("longest_shift")
   val engine: String = settings.getString("engine")
-  val ecp5: Boolean = settings.getString("primitives") == "ecp5"
+  val family: Family = Family.named(settings.getString("primitives"))
   val vault: Boolean = settings.getBoolean("vault")
 
   val quotient: Quotient =

@@ -1,30 +1,24 @@
 """Writes a SoC's Verilog, BIOS and C headers, none of which depends on the core or the firmware.
 
-`soc.json` says how to compile for it, and how to place it. Any other flag is LiteX's.
+The board is `board.json`, and the flags are LiteX's. `soc.json` then says how to compile for the
+SoC, and `target.json` how to place it.
 """
 
 import argparse
 import json
 import re
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from litex.soc.integration import export
 from litex.soc.integration.builder import Builder
 
-from litex_limber.targets import BOARDS, ecp5
-from litex_limber.targets.base import FIRMWARE_IN_FLASH, LimberSoC
-from litex_limber.targets.icebreaker import IcebreakerSoC
+from litex_limber.board import FIRMWARE_IN_FLASH, Board
+from litex_limber.targets.base import LimberSoC
+from litex_limber.targets.real import BoardSoC
 from litex_limber.targets.settings import Settings, parse
 from litex_limber.targets.sim import SimSoC
-
-SOCS = {
-    "ulx3s-25f": ecp5.Ulx3sSoC,
-    "ulx3s-85f": ecp5.Ulx3sSoC,
-    "ecpix5-85f": ecp5.Ecpix5SoC,
-    "colorlight-i5-25f": ecp5.ColorlightSoC,
-    "icebreaker-up5k": IcebreakerSoC,
-}
 
 
 def generate(soc: LimberSoC, output: Path) -> None:
@@ -33,7 +27,7 @@ def generate(soc: LimberSoC, output: Path) -> None:
 
     # With the CPU beside it, the gateware folder lacks only Limber.v.
     sources = sorted(Path(source) for source, *_ in soc.platform.sources)
-    texts = [path.read_text() for path in sources if path.name not in ("Limber.v", "soc.v")]
+    texts = [path.read_text() for path in sources if path.name != "soc.v"]
     Path(builder.gateware_dir, "cpu.v").write_text("\n".join([*texts, "`default_nettype wire\n"]))
 
     # Its comments hold the date, and without that, boards that are alike share a simulator.
@@ -52,9 +46,7 @@ def generate(soc: LimberSoC, output: Path) -> None:
 
 def describe(soc: LimberSoC, settings: Settings) -> dict[str, Any]:
     return {
-        "device": settings.board.device,
-        "package": settings.board.package,
-        "clocks": settings.clocks_mhz,
+        "core_clock_choices": sorted(soc.core_clock_choices),
         "multiplies": re.search(r"-march=rv32i(2p0_)?m", soc.cpu.gcc_flags) is not None,
         "main_ram_bytes": soc.bus.regions["main_ram"].size,
         "firmware_in_flash": FIRMWARE_IN_FLASH if settings.board.boots_from_flash else None,
@@ -63,13 +55,14 @@ def describe(soc: LimberSoC, settings: Settings) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("board", choices=BOARDS)
     parser.add_argument("--sim", action="store_true")
     args, flags = parser.parse_known_args()
-    settings = parse(args.board, flags)
-    soc = SimSoC(settings) if args.sim else SOCS[args.board](settings)
+    settings = parse(Board(**json.loads(Path("board.json").read_text())), flags)
+    soc = SimSoC(settings) if args.sim else BoardSoC(settings)
     generate(soc, Path())
     Path("soc.json").write_text(json.dumps(describe(soc, settings)))
+    clocks = {name: hz / 1e6 for name, hz in settings.hertz.items()}
+    Path("target.json").write_text(json.dumps({"board": asdict(settings.board), "clocks": clocks}))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """What the simulated SoC and the boards share."""
 
+from collections.abc import Set
+
 from litex.build.generic_platform import GenericPlatform
 from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
 from litex.soc.interconnect import wishbone
 
-from litex_limber.core import add_limber
-from litex_limber.targets import KIB
+from litex_limber.board import FIRMWARE_IN_FLASH, KIB
+from litex_limber.core import attach
 from litex_limber.targets.flash import FLASH_BYTES, FlashReader
 from litex_limber.targets.settings import Settings
 
@@ -14,15 +16,15 @@ SPRAM_BYTES = 128 * KIB
 STACK_BYTES = 4 * KIB
 FLASH_ORIGIN = 0x2000_0000
 
-FIRMWARE_IN_FLASH = 128 * KIB
-"""The first erase block after the bitstream."""
-
 
 class LimberSoC(SoCCore):
     """A CPU and Limber, with no DRAM.
 
     A subclass provides the clock domain `sys` and, unless there is one clock, `core`.
     """
+
+    core_clock_choices: Set[int] = frozenset()
+    """The hertz that the board's PLL could give the core instead."""
 
     def __init__(self, platform: GenericPlatform, settings: Settings, **changes: object) -> None:
         if settings.board.boots_from_flash:
@@ -40,7 +42,7 @@ class LimberSoC(SoCCore):
             self.add_constant("ROM_BOOT_ADDRESS", self.mem_map["main_ram"])
             self.add_config("BIOS_NO_DELAYS")
             self.add_config("BIOS_NO_BUILD_TIME")
-        add_limber(self, verilog="Limber.v", clock_domain="sys" if settings.one_clock else "core")
+        attach(self, clock_domain="sys" if settings.one_clock else "core")
 
     def boot_from_flash(self, ram: wishbone.Interface) -> None:
         """For RAM that a bitstream cannot fill. There is no BIOS: the firmware copies itself."""

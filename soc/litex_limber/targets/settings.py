@@ -8,16 +8,23 @@ from typing import Any
 from litex.soc.cores.cpu import CPUS
 from litex.soc.integration.soc_core import soc_core_argdict, soc_core_args
 
-from litex_limber.targets import BOARDS, Board
+from litex_limber.board import KIB, Board
+
+USUAL_FLAGS = {
+    "cpu_type": "vexriscv",
+    "integrated_rom_size": 32 * KIB,  # LiteX trims this to the BIOS
+    "integrated_sram_size": 4 * KIB,
+    "integrated_main_ram_size": 32 * KIB,
+    # With no date in them, the same sources give the same bitstream, and so the same timing.
+    "no_ident_version": True,
+}
 
 
 @dataclass(frozen=True)
 class Settings:
-    name: str
     board: Board
     sys_hz: int
     core_hz: int
-    revision: str | None
     soc: dict[str, Any]
     """The arguments of `SoCCore`."""
 
@@ -31,8 +38,8 @@ class Settings:
         return bool(self.soc["integrated_rom_size"]) and not self.board.boots_from_flash
 
     @property
-    def clocks_mhz(self) -> dict[str, float]:
-        return {"sys": self.sys_hz / 1e6} | ({} if self.one_clock else {"core": self.core_hz / 1e6})
+    def hertz(self) -> dict[str, int]:
+        return {"sys": self.sys_hz} | ({} if self.one_clock else {"core": self.core_hz})
 
 
 def _hertz(text: str) -> int:
@@ -41,14 +48,12 @@ def _hertz(text: str) -> int:
     return round(float(text))
 
 
-def parse(name: str, flags: Sequence[str]) -> Settings:
-    board = BOARDS[name]
+def parse(board: Board, flags: Sequence[str]) -> Settings:
     parser = argparse.ArgumentParser(prog="LiteX", usage=argparse.SUPPRESS, allow_abbrev=False)
     soc_core_args(parser)
     parser.add_argument("--sys-clk-freq", type=_hertz, default=round(board.sys_mhz * 1e6))
     parser.add_argument("--core-clk-freq", type=_hertz)
-    parser.add_argument("--revision", choices=["1.7", "2.0"] if name.startswith("ulx3s") else [])
-    parser.set_defaults(**board.defaults)
+    parser.set_defaults(**USUAL_FLAGS | board.litex)
     args = parser.parse_args(flags)
 
     if args.no_uart:
@@ -65,4 +70,4 @@ def parse(name: str, flags: Sequence[str]) -> Settings:
     core_hz = args.core_clk_freq or (args.sys_clk_freq if shared else round(board.core_mhz * 1e6))
     if board.boots_from_flash and core_hz != args.sys_clk_freq:
         parser.error("--core-clk-freq: this board has one clock, which --sys-clk-freq sets")
-    return Settings(name, board, args.sys_clk_freq, core_hz, args.revision, soc_core_argdict(args))
+    return Settings(board, args.sys_clk_freq, core_hz, soc_core_argdict(args))

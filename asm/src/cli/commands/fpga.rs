@@ -8,8 +8,10 @@ use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use crate::support::text;
 use crate::toolchain::boards::Board;
+use crate::toolchain::closure::{self, FIRST_SEED};
+use crate::toolchain::family::Family;
 use crate::toolchain::firmware::Firmware;
-use crate::toolchain::fpga::{self, FIRST_SEED, Netlist, Usage};
+use crate::toolchain::fpga::{Netlist, Usage};
 use crate::toolchain::litex::Soc;
 use crate::toolchain::loader::Loader;
 use crate::toolchain::soc;
@@ -61,29 +63,37 @@ fn print(report: &Usage, placing: &Placing) -> Result<()> {
 
 pub fn boot(args: &Boot) -> Result<()> {
     let board = Board::find(&args.board, args.device.as_deref())?;
-    let mut core = args.core.load_or(board.core)?;
-    if board.is_real() {
-        core = core.with_ecp5_cells(board.is_ecp5());
+    let mut core = args.core.load_or(&board.core)?;
+    if let Some(family) = board.family() {
+        core = core.with_primitives(family.primitives);
     }
+    let loader_options = board.loader_options(args.revision.as_deref())?;
     let firmware = firmware(args, board, &core)?;
     let flags = board.litex_flags(&core, &args.litex);
 
-    if args.sim || !board.is_real() {
+    let Some(family) = board.family().filter(|_| !args.sim) else {
         if args.load || args.placing.json {
             return Err(wrong_call("--load and --json go with a bitstream, not a simulation"));
         }
         let simulation = soc::simulation(&Soc::simulated(board, &flags)?, &core, &firmware)?;
         let attended = args.console || !args.firmware.is_empty();
         return if attended { boot::console(simulation) } else { boot::watch(simulation) };
-    }
+    };
     if args.console {
         return Err(wrong_call("--console goes with --sim"));
     }
 
-    let loader = args.load.then(|| Loader::for_board(board)).transpose()?;
-    let soc = Soc::real(board, &flags)?;
-    let report =
-        fpga::search_seeds(args.placing.seed, |seed| soc::bitstream(&soc, &core, &firmware, seed))?;
+    let loader = args.load.then(|| Loader::new(loader_options)).transpose()?;
+    let clock_flag = board.core_clock_flag();
+    let choices = match args.litex.iter().any(|flag| flag.starts_with(clock_flag)) {
+        true => Vec::new(),
+        false => Soc::real(board, &flags)?.core_clock_choices,
+    };
+    let report = closure::search(args.placing.seed, &choices, |seed, lowered_hz| {
+        let lowered = lowered_hz.map(|hz| format!("{clock_flag}={hz}"));
+        let flags: Vec<String> = flags.iter().cloned().chain(lowered).collect();
+        soc::bitstream(&Soc::real(board, &flags)?, family, &core, &firmware, seed)
+    })?;
     print(&report, &args.placing)?;
     let bitstream = report.bitstream.context(
         "timing is not met, so there is no bitstream; try another --seed, or a lower \
@@ -94,11 +104,11 @@ pub fn boot(args: &Boot) -> Result<()> {
 
 pub fn synth(args: &Synth) -> Result<()> {
     let (core, device) = (args.core.load()?, args.device.to_lowercase());
-    let is_ecp5 = device.starts_with("ecp5");
-    if args.route && !is_ecp5 {
+    let family = Family::of(&device);
+    if args.route && !family.routes_core_alone {
         return Err(wrong_call("--route is for the ECP5"));
     }
-    let netlist = Netlist::of(&device, &core.with_ecp5_cells(is_ecp5), Vec::new())?;
+    let netlist = Netlist::of_core(family, &device, &core.with_primitives(family.primitives))?;
     if !args.route {
         return print(&netlist.report()?, &args.placing);
     }

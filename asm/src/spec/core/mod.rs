@@ -49,6 +49,7 @@ pub enum Control {
 pub enum Primitives {
     None,
     Ecp5,
+    Gowin,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,8 +125,8 @@ impl Default for Core {
 }
 
 impl Core {
-    pub fn with_ecp5_cells(&self, ecp5: bool) -> Core {
-        Core { primitives: if ecp5 { Primitives::Ecp5 } else { Primitives::None }, ..self.clone() }
+    pub fn with_primitives(&self, primitives: Primitives) -> Core {
+        Core { primitives, ..self.clone() }
     }
 
     pub fn quotient(&self) -> Quotient {

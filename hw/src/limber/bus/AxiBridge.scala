@@ -9,6 +9,7 @@ import spinal.lib.bus.amba4.axi.{Axi4, Axi4Config}
 /** Turns AXI4 bursts into accesses, one burst and one beat at a time. Reads and writes take turns.
   *
   * A beat that is not one whole, aligned word of a fixed or incrementing burst does nothing, and gets SLVERR.
+  * Only a write with no strobes at all is no mistake, as AXI allows it.
   */
 class AxiBridge extends Component {
   val io = new Bundle {
@@ -48,22 +49,18 @@ class AxiBridge extends Component {
   axi.w.ready := beginning && writing
   val begins: Bool = beginning && (!writing || axi.w.valid)
   val whole: Bool = supported && (!writing || axi.w.strb.andR)
+  val empty: Bool = supported && writing && !axi.w.strb.orR
   val skipped: Bool = RegNext(begins && !whole, False)
   when(begins) {
     beginning := False
     serving := True
-    when(!whole)(failed := True)
+    when(!whole && !empty)(failed := True)
   }
 
   io.access.valid := RegNext(begins && whole, False)
   io.access.write := writing
   io.access.data := RegNext(axi.w.data)
-  io.access.address := address
-  private val windowBits = log2Up(Isa.constant("window_words"))
-  for ((window, register) <- Seq("data_window" -> "data", "load_window" -> "load_data"))
-    when(address.dropLow(windowBits) === Isa.constant(window) >> windowBits) {
-      io.access.address := Isa.register(register)
-    }
+  io.access.address := Windows.register(address)
 
   val last: Bool = beatsAfter === 0
   when(serving && (io.answer.valid || skipped)) {

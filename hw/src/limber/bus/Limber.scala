@@ -25,9 +25,9 @@ class Limber(p: CoreParam) extends Component {
 
   core.io.access.valid := requested && !serving
   core.io.access.write := wb.we
-  core.io.access.address := wb.adr
+  core.io.access.address := Windows.register(wb.adr)
   core.io.access.data := wb.dat_w
-  wb.ack := core.io.answer.valid && !abandoned
+  wb.ack := core.io.answer.valid && requested && !abandoned
   wb.dat_r := core.io.answer.payload
   irq := core.io.interrupt
 }

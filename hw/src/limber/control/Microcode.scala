@@ -64,9 +64,9 @@ class Microcode(p: CoreParam) extends Component {
   private def program[T <: Data](written: T): T =
     BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written, unbanked = true)
 
-  // The ECP5's RAMs have spare bits, so there an instruction is decoded as it is loaded.
+  // Where the RAM has spare bits, an instruction is decoded as it is loaded.
   io.instruction := (
-    if (p.ecp5) program(RegNext(Fetched.of(io.write.word.resize(32))))
+    if (p.family.hasSpareRamBits) program(RegNext(Fetched.of(io.write.word.resize(32))))
     else Fetched.of(program(write.word.resize(32)))
   )
 

@@ -1,6 +1,5 @@
 package limber.engine
 
-import limber.family.Ecp5Multiplier
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -15,16 +14,15 @@ class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Co
     val product: UInt = out(UInt(productBits bits))
   }
 
-  // yosys leaves inferred registers outside the ECP5's DSP blocks, with long wires in between.
-  if (p.ecp5 && inputBits <= Ecp5Multiplier.bits)
-    io.product := Ecp5Multiplier(io.load, io.held, io.streamed).resized
-  else {
+  io.product := p.family.multiplier(io.load, io.held, io.streamed).getOrElse(inferred).resized
+
+  private def inferred: UInt = {
     val product = RegNext((RegNextWhen(io.held, io.load) * RegNext(io.streamed)).resize(productBits))
-    io.product := product
 
     // The quotient's register feeds another multiplier. Unless it is kept, yosys packs the two into
     // iCE40 DSPs in a way that loses this one.
     if (productBits == inputBits) product.setName("product").addAttribute("keep")
+    product
   }
 }
 

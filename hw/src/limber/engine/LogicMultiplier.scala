@@ -1,7 +1,6 @@
 package limber.engine
 
 import limber.CoreParam
-import limber.family.Ecp5Carry
 import spinal.core._
 import spinal.lib._
 
@@ -30,9 +29,7 @@ class LogicMultiplier(p: CoreParam) extends Component {
   private def row(field: UInt): Partial = {
     val (low, high) = (field.lsb, if (field.getWidth > 1) field.msb else False)
     val shifted = streamed |>> 1
-    val upper =
-      if (p.ecp5) Ecp5Carry.maskedSum(shifted, low, streamed, high)
-      else shifted.andMask(low) +^ streamed.andMask(high)
+    val upper = p.family.maskedSum(shifted, low, streamed, high)
     val bits = field.getWidth
     Partial((upper @@ (streamed.lsb && low).asUInt).resize(p.digitBits + bits), bits)
   }

@@ -6,9 +6,8 @@ import spinal.lib._
 
 /** A RAM whose data follows two cycles after its address. A word is undefined in the cycle that writes it.
   *
-  * A block RAM is slow from clock to output, so each bank is registered before the bank is chosen. Cores with
-  * one read port have no clock to gain by that, and save the flip-flops. An `unbanked` RAM on the ECP5 has no bank to
-  * choose: its blocks are deep and narrow instead, which takes an eighth more of them.
+  * A block RAM is slow from clock to output, so each bank is registered before the bank is chosen. An `unbanked` RAM
+  * has no bank to choose, where the family can arrange that.
   */
 class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends Component {
   val io = new Bundle {
@@ -18,11 +17,7 @@ class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends 
     val word: Bits = out(Bits(width bits))
   }
 
-  private val bankWords =
-    if (p.singlePort && !p.ecp5) words
-    else if (unbanked && p.ecp5 && isPow2(words)) words min Ecp5Ram.mostWords
-    else if (words % (if (p.ecp5) 1024 else 2048) == 0) 2048
-    else 1024
+  private val bankWords = p.family.bankWords(words, unbanked, p.singlePort)
   private val bankBits = log2Up(bankWords min words)
   private def bankOf(address: UInt): UInt = address.dropLow(bankBits).asUInt
 
@@ -30,13 +25,7 @@ class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends 
     val size = bankWords min (words - base)
     val write = if (bankWords >= words) io.write else io.write && bankOf(io.writeAt) === bank
     val Seq(readAt, writeAt) = Seq(io.readAt, io.writeAt).map(_.resize(log2Up(size)))
-    if (p.ecp5) Ecp5Ram(readAt, write, writeAt, io.written)
-    else {
-      val ram = Mem(Bits(width bits), size)
-      ram.addAttribute("ram_style", "block").addAttribute("no_rw_check")
-      ram.write(writeAt, io.written, write)
-      RegNext(ram.readSync(readAt))
-    }
+    p.family.ram(size, readAt, write, writeAt, io.written)
   }
   io.word := (if (banks.size == 1) banks.head else Vec(banks)(Delay(bankOf(io.readAt), 2)))
 }

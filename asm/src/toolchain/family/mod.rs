@@ -1,0 +1,43 @@
+//! What the command must know of each FPGA family. Its recipes are in `soc/litex_limber/families`.
+
+mod ecp5;
+mod gowin;
+mod ice40;
+mod xc7;
+
+use crate::spec::core::Primitives;
+
+/// A file's name and its text.
+type Model = (&'static str, &'static str);
+
+pub struct Family {
+    /// As `limber synth --device` and the table of boards name them.
+    chips: &'static [&'static str],
+    pub primitives: Primitives,
+    /// What a simulator needs in place of those primitives.
+    cell_models: &'static [Model],
+    pub nextpnr: &'static str,
+    /// Of the file that says which pin each signal is on.
+    pub pins_extension: &'static str,
+    /// The cell that nextpnr counts a LUT4's site by.
+    pub placed_lut: &'static str,
+    /// Whether a package has a pin for each of the core's ports.
+    pub routes_core_alone: bool,
+}
+
+const FAMILIES: [&Family; 4] = [&ecp5::FAMILY, &ice40::FAMILY, &gowin::FAMILY, &xc7::FAMILY];
+
+pub fn chips() -> impl Iterator<Item = &'static str> {
+    FAMILIES.iter().flat_map(|family| family.chips).copied()
+}
+
+pub fn cell_models(primitives: Primitives) -> &'static [Model] {
+    let family = FAMILIES.iter().find(|family| family.primitives == primitives);
+    family.expect("each kind of primitives has a family").cell_models
+}
+
+impl Family {
+    pub fn of(chip: &str) -> &'static Family {
+        FAMILIES.iter().find(|family| family.chips.contains(&chip)).expect("a listed chip")
+    }
+}

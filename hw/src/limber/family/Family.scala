@@ -1,0 +1,36 @@
+package limber.family
+
+import spinal.core._
+
+/** How a core uses one kind of FPGA. What a family does not override is plain Verilog, for synthesis to map. */
+trait Family {
+
+  /** Whether the program RAM has room for a few bits beside each instruction. */
+  def hasSpareRamBits: Boolean = false
+
+  /** A product two cycles after its inputs, if a cell can make it. `held` is taken only with `load`. */
+  def multiplier(load: Bool, held: UInt, streamed: UInt): Option[UInt] = None
+
+  /** Adds two numbers, each only if its flag is set. */
+  def maskedSum(left: UInt, withLeft: Bool, right: UInt, withRight: Bool): UInt =
+    left.andMask(withLeft) +^ right.andMask(withRight)
+
+  /** The size of a RAM's banks. Cores with one read port have no clock to gain by banks, and save the flip-flops. */
+  def bankWords(words: Int, unbanked: Boolean, singlePort: Boolean): Int =
+    if (singlePort) words else if (words % 2048 == 0) 2048 else 1024
+
+  /** One bank, whose word follows two cycles after its address. */
+  def ram(words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: Bits): Bits = {
+    val ram = Mem(Bits(written.getWidth bits), words)
+    ram.addAttribute("ram_style", "block").addAttribute("no_rw_check")
+    ram.write(writeAt, written, write)
+    RegNext(ram.readSync(readAt))
+  }
+}
+
+object Family {
+  object Portable extends Family
+
+  /** By the core's key `primitives`. */
+  val named: Map[String, Family] = Map("none" -> Portable, "ecp5" -> Ecp5, "gowin" -> Gowin)
+}
