@@ -89,4 +89,5 @@ def report(*arguments: str) -> dict[str, Any]:
     """What `boot` or `synth` says of resources and clocks, even where timing is not met."""
     done = subprocess.run([BINARY, *arguments, "--json"], stdout=subprocess.PIPE)
     assert done.stdout, f"limber {' '.join(arguments)} failed"
-    return json.loads(done.stdout)
+    # The benchmarks record this, and a path in the cache is no figure.
+    return {key: value for key, value in json.loads(done.stdout).items() if "netlist" not in key}

@@ -61,6 +61,9 @@ pub struct Usage {
     /// Faults of the routed design other than a slow clock.
     pub violations: Vec<String>,
     pub seed: Option<u32>,
+    /// The design as yosys's JSON, after synthesis and after routing.
+    netlist: PathBuf,
+    routed_netlist: Option<PathBuf>,
     pub bitstream: Option<PathBuf>,
 }
 
@@ -146,7 +149,8 @@ impl Netlist {
         let (report, routed) = self.nextpnr(&progress, &[&options[..], &seed_option].concat())?;
         let (Verdict { clocks, violations }, _) =
             flow("check", "Checking the routed design", Some(&routed), vec![self.target.clone()])?;
-        Ok((Usage { clocks, violations, seed: Some(seed), ..report }, routed))
+        let routed_netlist = Some(routed.join("routed.json"));
+        Ok((Usage { clocks, violations, seed: Some(seed), routed_netlist, ..report }, routed))
     }
 
     /// The bitstream of a routed design, with this firmware.
@@ -160,7 +164,8 @@ impl Netlist {
     fn synthesized(&self) -> Usage {
         let Design { resources, capacities, parts, .. } = &self.design;
         let (resources, capacities, parts) = (resources.clone(), capacities.clone(), parts.clone());
-        Usage { resources, capacities, parts, ..Usage::default() }
+        let netlist = self.dir.join("netlist.json");
+        Usage { resources, capacities, parts, netlist, ..Usage::default() }
     }
 
     fn nextpnr(&self, progress: &str, options: &[&str]) -> Result<(Usage, PathBuf)> {
