@@ -127,7 +127,7 @@ RESIDUES = "out residue d, residue a"
         (INTEGERS, "a=a, d=d, write, m_sign=minus", "port M, which streams nothing"),
         (INTEGERS, "a=a, d=a, write", "writes only d"),
         (INTEGERS, "a=b, d=d, write", "take integers or residues"),
-        (INTEGERS, "a=d, d=d, write", "before any writes it"),
+        (INTEGERS, "a=d, d=d, write", "before any row has written it"),
         (INTEGERS, "a=a, m=bound, d=d, write", "with residues"),
         (INTEGERS, "a=a, e=b, repeat=e, d=d, write", "no `repeat`"),
         (INTEGERS, "b=a, e=b, skip, d=d, write", "need a `place`"),

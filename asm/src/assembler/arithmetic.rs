@@ -51,7 +51,7 @@ pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
             .modpow(&-exponent, modulus),
         ("pow", &[base, exponent, modulus]) => base.modpow(exponent, modulus),
         ("inverse", &[a, modulus]) => a.modinv(modulus).ok_or("this number has no inverse")?,
-        ("..", _) => return Err("a range belongs in `.for`".into()),
+        ("..", _) => return Err("a range such as `0..4` belongs in `.for` or `.repeat`".into()),
         _ => {
             let others = FUNCTIONS.into_iter().filter(|function| *function != operator);
             let (count, guess) = (operands.len(), suggest::suffix(operator, others));

@@ -34,7 +34,9 @@ pub fn conflict(word: u64) -> Option<&'static str> {
         Some("a literal is for the linear unit")
     } else if field::REPEAT.get(word) == field::REPEAT_E && field::SHIFT.get(word) == field::SHIFT_E
     {
-        Some("the length of e cannot be both the count and the shift")
+        Some(
+            "`repeat=e` and `shift=e` both use the length of e, so a row can have only one of them",
+        )
     } else if field::SKIP.get(word) == 1 && field::B.get(word) == field::B_NONE {
         Some("`skip` is for port B, which streams nothing")
     } else if field::M.get(word) == field::M_NONE
@@ -42,15 +44,15 @@ pub fn conflict(word: u64) -> Option<&'static str> {
     {
         Some("`m_sign` and `m_when` are for port M, which streams nothing")
     } else if unit == field::UNIT_QUOTIENT && field::WRITE.get(word) == 1 {
-        Some("loading the quotient's constant gives nothing to write")
+        Some("a row with `unit=quotient` has no result to write")
     } else if uses_e && !has_e {
-        Some("this row uses e, but does not name it")
+        Some("this row uses e, but does not name it with `e=`")
     } else if writes && field::D.get(word) == field::D_NONE {
-        Some("this row writes, but does not name d")
+        Some("this row writes, but does not name d with `d=`")
     } else if unit != field::UNIT_ENGINE && field::COUNTED.get(word) == 1 {
         Some("only a product can be `counted`")
     } else if unit == field::UNIT_ENGINE && field::SKIP.get(word) == 0 {
-        Some("an engine row needs `skip`, to start at its padding")
+        Some("an engine row needs `skip`, so that the product starts with its padding")
     } else if is_for_queue(word) && !(field::QUEUED.get(word) == 1 && suits_queue(word)) {
         Some(
             "only a product or a written sum of whole residues can be `queued`, and pass other rows",

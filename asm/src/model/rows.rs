@@ -151,7 +151,7 @@ impl Datapath {
                 && row.count > 0
                 && ends_by(row.d, row.count, constant::MODULUS_BANK)
                 && (if row.is_product() { row.skip() <= 0 } else { is_shared }),
-            "this row is beyond what the queue or the sum unit can take, so the model cannot follow it; try --on rtl"
+            "the queue or the sum unit cannot run this row, so the model cannot follow it; try --on rtl"
         );
         Ok(())
     }

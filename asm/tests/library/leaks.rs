@@ -75,7 +75,7 @@ fn the_flag_is_as_secret_as_the_row_that_left_it() {
     }
     let first_in_its_run =
         format!("{own}.input secret k\n.integer u\n.small s\nadc u, 1{SPEND_TIME}");
-    assert!(refused(&first_in_its_run).1.contains("which a secret may have left"));
+    assert!(refused(&first_in_its_run).1.contains("may have left a secret"));
     accepted(&first_in_its_run.replace("secret k", "k"));
 }
 
@@ -97,7 +97,7 @@ fn a_row_that_reads_too_soon_or_what_was_never_set_gives_a_secret() {
             ".instruction odd out residue d, residue a\nrow {fields}, e=shape, repeat=e, d=d, write\n.end\n{HEAD}setmod m, n\nenter x, 2\nodd x, x\nleave u, x{SPEND_TIME}"
         );
         assert!(
-            assemble_for(core, &source).unwrap_err().to_string().contains("not written for it")
+            assemble_for(core, &source).unwrap_err().to_string().contains("leftovers in memory")
         );
     }
 }

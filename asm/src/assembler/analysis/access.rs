@@ -32,7 +32,7 @@ impl Hidden {
         match self {
             Hidden::Summary => "the flag of an earlier row",
             Hidden::Quotient => "the engine's quotient constant",
-            Hidden::Leftovers => "memory that was not written for it",
+            Hidden::Leftovers => "leftovers in memory",
         }
     }
 }

@@ -45,7 +45,7 @@ fn offence(spread: &Spread, index: usize) -> (&'static str, &'static str) {
     match (spread.access(node).slow_routine, &node.step.flow) {
         (Some((_, true)), _) => (
             "this instruction is not declared constant time, and",
-            "if no row's length follows a value, add `, constant_time` to that heading",
+            "if no row's length depends on a value, add `, constant_time` to the line that defines it",
         ),
         (Some((_, false)), _) => (
             "in spite of its routine's declaration, this instruction's time",
@@ -53,11 +53,12 @@ fn offence(spread: &Spread, index: usize) -> (&'static str, &'static str) {
         ),
         (None, Flow::Branch(_)) => (
             "this branch or loop",
-            "choose with `sel` or `swap`, or refuse with `require`; or, if it may be known, `reveal` it",
+            "choose with `sel` or `swap`, or refuse with `require`; if the value may become public, `reveal` it first",
         ),
-        (None, _) => {
-            ("this instruction's time", "use a public count; or, if it may be known, `reveal` it")
-        }
+        (None, _) => (
+            "this instruction's time",
+            "use a public count; if this one may become public, `reveal` it first",
+        ),
     }
 }
 
@@ -68,7 +69,10 @@ pub fn explain(spread: &Spread, fact @ (offender, _): Fact) -> Diagnostic {
     let mut error = match Hidden::of(origin, program) {
         Some(hidden) => graph.error(
             node,
-            format!("{what} depends on {}, which a secret may have left", hidden.name()),
+            format!(
+                "{what} depends on {}, where an earlier instruction or run may have left a secret",
+                hidden.name()
+            ),
         ),
         None => {
             let input = &program.registers[origin];
@@ -90,5 +94,7 @@ pub fn explain(spread: &Spread, fact @ (offender, _): Fact) -> Diagnostic {
         }
     }
     let routine = spread.access(node).slow_routine.into_iter();
-    routine.fold(error, |error, (span, _)| error.note(span, "it runs this")).help(help)
+    routine
+        .fold(error, |error, (span, _)| error.note(span, "it runs the rows that are defined here"))
+        .help(help)
 }

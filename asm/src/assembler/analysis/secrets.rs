@@ -15,6 +15,8 @@ pub struct Leak {
     pub span: Span,
     pub name: String,
     pub reason: String,
+    /// The numbers of the entries that can reach it.
+    pub entries: HashSet<usize>,
 }
 
 /// The items of the steps that can read a secret, and of those that can read none. A procedure's step
@@ -41,7 +43,7 @@ pub(super) struct Spread<'a> {
 /// Why a secret cannot run on an engine whose time follows its operands.
 pub fn variable_time_message(input: &str) -> String {
     format!(
-        "`{input}` is secret, but this engine's time follows its operands; \
+        "`{input}` is secret, but this engine's time depends on its operands; \
          use another core, or give --allow-variable-time"
     )
 }
@@ -90,8 +92,11 @@ impl<'a> Spread<'a> {
         if let Some(routine) = access.stray_routine
             && secret[Hidden::Leftovers.id(self.graph.program)]
         {
-            let message = "this runs a routine that writes outside its result, where no secret can be followed";
-            let error = self.graph.error(node, message.into()).note(routine, "it runs this");
+            let message = "this runs a routine that writes outside its result, so the assembler cannot track secrets through it";
+            let error = self
+                .graph
+                .error(node, message.into())
+                .note(routine, "it runs the rows that are defined here");
             return Some(
                 error.help("write only to `d=d`, for as many digits as the built-in routine does"),
             );
@@ -117,11 +122,13 @@ pub fn check(graph: &Graph) -> Secrets {
             true => found.readers.secret.insert(node.item),
             false => found.readers.public.insert(node.item),
         };
-        if let Some(reason) = &node.step.reveals
-            && found.leaks.iter().all(|leak| leak.span != span)
-        {
+        let Some(reason) = &node.step.reveals else { continue };
+        if let Some(leak) = found.leaks.iter_mut().find(|leak| leak.span == span) {
+            leak.entries.insert(node.entry);
+        } else {
             let name = graph.program.registers[node.step.reads[0]].name.clone();
-            found.leaks.push(Leak { span, name, reason: reason.clone() });
+            let entries = HashSet::from([node.entry]);
+            found.leaks.push(Leak { span, name, reason: reason.clone(), entries });
         }
     }
     found

@@ -34,10 +34,11 @@ impl Expander<'_> {
                 self.scalar(op::RET, link, Operand::None, Operand::None, env);
             }
             ("halt", []) => {
-                let finish = self
-                    .body
-                    .finish
-                    .ok_or_else(|| env.error("a procedure ends with `ret` or `fail`"))?;
+                let finish = self.body.finish.ok_or_else(|| {
+                    env.error(
+                        "`halt` cannot stand in a `.proc`; a procedure ends with `ret` or `fail`",
+                    )
+                })?;
                 self.jump(finish, env);
             }
             ("reveal", [Value::Register(id), Value::Text(reason)]) if !reason.trim().is_empty() => {

@@ -97,7 +97,7 @@ impl Expander<'_> {
         let (modulus, bits) = (&self.program.registers[step.writes[0]], number.bits());
         if bits > modulus.bits.into() {
             return Some(format!(
-                "this modulus has {bits} bits, but `{}` takes {}, so this line fails with `too-long`",
+                "this modulus has {bits} bits, but `{}` has room for {}, so this line fails with `too-long`",
                 modulus.name, modulus.bits
             ));
         }

@@ -132,7 +132,7 @@ impl Expander<'_> {
         };
         if self.constant_tables[table].array.is_some() {
             return Err(first.expr.span.error(
-                "this table is in the image already, since a line above looks an entry up",
+                "this table can no longer grow: a line above reads it at run time, which has put it in the image",
             ));
         }
         for arg in rest {

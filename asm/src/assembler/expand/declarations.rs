@@ -275,7 +275,7 @@ impl Expander<'_> {
         if let Some(expr) = options.get("value") {
             let value = self.constant(expr, env)?;
             if !value.is_positive() || !value.bit(0) {
-                return Err(expr.span.error("a modulus is odd and positive"));
+                return Err(expr.span.error("a modulus must be odd and positive"));
             }
             if value.bits() > bits.into() {
                 let limit = if options.get("bits").is_some() {

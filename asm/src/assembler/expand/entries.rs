@@ -29,7 +29,9 @@ impl Expander<'_> {
 
     pub(super) fn declare_entry(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
         if !self.is_at_top(env) {
-            return Err(env.error("an entry stands at the top of the program"));
+            return Err(env.error(
+                "an `.entry` must be at the top level of the program, outside any other block",
+            ));
         }
         if self.body.entries.len() == constant::ENTRY_SLOTS as usize {
             return Err(
@@ -75,7 +77,9 @@ impl Expander<'_> {
         match (first_step.or(first_probe), entries.is_empty()) {
             (Some(_), true) => self.finish_entry("main", env.site.span, code, env)?,
             (Some(site), false) => {
-                return Err(site.error("in a program with entries, code belongs in one of them"));
+                return Err(site.error(
+                    "in a program with entries, every instruction must be inside an `.entry`",
+                ));
             }
             (None, true) if self.errors.is_empty() => {
                 return Err(env.error("this program has no instructions"));

@@ -147,9 +147,9 @@ impl Expander<'_> {
                 pair("^", &pair("^", &a, &b), &pair("min", &a, &b))
             }
             _ => {
-                return Err(
-                    env.error(format!("`{operator}` cannot be used like this on registers"))
-                );
+                return Err(env.error(format!(
+                    "`{operator}` cannot be used like this on registers; it may need constants"
+                )));
             }
         };
         self.compute(d, &same, env)
@@ -187,9 +187,9 @@ impl Expander<'_> {
             ("%", _) if by.is_power_of_two() => {
                 self.binary(op::AND, d, a, &Value::number(by - 1), env)
             }
-            ("/" | "%", 256..) => {
-                Err(env.error("a divisor of a register is below 256, or a power of two"))
-            }
+            ("/" | "%", 256..) => Err(env.error(
+                "a register can be divided only by a constant below 256, or a power of two",
+            )),
             ("/", _) => self.binary(op::DIV, d, a, b, env),
             ("%", _) => {
                 self.binary(op::DIV, d, a, b, env)?;

@@ -17,7 +17,7 @@ impl Expander<'_> {
         let (name, span) = (expr.name()?, expr.span);
         if !self.is_at_top(env) {
             return Err(
-                span.error("all entries share a key, so it is declared at the top of the program")
+                span.error("all entries share a `.key`, so it must be declared at the top level of the program")
             );
         }
         if !self.core.written_keys {

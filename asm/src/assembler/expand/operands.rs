@@ -52,11 +52,11 @@ impl Operands {
         let outputs = if key { self.most_outputs } else { self.outputs };
         let slot = match (input, key) {
             (true, false) if self.inputs == first_kept => {
-                Err(format!("an entry has at most {first_kept} inputs, keys aside"))
+                Err(format!("an entry has at most {first_kept} inputs, not counting keys"))
             }
             (true, false) => Ok(take(&mut self.inputs)),
             _ if first_kept + outputs + self.keys == end => Err(format!(
-                "an entry has at most {} outputs and keys, and every entry's keys count",
+                "an entry has at most {} outputs and keys, counting the keys of all entries",
                 end - first_kept
             )),
             (true, true) => Ok(end - 1 - take(&mut self.keys)),
@@ -93,7 +93,7 @@ impl Marks {
                 };
                 if !allowed {
                     return Err(span.error(format!(
-                        "`{word}` comes straight after `.input`, and covers the line"
+                        "`{word}` comes straight after `.input`, and applies to every name on the line"
                     )));
                 }
                 *mark = true;
@@ -115,7 +115,7 @@ impl Expander<'_> {
         let (name, span) = (expr.name()?, expr.span);
         if env.scope != self.body.scope || self.body.procedure.is_some() {
             return Err(span.error(
-                "inputs and outputs are declared at the top of the program or of an entry",
+                "inputs and outputs must be declared at the top level of the program or of an entry",
             ));
         }
         if let Some(&other) =
@@ -133,7 +133,7 @@ impl Expander<'_> {
             if input { (Role::Input { slot, secret }, 0) } else { (Role::Output { slot }, 2) };
         let bits = match (options.get("bytes"), options.get("bits")) {
             (Some(_), Some(bits)) => {
-                return Err(bits.span.error("give `bytes=` or `bits=`, and not both"));
+                return Err(bits.span.error("give `bytes=` or `bits=`, but not both"));
             }
             (Some(bytes), None) => 8 * self.constant_in(bytes, env, 1..=MOST_BYTES)?,
             (None, _) => self.width(options, self.core.max_bits + spare_bits, env)?,
@@ -147,7 +147,7 @@ impl Expander<'_> {
         let like = options.get("like").map(|like| self.size_rule(like, id, env)).transpose()?;
         match (options.get("bytes"), options.get("like")) {
             (None, Some(like)) if !input => {
-                return Err(like.span.error("only an output of `bytes=` has a `like=`"));
+                return Err(like.span.error("an output can have `like=` only if it has `bytes=`"));
             }
             (None, _) => self.operands.size_rules.extend(like.map(|rule| (id, rule))),
             (Some(_), Some(like)) if input => {

@@ -57,7 +57,7 @@ fn check_kinds(parameters: &[Parameter], takes: bool) -> std::result::Result<(),
     )?;
     rule(
         is_residue(result) || sources.iter().any(|source| source.kind == OperandKind::Integer),
-        "a source must be an integer, which gives the rows their length",
+        "at least one source must be an integer, as the rows take their length from it",
     )?;
     match result {
         OperandKind::Small => {

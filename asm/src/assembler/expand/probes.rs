@@ -16,7 +16,9 @@ impl Expander<'_> {
                 Term::Element(*table, Box::new(self.term(index, expr)?))
             }
             Value::Formula(operator, _) if ["$length", "size"].contains(&&**operator) => {
-                return Err(expr.span.error("here only an input or a constant has a size"));
+                return Err(expr
+                    .span
+                    .error("in `.assert` and `.print`, only an input or a constant has a size"));
             }
             Value::Formula(operator, operands) => {
                 arithmetic::check_in_probe(operator, operands.len())
@@ -56,7 +58,9 @@ impl Expander<'_> {
             shown.iter().map(|expr| self.shown(expr, env)).collect::<Result<_>>()?;
         if test.is_some() && matches!(shown[..], [Shown::Value(..)]) {
             let error = exprs[1].span.error("expected a message in quotes");
-            return Err(error.help("an error shows no value, as it may be secret; `.print` does"));
+            return Err(error.help(
+                "an error never shows a value, which may be secret; use `.print` to see one",
+            ));
         }
         let (before, site) = (self.program.items.len(), env.site.clone());
         self.program.probes.push(Probe { before, site, test, shown });

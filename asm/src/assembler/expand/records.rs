@@ -27,7 +27,9 @@ impl Expander<'_> {
     ) -> Result<Rc<Layout>> {
         match self.look_up(name, span, env)? {
             Value::Struct(layout) => Ok(layout),
-            _ => Err(span.error(format!("expected `,` before this, as `{name}` is no `.struct`"))),
+            _ => {
+                Err(span.error(format!("expected `,` before this, as `{name}` is not a `.struct`")))
+            }
         }
     }
 

@@ -58,7 +58,9 @@ impl Expander<'_> {
         let Some(index) = self.built_in_routine(&name) else {
             let error = env.error(format!("no instruction runs a routine called `{name}`"));
             let known = self.built_in_routines.iter().map(|known| known.routine.name.as_str());
-            return Err(error.help("`.instruction` adds one of your own").suggest(&name, known));
+            return Err(error
+                .help("`.routine` replaces a built-in routine; `.instruction` adds one of your own")
+                .suggest(&name, known));
         };
         let built_in = &self.built_in_routines[index].routine.words;
         let footprint = Footprint::of_replacement(&words, built_in, self.core);

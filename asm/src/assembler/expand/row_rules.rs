@@ -5,7 +5,7 @@ use super::parameter::{OperandKind, Parameter};
 use crate::spec::isa::{Field, control_field as field, is_hash_row};
 
 /// The unit ignores lengths, so only the built-in instructions can keep it within its operands.
-pub const HASH_IS_BUILT_IN: &str = "only `compress256`, `compress512` and `reverse` can use the hash unit, and as they are built in";
+pub const HASH_IS_BUILT_IN: &str = "only `compress256`, `compress512` and `reverse` can use the hash unit, and only as they are built in";
 
 /// What a row names on one of its ports.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +86,7 @@ impl CheckedRow<'_> {
         for port in [field::A, field::B] {
             rule(
                 self.source(port) != Source::Result || self.result_written,
-                "this row reads d before any writes it",
+                "this row reads d before any row has written it",
             )?;
             // Reading the row has already refused a literal on port B.
             let is_number = |source| {

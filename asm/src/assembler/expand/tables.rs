@@ -34,7 +34,7 @@ impl Expander<'_> {
                 found
                     .cloned()
                     .map(Value::Number)
-                    .ok_or(format!("has {} entries, and none numbered {at}", values.len()))
+                    .ok_or(format!("has {} entries, so index {at} is past its end", values.len()))
             }
             (&Value::Constants(table), _) => {
                 Ok(Value::ConstantEntry(table, Rc::new(index.clone())))

@@ -200,7 +200,10 @@ impl Expander<'_> {
                 let work = work(operator, &numbers);
                 self.work.set(self.work.get() + work);
                 if work > 0 && self.work.get() > MOST_WORK {
-                    return Err("this takes too much work on constants".into());
+                    return Err(
+                        "working out this constant takes more arithmetic than the assembler allows"
+                            .into(),
+                    );
                 }
                 fold(operator, &numbers).map(Value::Number)
             }

@@ -22,14 +22,17 @@ impl<'a> Arguments<'a> {
             let key = arg.key.as_deref().unwrap_or_default().to_lowercase();
             let repeats = line.args[..position].iter().any(|earlier| earlier.key == arg.key);
             if !arg.words.is_empty() || (arg.key.is_some() && (repeats || !keys.contains(&&*key))) {
-                let error = arg.expr.span.error(format!("`{}` has no place for this", line.name));
+                let error = arg
+                    .expr
+                    .span
+                    .error(format!("`{}` does not take this operand or option", line.name));
                 return Err(error.suggest(&key, keys.iter().copied().filter(|_| !repeats)));
             }
         }
         let plain: Vec<&Expr> =
             line.args.iter().filter(|arg| arg.key.is_none()).map(|arg| &arg.expr).collect();
         let plain = plain.try_into().map_err(|_| {
-            line.span.error(format!("`{}` takes {N} operands besides its keys", line.name))
+            line.span.error(format!("`{}` takes {N} operands besides its options", line.name))
         })?;
         Ok((Arguments { line }, plain))
     }

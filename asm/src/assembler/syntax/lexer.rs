@@ -62,7 +62,7 @@ pub fn tokens(
         let start = offset + line.len() - rest.len();
         let span = |length: usize| Span { file, start, end: start + length };
         let (token, length) = if rest.starts_with("//") || rest.starts_with("/*") {
-            return Err(span(2).error("this starts no comment").help(COMMENT));
+            return Err(span(2).error("this is not how a comment starts").help(COMMENT));
         } else if let Some(symbol) = SYMBOLS.iter().find(|s| rest.starts_with(**s)) {
             (Token::Symbol(symbol), symbol.len())
         } else if first == '"' {

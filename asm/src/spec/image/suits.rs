@@ -52,7 +52,7 @@ impl Image {
         ensure!(
             self.program.len() < core.program_words as usize
                 || self.program.last().is_some_and(ends),
-            "the program fills the core, and could run off its end"
+            "the program fills the core's program memory, and could run off its end"
         );
         let mut targets = self.program.iter().filter_map(|&word| isa::jump_target(word));
         ensure!(
