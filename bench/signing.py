@@ -1,4 +1,4 @@
-"""Counts the cycles of the signers and of `signer`'s entries, and rewrites their tables."""
+"""Counts the cycles of the signers without their check, and of `signer`'s entries."""
 
 import argparse
 
@@ -9,7 +9,7 @@ from tests.support.paths import DOCS
 from tests.support.running import run_seeded, text
 from tests.support.sequences import run_sequence
 
-PAGE = DOCS / "performance.md"
+PAGE = DOCS / "programs.md"
 SIGNERS = {
     "ecdsa-p256-sign": (704_126, 130_000),
     "ed25519-sign": (None, 140_000),
@@ -27,8 +27,8 @@ ENTRIES: dict[str, dict[str, int | bytes]] = {
 
 
 def measure(on: str) -> Figures:
-    def cycles(program: str, check: int) -> int | None:
-        return run_seeded(program, 256, "--core=swift", f"-DCHECK={check}", f"--on={on}").cycles
+    def unchecked(program: str) -> int | None:
+        return run_seeded(program, 256, "--core=swift", "-DCHECK=0", f"--on={on}").cycles
 
     cases = [
         {"entry": entry} | {name: text(value) for name, value in inputs.items()}
@@ -37,17 +37,17 @@ def measure(on: str) -> Figures:
     given = [f"seed={bytes(32).hex()}", f"label={bytes(16).hex()}", "--lock"]
     reports = run_sequence("signer", cases, *given, "--core=swift", f"--on={on}")
     return {
-        "signers": {program: [cycles(program, 0), cycles(program, 1)] for program in SIGNERS},
+        "signers": {program: unchecked(program) for program in SIGNERS},
         "entries": {entry: each["cycles"] for entry, each in zip(ENTRIES, reports, strict=True)},
     }
 
 
 def parts(figures: Figures) -> dict[str, str]:
     signers = [
-        (f"`{program}`", otbn or "", most, *figures["signers"][program])
+        (f"`{program}`", figures["signers"][program], most, otbn or "")
         for program, (otbn, most) in SIGNERS.items()
     ]
-    heads = ["Program", "OTBN", "Target without the check", "Without the check", "With it"]
+    heads = ["Program", "Cycles without the check", "Limber's target", "OTBN"]
     entries = [(f"`{entry}`", cycles) for entry, cycles in figures["entries"].items()]
     return {
         "signers": manual.table(heads, signers),

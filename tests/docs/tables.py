@@ -65,24 +65,37 @@ def reference() -> dict[str, str]:
     }
 
 
-def instructions() -> list[tuple[str, str, str]]:
-    """Each built-in instruction's name, operands and meaning."""
+INSTRUCTION_FILES = {
+    "residues": ["residues", "inverse"],
+    "integers": ["integers", "fields", "keys"],
+    "smalls": ["common"],
+    "hashes": ["hashes"],
+}
+"""Each table of instructions, and the files of `firmware/instructions` that define them."""
+
+
+def instructions(files: list[str]) -> list[tuple[str, str, str]]:
+    """The name, operands and meaning of each instruction in these files."""
     found = []
-    for file in ["residues", "integers", "fields", "keys", "common"]:
+    for file in files:
         text = (ROOT / f"firmware/instructions/{file}.uasm").read_text()
         for doc, name, operands in re.findall(
             r"^(?:;; (.*)\n)?\.instruction (\w+) (.*)", text, re.M
         ):
             assert doc, f"{name} has no `;;` line"
-            found.append(
-                (name, re.sub(r"\b(out|inout|renamed|bound|inline|fatal) ", "", operands), doc)
-            )
+            modes = r"\b(out|inout|renamed|bound|inline|fatal|hashed) "
+            found.append((name, re.sub(modes, "", operands), doc))
     return found
 
 
-def language() -> dict[str, str]:
-    rows = [[f"`{name}`", operands, doc] for name, operands, doc in instructions()]
-    return {"instructions": table(["Instruction", "Operands", "Does"], rows)}
+def language_reference() -> dict[str, str]:
+    return {
+        part: table(
+            ["Instruction", "Operands", "Does"],
+            [[f"`{name}`", operands, doc] for name, operands, doc in instructions(files)],
+        )
+        for part, files in INSTRUCTION_FILES.items()
+    }
 
 
 def cores() -> dict[str, str]:
@@ -99,8 +112,8 @@ def cores() -> dict[str, str]:
     return {"keys": table(["Key", "Values", "If left out", "Meaning"], rows)}
 
 
-PAGES = [reference, language, cores]
+PAGES = {"reference.md": reference, "language-reference.md": language_reference, "cores.md": cores}
 
 if __name__ == "__main__":
-    for parts in PAGES:
-        manual.rewrite(DOCS / f"{parts.__name__}.md", parts())
+    for page, parts in PAGES.items():
+        manual.rewrite(DOCS / page, parts())

@@ -85,10 +85,10 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("parts", tables.PAGES)
-def test_the_tables_are_those_of_the_definitions(parts):
-    page = DOCS / f"{parts.__name__}.md"
-    assert manual.filled(page, parts()) == page.read_text()
+@pytest.mark.parametrize("name", tables.PAGES)
+def test_the_tables_are_those_of_the_definitions(name):
+    page = DOCS / name
+    assert manual.filled(page, tables.PAGES[name]()) == page.read_text()
 
 
 def test_the_grammar_knows_every_instruction_and_directive(limber):
@@ -98,7 +98,8 @@ def test_the_grammar_knows_every_instruction_and_directive(limber):
     ]
     directives = re.findall(r'"(\.[a-z]+)"', (ROOT / "asm/src/assembler/syntax/mod.rs").read_text())
     assert len(directives) > 20
-    for word in [name for name, _, _ in tables.instructions()] + directives:
+    files = [file for files in tables.INSTRUCTION_FILES.values() for file in files]
+    for word in [name for name, _, _ in tables.instructions(files)] + directives:
         assert any(re.fullmatch(keyword, word.upper()) for keyword in keywords), word
 
 
