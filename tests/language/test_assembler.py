@@ -52,6 +52,29 @@ def test_check_lists_what_is_revealed(limber, tmp_path):
     assert run_cases(source, [{"key": 255}])[0].outputs == {"zeros": 24}
 
 
+def test_check_says_which_entries_reveal(limber, source):
+    program = """
+.input  secret k
+.small  length
+.proc publish
+        len     length, k
+        reveal  length, "key lengths are published"
+.end
+.entry first
+        call    publish
+.end
+.entry quiet
+        len     length, k
+.end
+.entry last
+        call    publish
+.end
+"""
+    verdicts = re.findall(r"(\w+): constant time in k(.*)", limber("check", source(program)).stdout)
+    caveat = ", but for what is revealed"
+    assert verdicts == [("first", caveat), ("quiet", ""), ("last", caveat)]
+
+
 @pytest.mark.parametrize("core", GENERAL_PRESETS)
 def test_every_built_in_program_fits_and_only_those_that_reject_reveal(limber, core):
     for program in (program for program in ALL_PROGRAMS if fits(program, core)):

@@ -85,9 +85,10 @@ pub fn check(args: &ProgramArgs) -> Result<()> {
             "it is not optimised, as it would not fit or its own rows need the source's order"
         )?,
     }
-    for entry in &image.description.entries {
+    for (number, entry) in image.description.entries.iter().enumerate() {
         let secrets: Vec<&str> = entry.secrets().collect();
-        let caveat = if assembly.leaks.is_empty() { "" } else { ", but for what is revealed" };
+        let reveals = assembly.leaks.iter().any(|leak| leak.entries.contains(&number));
+        let caveat = if reveals { ", but for what is revealed" } else { "" };
         match secrets.is_empty() {
             _ if assembly.program.is_none() => {
                 writeln!(out, "{}: is machine code, so only its fit is checked", entry.name)?
