@@ -12,7 +12,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from litex_limber import timing
 from litex_limber.board import Board
 from litex_limber.families import family_of
 from litex_limber.families.family import BuildError
@@ -84,17 +83,13 @@ class Flow:
 
     def check(self, routed: Path) -> dict[str, Any]:
         """Says how fast each clock may run, and what else would spoil the routed design."""
-        report, limits = _read(routed / "timing.json"), self.family.untimed_limits_mhz(routed)
+        timing = self.family.timing(routed)
         return {
             "clocks": {
-                name: {"mhz": mhz, "routed_mhz": timing.routed_mhz(report, mhz, limits)}
+                name: {"mhz": mhz, "routed_mhz": timing.routed_mhz(mhz)}
                 for name, mhz in self.clocks_mhz.items()
             },
-            "violations": [
-                *timing.hold_violations((routed / "build.log").read_text()),
-                *timing.slow_crossings(report),
-                *self.family.violations(routed),
-            ],
+            "violations": [*timing.violations(), *self.family.violations(routed)],
         }
 
     def pack(self, routed: Path) -> str:

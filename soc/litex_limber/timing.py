@@ -1,47 +1,55 @@
-"""Judges nextpnr's report. nextpnr is told to go on after a miss, so that nothing else does."""
+"""Judges a routed design's timing. nextpnr is told to go on after a miss, so nothing else does."""
 
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
-
-Report = Mapping[str, Any]
 
 CROSSING_PERIODS = 1.5
 """What crosses between the clocks rests for two periods of the clock that takes it (`crossing.py`).
 Its wires get this many, and the rest is left for the skew between the two."""
 
 
-def routed_mhz(report: Report, mhz: float, limits_mhz: Mapping[str, float]) -> float:
-    """Synthesis renames the nets, but each keeps the frequency that was asked of it.
+@dataclass(frozen=True)
+class Timing:
+    asked_mhz: Mapping[str, float]
+    """By clock net."""
+    longest_ns: Mapping[tuple[str, str], float]
+    """The slowest path from one clock net to another, or to itself."""
+    missed_holds: list[str]
 
-    A clock that nextpnr does not list has not been timed, and counts as 0.
-    """
-    reached = [
-        min(clock["achieved"], limits_mhz.get(net, math.inf))
-        for net, clock in report["fmax"].items()
-        if abs(clock["constraint"] / mhz - 1) < 1e-3
-    ]
-    return math.floor(10 * min(reached, default=0)) / 10
+    @classmethod
+    def from_nextpnr(cls, report: Mapping[str, Any], log: str) -> "Timing":
+        clocks = report["fmax"]
+        longest = {(net, net): 1000 / clock["achieved"] for net, clock in clocks.items()}
+        # nextpnr lists the longest path from each clock to each other one, but bounds none.
+        for path in report["critical_paths"]:
+            source, sink = (path[end].split()[-1] for end in ("from", "to"))
+            if source != sink and {source, sink} <= clocks.keys():
+                longest[source, sink] = sum(step["delay"] for step in path["path"])
+        # Only the log has these.
+        holds = re.findall(r"Hold/min time violation for (.*):$", log, re.MULTILINE)
+        return cls({net: clock["constraint"] for net, clock in clocks.items()}, longest, holds)
 
+    def routed_mhz(self, mhz: float) -> float:
+        """Synthesis renames the nets, but each keeps the frequency that was asked of it.
 
-def slow_crossings(report: Report) -> list[str]:
-    """nextpnr lists the longest path from each clock to each other one, but bounds none."""
-    found = []
-    for path in report["critical_paths"]:
-        source, sink = (path[end].split()[-1] for end in ("from", "to"))
-        if source == sink or not {source, sink} <= report["fmax"].keys():
-            continue
-        takes = sum(step["delay"] for step in path["path"])
-        may_take = CROSSING_PERIODS * 1000 / report["fmax"][sink]["constraint"]
-        if takes > may_take:
-            found.append(
-                f"the crossing from {source} to {sink} takes {takes:.1f} ns, of {may_take:.1f}"
-            )
-    return found
+        A clock that has not been timed counts as 0.
+        """
+        reached = [
+            1000 / self.longest_ns[net, net]
+            for net, asked in self.asked_mhz.items()
+            if abs(asked / mhz - 1) < 1e-3 and (net, net) in self.longest_ns
+        ]
+        return math.floor(10 * min(reached, default=0)) / 10
 
-
-def hold_violations(log: str) -> list[str]:
-    """Only the log has them."""
-    clocks = re.findall(r"Hold/min time violation for (.*):$", log, re.MULTILINE)
-    return [f"a hold time is not met for {clock}" for clock in dict.fromkeys(clocks)]
+    def violations(self) -> list[str]:
+        found = [f"a hold time is not met for {each}" for each in dict.fromkeys(self.missed_holds)]
+        for (source, sink), takes in self.longest_ns.items():
+            may_take = CROSSING_PERIODS * 1000 / self.asked_mhz[sink]
+            if source != sink and takes > may_take:
+                found.append(
+                    f"the crossing from {source} to {sink} takes {takes:.1f} ns, of {may_take:.1f}"
+                )
+        return found

@@ -2,11 +2,12 @@
 
 from litex_limber.families.ecp5 import Ecp5
 from litex_limber.families.family import Family
+from litex_limber.families.gowin import Gowin
 from litex_limber.families.ice40 import Ice40
 from litex_limber.families.xc7 import Xc7
 
 FAMILIES: dict[str, type[Family]] = {
-    chip: family for family in (Ecp5, Ice40, Xc7) for chip in family.chips
+    chip: family for family in (Ecp5, Ice40, Gowin, Xc7) for chip in family.chips
 }
 
 

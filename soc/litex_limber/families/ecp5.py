@@ -1,12 +1,12 @@
 """Lattice's ECP5."""
 
-import json
 import re
 import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
@@ -15,7 +15,14 @@ from migen import ClockDomain, Signal
 
 from litex_limber import floorplan
 from litex_limber.board import Board
-from litex_limber.families.family import BuildError, Cells, Family, Resource, oscillator_hz
+from litex_limber.families.family import (
+    BuildError,
+    Cells,
+    Family,
+    Resource,
+    oscillator_hz,
+    routed_design,
+)
 from litex_limber.floorplan import Sites
 
 
@@ -85,13 +92,21 @@ def replace_ram(routed: Path, placeholder: Path, contents: Path, filled: Path) -
         raise BuildError("the firmware did not replace all of main RAM's placeholder")
 
 
-def misled_multipliers(cells: Cells) -> list[str]:
+def misled_multipliers(design: Mapping[str, Any]) -> list[str]:
     """Those of a routed design whose output register could miss a clock, or be reset.
 
     Four multipliers share the pins CE0 to CE3 and RST0 to RST3, and nextpnr hands those out as it
     likes. But an output register obeys CE0 and RST0, whatever it was told.
     """
-    raise NotImplementedError
+    high, low = (design["netnames"].get(f"$PACKER_{rail}_NET", {}) for rail in ("VCC", "GND"))
+    return [
+        name
+        for name, cell in design["cells"].items()
+        if cell["type"] == "MULT18X18D"
+        and cell["parameters"].get("REG_OUTPUT_CLK", "NONE") != "NONE"
+        and [cell["connections"]["CE0"], cell["connections"]["RST0"]]
+        != [high.get("bits"), low.get("bits")]
+    ]
 
 
 class Ecp5(Family):
@@ -132,10 +147,9 @@ class Ecp5(Family):
         return [*self._nextpnr(board.package, board.speed_grade), *files]
 
     def violations(self, routed: Path) -> list[str]:
-        (design,) = json.loads((routed / "routed.json").read_text())["modules"].values()
         return [
             f"the output register of {name} shares an enable or a reset with another multiplier"
-            for name in misled_multipliers(design["cells"])
+            for name in misled_multipliers(routed_design(routed))
         ]
 
     def pack(self, routed: Path) -> Path:

@@ -1,5 +1,6 @@
 """What every FPGA family gives: its chips, its clocks, and its steps from Verilog to bitstream."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from litex.gen import LiteXModule
 from migen import Signal
 
 from litex_limber.board import Board
+from litex_limber.timing import Timing
 
 Cells = Mapping[str, Any]
 """A module's cells by name, as in yosys's JSON."""
@@ -58,7 +60,7 @@ class Family:
         raise NotImplementedError
 
     def floorplan(self, cells: Cells) -> None:
-        """Gives sites to the cells that the placer would put badly."""
+        """Changes the cells that the placer would put badly, such as by giving them sites."""
 
     def nextpnr_alone(self, mhz: float) -> list[str]:
         """The command for a core alone, if a package has a pin for each of its ports."""
@@ -68,9 +70,9 @@ class Family:
         """The command for a SoC. It may write constraint files for it here."""
         raise NotImplementedError
 
-    def untimed_limits_mhz(self, routed: Path) -> dict[str, float]:
-        """By clock net, the most that the paths allow which nextpnr does not time."""
-        return {}
+    def timing(self, routed: Path) -> Timing:
+        report = json.loads((routed / "timing.json").read_text())
+        return Timing.from_nextpnr(report, (routed / "build.log").read_text())
 
     def violations(self, routed: Path) -> list[str]:
         """What would spoil this routed design in a way that only this family has."""
@@ -107,6 +109,12 @@ class Family:
             for each in self.resources()
             if each.capacity is not None and each.used(cells) > each.capacity
         ]
+
+
+def routed_design(routed: Path) -> Any:
+    """The one module of nextpnr's routed netlist."""
+    (design,) = json.loads((routed / "routed.json").read_text())["modules"].values()
+    return design
 
 
 def oscillator_hz(platform: GenericPlatform) -> int:
