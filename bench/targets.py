@@ -4,12 +4,21 @@ from dataclasses import dataclass
 
 from bench import paper_rows
 from bench.records import Figures
-from litex_limber.targets import BOARDS
 
 DEVICES = {"fast": "25F", "swift": "25F", "thrifty": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
+MEASURED_ALONE = ["fast", "max"]
+SEEDS = [1, 2, 3]
+RUNS = [
+    *(("fixed-window", bits) for bits in SIZES),
+    *(("rsa-crt", bits) for bits in SIZES[1:]),
+    ("rsa-public", 2048),
+    ("x25519", 256),
+    ("p256", 256),
+    ("ecdsa-p256-verify", 256),
+    ("p384", 384),
+]
 DIGIT_BITS = 18
-OTBN = "[OTBN](#against-otbn)"
 MOST_CYCLES = {
     ("x25519", 256): {"fast": 155_000, "swift": 105_000, "max": 95_000},
     ("p256", 256): {"fast": 190_000, "swift": 145_000, "max": 145_000},
@@ -54,6 +63,14 @@ def milliseconds(figures: Figures, core: str, program: str, bits: int) -> float:
 
 
 def cycle_targets(figures: Figures) -> list[Target]:
+    return [
+        Target(f"`{program}`, `{core}`", run_of(figures, core, program, bits)["cycles"], most, "")
+        for (program, bits), cores in MOST_CYCLES.items()
+        for core, most in cores.items()
+    ]
+
+
+def work_targets(figures: Figures) -> list[Target]:
     def work(bits: int, core: str = "fast") -> float:
         return multiplier_cycles(figures, core, bits) / 1e6
 
@@ -78,17 +95,6 @@ def cycle_targets(figures: Figures) -> list[Target]:
         ),
         *(
             Target(
-                f"`{program}`, {bits} bits, `{core}`",
-                run_of(figures, core, program, bits)["cycles"],
-                most,
-                "cycles",
-                OTBN,
-            )
-            for (program, bits), cores in MOST_CYCLES.items()
-            for core, most in cores.items()
-        ),
-        *(
-            Target(
                 f"{bits}-bit exponentiation, `{core}`",
                 multiplier_cycles(figures, core, bits) / floor(bits),
                 1.2,
@@ -105,8 +111,7 @@ def fpga_targets(figures: Figures) -> list[Target]:
         return milliseconds(figures, core, program, bits)
 
     plain = figures["without_signing"]["LUT4"]
-    ecpix5_mhz = BOARDS["ecpix5-85f"].core_mhz
-    on_ecpix5 = time("max", "rsa-crt") * figures["max"]["mhz"] / ecpix5_mhz
+    on_ecpix5 = time("max", "rsa-crt") * figures["max"]["mhz"] / figures["ecpix5"]["mhz"]
 
     return [
         Target(
@@ -123,7 +128,7 @@ def fpga_targets(figures: Figures) -> list[Target]:
             "ms",
             "[OpenSSL](#against-software)",
         ),
-        Target("The same on the [ECPIX-5](soc.md#boards)", on_ecpix5, 1.3, "ms"),
+        Target("The same on the [ECPIX-5](boards.md)", on_ecpix5, 1.3, "ms"),
         Target("RSA-2048 `rsa-crt`, `fast`", time("fast", "rsa-crt"), 9, "ms"),
         Target("2048-bit exponentiation, `thrifty`", time("thrifty", "fixed-window"), 20, "ms"),
         Target("`x25519`, `swift`", time("swift", "x25519", 256), 0.75, "ms"),

@@ -1,7 +1,9 @@
-"""Times a routed design from nextpnr's delay file (SDF), where nextpnr lacks some delays.
+"""Times a routed design from nextpnr's delay file (SDF).
 
-nextpnr drops every path through a pin for which it has no delay. Here such a pin gets an assumed
-delay instead, so no path is left out. A pin is named `cell/pin`, and times are in nanoseconds.
+This checks the hold times on every chip. Where nextpnr lacks delays, it drops every path through
+such a pin. `analyse` gives those pins assumed delays instead, so that no path is left out.
+
+A pin is named `cell/pin`, a clock is named by the pin that drives it, and times are nanoseconds.
 """
 
 import re
@@ -56,7 +58,7 @@ def _delay(least: str, most: str) -> Delay:
 
 
 class _Graph:
-    def __init__(self, sdf: str, assumed: Assumed) -> None:
+    def __init__(self, sdf: str, assumed: Assumed | None = None) -> None:
         self.sources: dict[str, dict[str, Delay]] = defaultdict(dict)
         self.checks: dict[str, Check] = {}
         self.clock_pins: set[str] = set()
@@ -70,7 +72,9 @@ class _Graph:
         for text in cells:
             (cell,) = re.findall(r"\(INSTANCE (.*)\)", text)
             self._read_cell(cell, text)
-            self._fill_gaps(inputs[cell], outputs[cell], assumed)
+            if assumed:
+                self._fill_gaps(inputs[cell], outputs[cell], assumed)
+        self.arrivals = self._arrivals()
 
     def _read_cell(self, cell: str, text: str) -> None:
         for source, sink, *times in _ARC.findall(text):
@@ -78,6 +82,7 @@ class _Graph:
         for pin, clock, *times in _CHECK.findall(text):
             setup, hold = _delay(*times[:2]), _delay(*times[2:])
             self.checks[f"{cell}/{pin}"] = Check(f"{cell}/{clock}", setup.most, hold.most)
+            self.clock_pins.add(f"{cell}/{clock}")
 
     def _fill_gaps(self, inputs: list[str], outputs: set[str], assumed: Assumed) -> None:
         clocks = [pin for pin in inputs if pin.rpartition("/")[2] in CLOCK_PINS]
@@ -94,12 +99,14 @@ class _Graph:
         for pin in set(inputs) - passed_on - set(clocks):
             self.checks.setdefault(pin, Check(clocks[0], assumed.setup, assumed.hold))
 
-    def arrivals(self, clock_nets: Mapping[str, str]) -> dict[str, dict[str, Delay]]:
+    def _arrivals(self) -> dict[str, dict[str, Delay]]:
         """For each pin, when it can change after the edge of each clock that reaches it."""
         arrivals: dict[str, dict[str, Delay]] = defaultdict(dict)
         for pin in self.clock_pins:
-            ((driver, wire),) = self.sources[pin].items()
-            arrivals[pin] = {clock_nets[driver]: wire}
+            # A clock's wires are all slow or all fast together, so one corner gives their skew.
+            arrivals[pin] = {
+                clock: Delay(wire.most, wire.most) for clock, wire in self.sources[pin].items()
+            }
         data = {pin: sources for pin, sources in self.sources.items() if pin not in self.clock_pins}
         for pin in TopologicalSorter(data).static_order():
             for source, delay in data.get(pin, {}).items():
@@ -108,20 +115,36 @@ class _Graph:
                     arrivals[pin][clock] = arrivals[pin].get(clock, after) | after
         return arrivals
 
+    def missed_holds(self) -> list[str]:
+        return [
+            pin
+            for pin, check in self.checks.items()
+            for clock, edge in self.arrivals[check.clock_pin].items()
+            if clock in self.arrivals[pin]
+            and self.arrivals[pin][clock].least < edge.most + check.hold
+        ]
+
+    def longest_paths(self) -> dict[tuple[str, str], float]:
+        longest: dict[tuple[str, str], float] = defaultdict(float)
+        for pin, check in self.checks.items():
+            for sink, edge in self.arrivals[check.clock_pin].items():
+                for source, arrival in self.arrivals[pin].items():
+                    takes = arrival.most + check.setup - edge.least
+                    longest[source, sink] = max(longest[source, sink], takes)
+        return longest
+
+
+def missed_holds(sdf: str) -> list[str]:
+    return _Graph(sdf).missed_holds()
+
 
 def analyse(
     sdf: str, assumed: Assumed, clock_nets: Mapping[str, str], asked_mhz: Mapping[str, float]
 ) -> Timing:
     """`clock_nets` names the net of each pin that drives a clock."""
     graph = _Graph(sdf, assumed)
-    arrivals = graph.arrivals(clock_nets)
-    longest: dict[tuple[str, str], float] = defaultdict(float)
-    missed_holds = []
-    for pin, check in graph.checks.items():
-        for sink, edge in arrivals[check.clock_pin].items():
-            for source, arrival in arrivals[pin].items():
-                takes = assumed.slowdown * (arrival.most + check.setup - edge.least)
-                longest[source, sink] = max(longest[source, sink], takes)
-                if source == sink and arrival.least < edge.most + check.hold:
-                    missed_holds.append(f"clock '{sink}'")
-    return Timing(asked_mhz, dict(longest), missed_holds)
+    longest = {
+        (clock_nets[source], clock_nets[sink]): assumed.slowdown * takes
+        for (source, sink), takes in graph.longest_paths().items()
+    }
+    return Timing(asked_mhz, longest, graph.missed_holds())

@@ -1,7 +1,6 @@
 """Judges a routed design's timing. nextpnr is told to go on after a miss, so nothing else does."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,9 +17,10 @@ class Timing:
     longest_ns: Mapping[tuple[str, str], float]
     """The slowest path from one clock net to another, or to itself."""
     missed_holds: list[str]
+    """The pins whose next value can arrive before they have taken this one."""
 
     @classmethod
-    def from_nextpnr(cls, report: Mapping[str, Any], log: str) -> "Timing":
+    def from_nextpnr(cls, report: Mapping[str, Any]) -> "Timing":
         clocks = report["fmax"]
         longest = {(net, net): 1000 / clock["achieved"] for net, clock in clocks.items()}
         # nextpnr lists the longest path from each clock to each other one, but bounds none.
@@ -28,9 +28,7 @@ class Timing:
             source, sink = (path[end].split()[-1] for end in ("from", "to"))
             if source != sink and {source, sink} <= clocks.keys():
                 longest[source, sink] = sum(step["delay"] for step in path["path"])
-        # Only the log has these.
-        holds = re.findall(r"Hold/min time violation for (.*):$", log, re.MULTILINE)
-        return cls({net: clock["constraint"] for net, clock in clocks.items()}, longest, holds)
+        return cls({net: clock["constraint"] for net, clock in clocks.items()}, longest, [])
 
     def routed_mhz(self, mhz: float) -> float:
         """Synthesis renames the nets, but each keeps the frequency that was asked of it.
@@ -45,7 +43,10 @@ class Timing:
         return math.floor(10 * min(reached, default=0)) / 10
 
     def violations(self) -> list[str]:
-        found = [f"a hold time is not met for {each}" for each in dict.fromkeys(self.missed_holds)]
+        found = []
+        if self.missed_holds:
+            count, first = len(self.missed_holds), self.missed_holds[0]
+            found.append(f"the hold time is not met at {count} pins, such as {first}")
         for (source, sink), takes in self.longest_ns.items():
             may_take = CROSSING_PERIODS * 1000 / self.asked_mhz[sink]
             if source != sink and takes > may_take:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import cocotb
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge
+from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge, Timer
 from cocotbext.axi import AxiBurstType, AxiBus, AxiLiteBus, AxiLiteMaster, AxiMaster, AxiResp
 from cocotbext.wishbone.driver import WBOp, WishboneMaster
 
@@ -31,6 +31,8 @@ def packed(words):
 
 
 class Wishbone:
+    """A block goes to its register, or increments through that register's window."""
+
     def __init__(self, dut, rng):
         names = {"datwr": "dat_w", "datrd": "dat_r"} | {
             n: n for n in ("cyc", "stb", "we", "adr", "ack")
@@ -38,9 +40,11 @@ class Wishbone:
         self.master, self.rng = WishboneMaster(dut, "wb", dut.clk, signals_dict=names), rng
 
     async def cycle(self, register, values):
-        beats = [
-            WBOp(OFFSETS[register] // 4, value, idle=self.rng.randrange(3)) for value in values
-        ]
+        addresses = itertools.repeat(OFFSETS[register] // 4)
+        if register in WINDOWS and self.rng.random() < 0.7:
+            first, words = (ISA["constants"][name] for name in (WINDOWS[register], "window_words"))
+            addresses = itertools.cycle(range(first, first + words))
+        beats = [WBOp(next(addresses), value, idle=self.rng.randrange(3)) for value in values]
         return await self.master.send_cycle(beats)
 
     async def write(self, register, words):
@@ -89,7 +93,7 @@ def ports_of(dut):
 
 
 async def host_of(dut):
-    cocotb.start_soon(Clock(dut.clk, 2).start())
+    cocotb.start_soon(Clock(dut.clk, 4).start())
     host = (Wishbone if BUS == "wishbone" else Axi)(ports_of(dut), random.Random(1))
     dut.reset.value = 1
     await ClockCycles(dut.clk, 4)
@@ -103,7 +107,7 @@ async def put(host, slot, bits, words):
     await host.write("data", words)
 
 
-@cocotb.test(timeout_time=90_000)
+@cocotb.test(timeout_time=180_000)
 async def a_program_loads_and_runs(dut):
     host = await host_of(dut)
     while await host.read("status") != [0]:
@@ -153,3 +157,29 @@ async def part_of_a_word_is_refused_and_changes_nothing(dut):
         assert (await host.master.read(0, 4, size=0)).resp == AxiResp.SLVERR
         assert (await host.master.read(0, 16, burst=AxiBurstType.WRAP)).resp == AxiResp.SLVERR
     assert await host.read("interrupt") == [0]
+
+
+@cocotb.test(timeout_time=50_000, skip=BUS == "wishbone")
+async def a_beat_with_no_strobes_is_fine_and_changes_nothing(dut):
+    host = await host_of(dut)
+    channel = host.master.write_if.w_channel
+    send = channel.send
+
+    async def send_without_strobes(beat):
+        beat.wstrb = 0
+        await send(beat)
+
+    channel.send = send_without_strobes
+    await host.write("interrupt", [1])
+    assert await host.read("interrupt") == [0]
+
+
+@cocotb.test(timeout_time=50_000, skip=BUS != "wishbone")
+async def a_master_that_leaves_in_the_answer_s_cycle_sees_no_ack(dut):
+    await host_of(dut)
+    dut.wb_cyc.value = dut.wb_stb.value = 1
+    await RisingEdge(dut.wb_ack)
+    await FallingEdge(dut.clk)
+    dut.wb_stb.value = 0
+    await Timer(1)
+    assert dut.wb_ack.value == 0

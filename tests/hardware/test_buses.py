@@ -21,4 +21,4 @@ def test_a_bus_model_loads_and_runs_a_program(limber, tmp_path, monkeypatch, bus
     simulator = get_runner("verilator")
     simulator.build(sources=[tmp_path / "Limber.v"], hdl_toplevel="Limber", build_dir=tmp_path)
     results = simulator.test("tests.hardware.bus_bench", "Limber", extra_env={"BUS": bus})
-    assert get_results(results) == (3, 0)
+    assert get_results(results) == (5, 0)

@@ -1,4 +1,4 @@
-"""The core with the ECP5's own multipliers and RAMs, as it goes into a bitstream."""
+"""The core with a family's own multipliers and RAMs, as it goes into a bitstream."""
 
 import json
 import random
@@ -8,15 +8,23 @@ import pytest
 from tests.support.tiers import long
 
 ECP5 = ("--set", "primitives=ecp5")
+CELLS = {"ecp5": ["MULT18X18D #(", "DP16KD #("], "gowin": ["MULT18X18 #("]}
 
 
 @pytest.mark.parametrize(
-    "core", ["fast", long("swift"), long("thrifty"), long("max"), long("karatsuba")]
+    ("core", "family"),
+    [
+        ("fast", "ecp5"),
+        *(long(core, "ecp5") for core in ("swift", "thrifty", "max", "karatsuba")),
+        long("fast", "gowin"),
+    ],
 )
-def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core):
-    limber("verilog", "--core", core, *ECP5, "-o", tmp_path)
+def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core, family):
+    primitives = f"--set=primitives={family}"
+    limber("verilog", "--core", core, primitives, "-o", tmp_path)
     verilog = (tmp_path / "Limber.v").read_text()
-    assert "MULT18X18D #(" in verilog and "DP16KD #(" in verilog and '"block"' not in verilog
+    assert all(cell in verilog for cell in CELLS[family])
+    assert ('"block"' in verilog) == (family == "gowin")
     assert " * " not in verilog.replace("(* ", "").replace(" *)", "")
 
     numbers = random.Random(1)
@@ -29,7 +37,7 @@ def test_it_gives_the_power_in_the_portable_core_s_cycles(limber, tmp_path, core
     lines = "\n".join(json.dumps(dict(zip(names, map(hex, case), strict=True))) for case in cases)
     run = ("run", "ladder", "--core", core, "--bits=exponent=40", "--json", "--cases", "/dev/stdin")
 
-    on_rtl = limber(*run, *ECP5, "--on", "rtl", input=lines).stdout
+    on_rtl = limber(*run, primitives, "--on", "rtl", input=lines).stdout
     results = [json.loads(line)["outputs"]["result"] for line in on_rtl.splitlines()]
     assert results == [hex(pow(*case)) for case in cases]
     assert on_rtl == limber(*run, "--on", "model", input=lines).stdout

@@ -6,7 +6,7 @@ import pytest
 
 from bench import performance
 from bench.records import measured
-from bench.targets import cycle_targets, floor
+from bench.targets import cycle_targets, floor, work_targets
 from tests.support import reference, signing
 from tests.support.built_in import PRESETS, PROGRAMS
 from tests.support.running import run_cases, run_seeded
@@ -20,7 +20,8 @@ def test_the_cycles_are_those_of_the_benchmark(core):
 
 
 def test_they_meet_their_targets():
-    assert [target for target in cycle_targets(FIGURES) if not target.met] == []
+    targets = cycle_targets(FIGURES) + work_targets(FIGURES)
+    assert [target for target in targets if not target.met] == []
 
 
 def test_the_floor():

@@ -8,9 +8,11 @@ import pytest
 
 from bench import speedup
 from bench.records import measured
+from tests.support.boards import BOARDS
 from tests.support.paths import ROOT
-from tests.support.running import BOARDS
 from tests.support.tiers import long
+
+WITHOUT_BIOS = ["--board icebreaker", "--board tang-nano-20k"]
 
 
 @pytest.mark.long
@@ -18,7 +20,7 @@ from tests.support.tiers import long
 def test_a_board_boots_in_simulation(limber, board):
     core = BOARDS[board]
     text = limber("boot", *board.split(), "--sim").stdout
-    assert ("VexRiscv" in text) == (core != "tiny")
+    assert ("VexRiscv" in text) == (board not in WITHOUT_BIOS)
     operands = re.findall(r"^(base|exponent|modulus) +(\w+)$", text, re.MULTILINE)
     base, exponent, modulus = (int(value, 16) for _, value in operands)
     runs = re.findall(r"^  result (\w+)\n  cycles (\d+)\n  check  ok$", text, re.MULTILINE)
@@ -83,6 +85,7 @@ def test_the_compiler_s_complaint_is_shown(limber, tmp_path, body, named):
         ("--board breadboard", "colorlight-i5"),
         ("--board ecpix5 --device 25F", "85F"),
         ("--device 25F", "--board"),
+        ("--board ecpix5 --revision r09", "r03"),
         ("--load", "bitstream"),
         ("--board ulx3s --console", "--sim"),
         ("--no-such-flag 3 --core tiny", "--no-such-flag 3"),

@@ -11,13 +11,6 @@ from tests.support import reference
 from tests.support.paths import BINARY
 from tests.support.reference import Numbers
 
-BOARDS = {
-    "--board ulx3s --device 85F": "max",
-    "--board ulx3s --device 25F": "fast",
-    "--board ecpix5": "max",
-    "--board colorlight-i5": "fast",
-    "--board icebreaker": "tiny",
-}
 ECP5_CELLS = "--set=primitives=ecp5"
 
 

@@ -143,7 +143,7 @@ impl Netlist {
     /// Also gives the folder that holds the routed design.
     pub fn route(&self, seed: u32) -> Result<(Usage, PathBuf)> {
         // Timing is judged afterwards, where the message can name the clocks.
-        let options = ["--timing-allow-fail", "--detailed-timing-report", "--write", "routed.json"];
+        let options = ["--timing-allow-fail", "--sdf", "routed.sdf", "--write", "routed.json"];
         let seed_option = ["--seed", &seed.to_string()];
         let progress = format!("Placing and routing with seed {seed} (minutes)");
         let (report, routed) = self.nextpnr(&progress, &[&options[..], &seed_option].concat())?;

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,6 +11,7 @@ from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from migen import Signal
 
+from litex_limber import sdf
 from litex_limber.board import Board
 from litex_limber.timing import Timing
 
@@ -70,9 +71,13 @@ class Family:
         """The command for a SoC. It may write constraint files for it here."""
         raise NotImplementedError
 
+    def reported_timing(self, routed: Path) -> Timing:
+        return Timing.from_nextpnr(json.loads((routed / "timing.json").read_text()))
+
     def timing(self, routed: Path) -> Timing:
-        report = json.loads((routed / "timing.json").read_text())
-        return Timing.from_nextpnr(report, (routed / "build.log").read_text())
+        # nextpnr's own check passes paths that its own delays put half a nanosecond short.
+        holds = sdf.missed_holds((routed / "routed.sdf").read_text())
+        return replace(self.reported_timing(routed), missed_holds=holds)
 
     def violations(self, routed: Path) -> list[str]:
         """What would spoil this routed design in a way that only this family has."""

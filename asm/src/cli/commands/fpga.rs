@@ -85,7 +85,9 @@ pub fn boot(args: &Boot) -> Result<()> {
 
     let loader = args.load.then(|| Loader::new(loader_options)).transpose()?;
     let clock_flag = board.core_clock_flag();
-    let choices = match args.litex.iter().any(|flag| flag.starts_with(clock_flag)) {
+    let gives_clock =
+        |flag: &String| flag.starts_with(clock_flag) || flag.starts_with("--core-clk-freq");
+    let choices = match args.litex.iter().any(gives_clock) {
         true => Vec::new(),
         false => Soc::real(board, &flags)?.core_clock_choices,
     };

@@ -1,0 +1,159 @@
+"""The tables and the plot of docs/performance.md, from the figures of `bench.performance`."""
+
+from matplotlib.figure import Figure
+
+from bench import paper_rows
+from bench.records import Figures
+from bench.targets import (
+    DEVICES,
+    MEASURED_ALONE,
+    MOST_CYCLES,
+    RUNS,
+    SEEDS,
+    SIZES,
+    floor,
+    fpga_targets,
+    milliseconds,
+    multiplier_cycles,
+    run_of,
+    work_targets,
+)
+from tests.support import manual
+from tests.support.paths import DOCS
+
+PAGE = DOCS / "performance.md"
+CORES = [f"`{core}`" for core in DEVICES]
+CURVES = {"x25519": 256, "p256": 256, "ecdsa-p256-verify": 256, "p384": 384}
+BAR_WIDTH = 0.21
+PLOTTED_PAPERS = ["Suzuki", "San and At"]
+OTBN_CYCLES = [
+    ("RSA-2048 public key", 132_028, "rsa-public", 2048),
+    ("RSA-2048 private key, without CRT", 18_889_021, "fixed-window", 2048),
+    ("X25519", 114_488, "x25519", 256),
+    ("P-256 scalar multiplication", 670_089, "p256", 256),
+    ("ECDSA P-256 verification", 420_220, "ecdsa-p256-verify", 256),
+]
+"""From OpenTitan's `hw/ip/otbn/doc/otbn_intro.md`, with our program for each."""
+
+
+def shown(number: float) -> str:
+    return f"{number:,.0f}" if number >= 1000 else f"{number:.3g}"
+
+
+def times(figures: Figures) -> str:
+    rows = [
+        (f"`{program}`", bits, *(shown(milliseconds(figures, c, program, bits)) for c in DEVICES))
+        for program, bits in RUNS
+    ]
+    return manual.table(["Program", "Bits", *CORES], rows)
+
+
+def clocks(figures: Figures) -> str:
+    boards = {core: (core, f"ULX3S {device}") for core, device in DEVICES.items()}
+    rows = [
+        (f"`{core}`", board, f"{soc['mhz']:g}", *(soc["routed_mhz"].get(str(s), "") for s in SEEDS))
+        for name, (core, board) in (boards | {"ecpix5": ("max", "ECPIX-5")}).items()
+        for soc in [figures[name]]
+    ]
+    return manual.table(["Core", "Board", "Runs at", *(f"Seed {s}" for s in SEEDS)], rows, 2)
+
+
+def areas(figures: Figures) -> str:
+    used = {f"`{core}`": figures[core]["alone"] for core in MEASURED_ALONE}
+    used["`fast`, without its vault"] = figures["without_vault"]
+    used["`fast`, without its hash unit and written keys"] = figures["without_signing"]
+    used |= {f"`{core}`, with its SoC": figures[core]["in_soc"] for core in ("swift", "thrifty")}
+    rows = [(name, *cells.values()) for name, cells in used.items()]
+    return manual.table(["Core", *figures["without_vault"]], rows)
+
+
+def targets(figures: Figures) -> str:
+    rows = [
+        (t.measure, t.unit, t.best_other, shown(t.most), shown(t.ours) + ", missed" * (not t.met))
+        for t in work_targets(figures) + fpga_targets(figures)
+    ]
+    return manual.table(["Measure", "Unit", "Best other design", "Target", "Limber"], rows, 3)
+
+
+def cycle_limits() -> str:
+    rows = [(f"`{name}`", bits, *most.values()) for (name, bits), most in MOST_CYCLES.items()]
+    cores = next(iter(MOST_CYCLES.values()))
+    return manual.table(["Program", "Bits", *(f"`{core}`" for core in cores)], rows)
+
+
+def against_otbn(figures: Figures) -> str:
+    rows = [
+        (name, f"`{run[0]}`", theirs, *(f"{theirs / ours:.1f}" for ours in cycles))
+        for name, theirs, *run in OTBN_CYCLES
+        for cycles in [[run_of(figures, core, *run)["cycles"] for core in DEVICES]]
+    ]
+    return manual.table(["Operation", "Our program", "OTBN's cycles", *CORES], rows, 2)
+
+
+def against_openssl(figures: Figures) -> str:
+    software = figures["openssl"]
+    rows = [
+        (f"`{program}`", shown(ms), *(shown(ours / ms) for ours in times))
+        for program, ms in software["ms"].items()
+        for bits in [2048 if program.startswith("rsa") else 256]
+        for times in [[milliseconds(figures, core, program, bits) for core in DEVICES]]
+    ]
+    return (
+        f"This is {software['version']} on one core of an {software['processor']}.\n\n"
+        + manual.table(["Operation", "OpenSSL, ms", *CORES], rows)
+    )
+
+
+def profile(figures: Figures) -> str:
+    def cell(run: Figures) -> str:
+        return f"{run['cycles_per_product']:,.0f}; {run['setup_cycles'] / run['cycles']:.1%}"
+
+    rows = [
+        (f"`{program}`", bits, runs[0]["products"], *map(cell, runs))
+        for program, bits in RUNS
+        for runs in [[run_of(figures, core, program, bits) for core in DEVICES]]
+    ]
+    return manual.table(["Program", "Bits", f"Products on {CORES[0]}", *CORES], rows)
+
+
+def parts(figures: Figures) -> dict[str, str]:
+    return {
+        "times": times(figures),
+        "clocks": clocks(figures),
+        "area": areas(figures),
+        "targets": targets(figures),
+        "cycle-limits": cycle_limits(),
+        "otbn": against_otbn(figures),
+        "openssl": against_openssl(figures),
+        "profile": profile(figures),
+    }
+
+
+def plot(figures: Figures) -> Figure:
+    figure = Figure(figsize=(13, 3.8), layout="constrained")
+    work, time, curves = figure.subplots(1, 3)
+    for place, core in enumerate(DEVICES):
+        ratios = [multiplier_cycles(figures, core, bits) / floor(bits) for bits in SIZES]
+        work.plot(SIZES, ratios, "o-", label=core)
+        times = [milliseconds(figures, core, "rsa-crt", bits) for bits in SIZES[1:]]
+        time.plot(SIZES[1:], times, "o-", label=f"{core}, {figures[core]['device']}")
+        times = [milliseconds(figures, core, *run) for run in CURVES.items()]
+        offset = (place - (len(DEVICES) - 1) / 2) * BAR_WIDTH
+        bars = curves.bar([at + offset for at in range(len(CURVES))], times, BAR_WIDTH, label=core)
+        curves.bar_label(bars, fmt="%.2f", fontsize=7, rotation=90, padding=2)
+    for paper in PLOTTED_PAPERS:
+        ratios = [paper_rows.multiplier_cycles(paper, bits) / floor(bits) for bits in SIZES[:2]]
+        work.plot(SIZES[:2], ratios, "s--", label=paper)
+    work.set(title="Exponentiation", ylabel="multiplier-cycles over the floor", ylim=(0.8, None))
+    work.axhline(1, color="grey", linewidth=1)
+    time.set(title="RSA private key, constant time", ylabel="ms")
+    curves.set(title="Curves", ylabel="ms")
+    curves.set_xticks(range(len(CURVES)), [name.removeprefix("ecdsa-") for name in CURVES])
+    curves.margins(y=0.15)
+    curves.legend()
+    time.set_ylim(0)
+    for axes, sizes in [(work, SIZES), (time, SIZES[1:])]:
+        axes.set(xlabel="bits", xticks=sizes)
+        axes.grid(alpha=0.3)
+        axes.legend()
+    return figure

@@ -1,0 +1,71 @@
+"""Timing is judged rightly, from nextpnr's report and from its delay file."""
+
+import pytest
+
+from litex_limber import sdf
+from litex_limber.timing import Timing
+
+ASSUMED = sdf.Assumed(through_logic=0.5, clock_to_output=2, setup=3, hold=0.1, slowdown=1)
+FLIP_FLOP = (
+    "(IOPATH CLK Q (200:210:300)) (SETUPHOLD (posedge D) (posedge CLK) (40:45:50) (10:10:10))"
+)
+
+
+def reported(crossing_ns):
+    fmax = {
+        "sys": {"achieved": 80, "constraint": 50},
+        "core": {"achieved": 125, "constraint": 100.004},
+    }
+    paths = [
+        {"from": "posedge sys", "to": "posedge core", "path": [{"delay": crossing_ns / 2}] * 2},
+        {"from": "<async>", "to": "posedge sys", "path": [{"delay": 99}]},
+    ]
+    return Timing.from_nextpnr({"fmax": fmax, "critical_paths": paths})
+
+
+def test_a_clock_is_found_by_its_rate_and_one_that_was_not_timed_fails():
+    assert [reported(1).routed_mhz(mhz) for mhz in (50, 100, 75)] == [80, 125, 0]
+
+
+def test_a_crossing_may_take_a_period_and_a_half():
+    assert reported(14.9).violations() == []
+    assert reported(15.1).violations() == ["the crossing from sys to core takes 15.1 ns, of 15.0"]
+
+
+def analysed(wires, cells, assumed=ASSUMED):
+    """`wires` has picoseconds by 'source sink', and `cells` the delays that nextpnr knows."""
+    lines = [f"(INTERCONNECT {ends} ({ps}:{ps}:{ps}))" for ends, ps in wires.items()]
+    parts = ["\n".join(lines), *(f"(INSTANCE {name})\n{text}" for name, text in cells.items())]
+    text = "".join(f"(CELL\n{part}\n" for part in parts)
+    return sdf.analyse(text, assumed, {"pll/O": "core", "pad/O": "sys"}, {"core": 100, "sys": 25})
+
+
+def pair(wire_ps, late_clock_ps=0, second_clock="pll/O"):
+    wires = {"pll/O a/CLK": 0, f"{second_clock} b/CLK": late_clock_ps, "a/Q b/D": wire_ps}
+    return analysed(wires, {"a": FLIP_FLOP, "b": FLIP_FLOP})
+
+
+def test_a_path_is_its_delays_and_its_setup_less_the_skew():
+    assert pair(1000, late_clock_ps=100).longest_ns == {("core", "core"): pytest.approx(1.25)}
+
+
+def test_a_late_clock_misses_the_hold_time():
+    assert pair(100, late_clock_ps=280).violations() == []
+    assert pair(100, late_clock_ps=300).violations() == [
+        "the hold time is not met at 1 pins, such as b/D"
+    ]
+
+
+def test_a_slow_crossing_is_found_in_the_delay_file_too():
+    assert pair(59_000, second_clock="pad/O").violations() == []
+    assert "crossing from core to sys" in pair(60_000, second_clock="pad/O").violations()[0]
+
+
+@pytest.mark.parametrize(
+    ("into_ps", "out_ps", "longest_ns"), [(4000, 0, 0.3 + 0.5 + 4 + 3), (0, 4000, 2 + 4 + 0.05)]
+)
+def test_paths_through_cells_without_delays_are_not_dropped(into_ps, out_ps, longest_ns):
+    wires = {f"pll/O {cell}/CLK": 0 for cell in ("a", "dsp", "b")}
+    wires |= {"a/Q lut/I0": 0, "lut/F dsp/A0": into_ps, "dsp/DOUT0 b/D": out_ps}
+    timing = analysed(wires, {"a": FLIP_FLOP, "lut": "", "dsp": "", "b": FLIP_FLOP})
+    assert timing.longest_ns["core", "core"] == pytest.approx(longest_ns)
