@@ -54,6 +54,7 @@ class _Clocks(LiteXModule):
         reset = button | self.rst
         for name, domain in domains.items():
             setattr(self, f"cd_{name}", domain)
+            domain.clk.attr.add("keep")  # the constraints name it
             if hertz[name] == oscillator_hz(platform):
                 self.comb += domain.clk.eq(oscillator)
                 continue
