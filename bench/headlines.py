@@ -1,9 +1,13 @@
-"""The README's figures, from the results of `performance` and `speedup`."""
+"""The README's figures and its picture, from the results of `performance` and `speedup`."""
 
+from matplotlib.figure import Figure
+
+from bench import paper_rows
+from bench.performance_page import OTBN_CYCLES, PLOTTED_PAPERS
 from bench.records import measured
-from bench.targets import DEVICES, floor, milliseconds, multiplier_cycles
+from bench.targets import DEVICES, floor, milliseconds, multiplier_cycles, run_of
 from tests.support import manual
-from tests.support.paths import ROOT
+from tests.support.paths import DOCS, ROOT
 
 PAGE = ROOT / "README.md"
 TIMES = {
@@ -15,6 +19,8 @@ TIMES = {
     "P-256 signature check": ("ecdsa-p256-verify", 256),
     "P-384 scalar multiplication": ("p384", 384),
 }
+PICTURED_CURVES = {"x25519": "X25519", "p256": "P-256", "ecdsa-p256-verify": "P-256 check"}
+OURS, THEIRS = "#1f6fb4", "#a6a6a6"
 
 
 def parts() -> dict[str, str]:
@@ -48,5 +54,43 @@ def parts() -> dict[str, str]:
     }
 
 
+def picture() -> Figure:
+    figures = measured("performance")
+    figure = Figure(figsize=(9.5, 2.5), layout="constrained")
+    rsa, curves = figure.subplots(1, 2)
+
+    ours = {
+        f"Limber {core}": multiplier_cycles(figures, core, 2048) for core in ("thrifty", "fast")
+    }
+    theirs = {paper: paper_rows.multiplier_cycles(paper, 2048) for paper in PLOTTED_PAPERS}
+    for work, colour in [(ours, OURS), (theirs, THEIRS)]:
+        bars = rsa.barh(list(work), [each / 1e6 for each in work.values()], color=colour)
+        rsa.bar_label(bars, fmt="%.0f", padding=3)
+    rsa.set_title("2048-bit exponentiation", loc="left")
+    rsa.set_xlabel("millions of cycles × multipliers (fewer is better)")
+
+    otbn = {program: cycles for _, cycles, program, _ in OTBN_CYCLES}
+    swift = {
+        program: run_of(figures, "swift", program, 256)["cycles"] for program in PICTURED_CURVES
+    }
+    sides = [("Limber swift", swift, OURS, -0.2), ("OpenTitan's OTBN", otbn, THEIRS, 0.2)]
+    for name, cycles, colour, offset in sides:
+        places = [row + offset for row in range(len(PICTURED_CURVES))]
+        thousands = [cycles[program] / 1000 for program in PICTURED_CURVES]
+        bars = curves.barh(places, thousands, 0.4, color=colour, label=name)
+        curves.bar_label(bars, fmt="%.0f", padding=3)
+    curves.set_yticks(range(len(PICTURED_CURVES)), PICTURED_CURVES.values())
+    curves.set_title("Curves", loc="left")
+    curves.set_xlabel("thousands of cycles (fewer is better)")
+    curves.legend(frameon=False, loc="upper right")
+
+    for axes in (rsa, curves):
+        axes.invert_yaxis()
+        axes.margins(x=0.12)
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
 def rewrite() -> None:
     manual.rewrite(PAGE, parts())
+    manual.save_plot(DOCS / "comparison.svg", picture())

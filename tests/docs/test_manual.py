@@ -69,6 +69,8 @@ def test_a_page_s_programs_and_commands(limber, page, tmp_path):
                 status, printed = shell(command, tmp_path)
                 assert matches(shown, printed), f"{command}\n{printed}"
                 assert (status != 0) == shown.startswith("error"), command
+        elif language == "toml":
+            assert text in (ROOT / "soc/boards.toml").read_text()
         elif language == "json":
             assert all(json.loads(line) for line in text.splitlines())
         else:
