@@ -67,7 +67,7 @@ def picture() -> Figure:
         bars = rsa.barh(list(work), [each / 1e6 for each in work.values()], color=colour)
         rsa.bar_label(bars, fmt="%.0f", padding=3)
     rsa.set_title("2048-bit exponentiation", loc="left")
-    rsa.set_xlabel("millions of cycles × multipliers (fewer is better)")
+    rsa.set_xlabel("millions of multiplier-cycles (fewer is better)")
 
     otbn = {program: cycles for _, cycles, program, _ in OTBN_CYCLES}
     swift = {
