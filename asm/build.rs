@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::{env, fs, path::Path};
 use toml::{Table, Value};
 
+const LICENCE: &str = concat!("SPDX-License-Identifier: ", env!("CARGO_PKG_LICENSE"));
+
 fn entries<'a>(table: &'a Table, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
     table[key].as_table().expect("a table").iter()
 }
@@ -47,7 +49,7 @@ fn needs(isa: &Table, row: &Value) -> String {
 }
 
 fn rust(isa: &Table) -> Result<String, std::fmt::Error> {
-    let mut out = String::new();
+    let mut out = format!("pub const LICENCE: &str = {LICENCE:?};\n");
     for (group, key, module) in NUMBERS {
         let kind = if group == "timing" { "u64" } else { "u32" };
         writeln!(out, "pub mod {module} {{")?;
@@ -101,7 +103,7 @@ fn rust(isa: &Table) -> Result<String, std::fmt::Error> {
 }
 
 fn c_header(isa: &Table) -> Result<String, std::fmt::Error> {
-    let mut out = String::from("/* Generated from hw/isa.toml. */\n");
+    let mut out = format!("/* {LICENCE} */\n/* Generated from hw/isa.toml. */\n");
     out += "#ifndef LIMBER_ISA_H\n#define LIMBER_ISA_H\n";
     for (group, key, module) in NUMBERS {
         let prefix = match group {
@@ -151,7 +153,7 @@ fn svd(isa: &Table) -> Result<String, std::fmt::Error> {
     };
     let bytes = 4 << isa["constants"]["bus_address_bits"].as_integer().expect("a width");
     let mut out = format!(
-        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<device schemaVersion=\"1.1\">\n\
+        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<!-- {LICENCE} -->\n<device schemaVersion=\"1.1\">\n\
          <name>LIMBER</name><version>{}</version><description>Limber</description>\n\
          <addressUnitBits>8</addressUnitBits><width>32</width><size>32</size>\n\
          <peripherals><peripheral><name>LIMBER</name><baseAddress>0</baseAddress>\n\
@@ -168,6 +170,10 @@ fn svd(isa: &Table) -> Result<String, std::fmt::Error> {
         };
         writeln!(out, "<register>{}", named(name, row))?;
         writeln!(out, "  <addressOffset>{offset}</addressOffset><access>{access}</access>")?;
+        if name == "data" {
+            // A read moves on to the next word, so a debugger must not make one to fill its view.
+            writeln!(out, "  <readAction>modify</readAction>")?;
+        }
         if let Some(fields) = isa["layouts"].get(name).and_then(Value::as_table) {
             writeln!(out, "  <fields>")?;
             for (name, field) in fields {

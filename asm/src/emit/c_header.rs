@@ -2,7 +2,7 @@
 
 use crate::emit::listing::lines;
 use crate::spec::image::{Description, EntryDescription, Image, InputDescription, SizeRule};
-use crate::spec::isa::header;
+use crate::spec::isa::{LICENCE, header};
 use anyhow::{Result, ensure};
 use std::collections::HashSet;
 
@@ -14,9 +14,9 @@ fn prefix(name: &str) -> String {
     format!("limber_{}", identifier(name).to_lowercase())
 }
 
-fn guarded(guard: &str, command: &str, body: Vec<String>) -> String {
+fn guarded(guard: &str, origin: &str, body: Vec<String>) -> String {
     let opening = format!(
-        "/* Written by limber {command}. */\n#ifndef {guard}\n#define {guard}\n\n#include <stdint.h>\n"
+        "/* {LICENCE} */\n/* {origin} */\n#ifndef {guard}\n#define {guard}\n\n#include <stdint.h>\n"
     );
     lines([vec![opening], body, vec!["\n#endif".into()]].concat())
 }
@@ -91,7 +91,9 @@ pub fn of_image(image: &Image, name: &str) -> Result<String> {
         defines(&image.description, &prefix)?,
         array(format!("uint8_t {prefix}_image"), bytes, 16),
     ];
-    Ok(guarded(&format!("{}_IMAGE_H", prefix.to_uppercase()), "asm", body.concat()))
+    let origin =
+        "Written by limber asm. The licence is for Limber's code, not for your own program.";
+    Ok(guarded(&format!("{}_IMAGE_H", prefix.to_uppercase()), origin, body.concat()))
 }
 
 /// A program that the driver has a call for. It has no image if it does not suit the core.
@@ -116,5 +118,5 @@ pub fn of_programs(programs: &[DriverProgram]) -> Result<String> {
         }
         body.push(String::new());
     }
-    Ok(guarded("LIMBER_PROGRAMS_H", "verilog", body))
+    Ok(guarded("LIMBER_PROGRAMS_H", "Written by limber verilog.", body))
 }

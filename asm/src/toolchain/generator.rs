@@ -6,9 +6,10 @@ use super::tools::{self, JAVA, MILL};
 use crate::assembler;
 use crate::spec::core::{Control, Core};
 use crate::spec::isa;
-use anyhow::Result;
-use std::fs;
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
 use std::path::PathBuf;
+use std::{env, fs};
 
 const JAR: &str = "generator.jar";
 
@@ -68,7 +69,26 @@ pub fn verilog(core: &Core) -> Result<File> {
     verilog_with_bus(core, "wishbone")
 }
 
+/// A hash of all that the Verilog is made from.
+pub fn fingerprint(core: &Core, bus: &str) -> Result<String> {
+    let mut hash = Sha256::new_with_prefix(settings(core)? + bus);
+    for file in sources::generator() {
+        hash.update(Sha256::digest(file.contents));
+    }
+    Ok(hex::encode(&hash.finalize()[..12]))
+}
+
+/// The wheel installs the presets' Verilog beside the command, so that they need no Java.
+fn shipped(core: &Core, bus: &str) -> Result<Option<PathBuf>> {
+    let name = format!("../share/limber/verilog/{}.v", fingerprint(core, bus)?);
+    Ok(env::current_exe().ok().map(|command| command.with_file_name(name)).filter(|it| it.exists()))
+}
+
 pub fn verilog_with_bus(core: &Core, bus: &str) -> Result<File> {
+    if let Some(path) = shipped(core, bus)? {
+        let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        return Ok(File::new("Limber.v", text));
+    }
     let jar = jar()?;
     let inputs = [
         File::new("core.toml", settings(core)?),

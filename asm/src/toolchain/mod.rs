@@ -3,6 +3,7 @@
 pub mod boards;
 mod cache;
 pub mod closure;
+mod export;
 pub mod family;
 pub mod firmware;
 pub mod fpga;
@@ -16,34 +17,10 @@ pub mod survey;
 mod tools;
 pub mod verilator;
 
-use crate::spec::core::Core;
-use crate::spec::isa;
-use crate::support::failure::wrong_call;
+pub use export::write_verilog;
+
 use anyhow::{Context, Result, ensure};
-use std::{fs, io, path::Path, process::Command};
-
-/// Writes `Limber.v`, and beside it the driver with its headers for this core, and the registers' SVD.
-pub fn write_verilog(core: &Core, bus: &str, programs: String, dir: &Path) -> Result<()> {
-    let mut files = sources::driver();
-    files.push(generator::verilog_with_bus(core, bus)?);
-    files.push(sources::File::new("limber_programs.h", programs));
-    files.push(sources::File::new("limber.svd", isa::SVD));
-    write_whole(&files, dir)
-        .map_err(|error| wrong_call(format!("cannot write to {}: {error}", dir.display())))
-}
-
-/// No file gets its name until all of them are complete.
-fn write_whole(files: &[sources::File], dir: &Path) -> io::Result<()> {
-    fs::create_dir_all(dir)?;
-    let staging = tempfile::tempdir_in(dir)?;
-    for file in files {
-        fs::write(staging.path().join(&file.path), &file.contents)?;
-    }
-    for file in files {
-        fs::rename(staging.path().join(&file.path), dir.join(&file.path))?;
-    }
-    Ok(())
-}
+use std::{io, process::Command};
 
 /// Runs the repository's own install script, which the binary carries.
 pub fn install() -> Result<()> {

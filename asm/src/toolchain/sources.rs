@@ -9,10 +9,12 @@ use std::path::{Path, PathBuf};
 
 static SCALA: Dir = include_dir!("$CARGO_MANIFEST_DIR/hw/src");
 static DRIVER: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/driver");
+static GLUE: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/glue");
 static MONITOR: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/monitor");
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/runtime");
 static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/soc/litex_limber");
 
+const ISA: &str = include_str!("../../../hw/isa.toml");
 const REQUIREMENTS: &str = include_str!("../../../scripts/requirements.txt");
 
 /// An input of a build, and where it goes in the build's folder.
@@ -81,7 +83,7 @@ fn all_files(dir: &Dir, under: &str) -> Vec<File> {
 
 pub fn generator() -> Vec<File> {
     let mut files = all_files(&SCALA, "hw/src");
-    files.push(File::new("hw/isa.toml", include_str!("../../../hw/isa.toml")));
+    files.push(File::new("hw/isa.toml", ISA));
     files.push(File::new("build.sc", include_str!("../../../build.sc")));
     files
 }
@@ -99,6 +101,12 @@ pub fn monitor() -> Vec<File> {
     files
 }
 
+/// What a user's firmware may want besides the driver. In folders, it stays out of a build of `*.c`.
+pub fn glue_and_monitor() -> Vec<File> {
+    // The monitor's own folders are for Limber's SoC, and need its runtime.
+    [all_files(&GLUE, "glue"), top_files(&MONITOR, "monitor")].concat()
+}
+
 /// What starts any firmware on a SoC.
 pub fn runtime() -> Vec<File> {
     top_files(&RUNTIME, "")
@@ -113,6 +121,7 @@ pub fn monitor_firmware() -> Vec<File> {
 pub fn python() -> Vec<File> {
     let mut files = all_files(&PYTHON, "litex_limber");
     files.retain(|file| file.has_extension("py"));
+    files.push(File::new("litex_limber/isa.toml", ISA));
     // New pins must not find what the old LiteX built.
     files.push(File::new("requirements.txt", REQUIREMENTS));
     files
