@@ -12,12 +12,16 @@ from migen import ClockDomain, ClockSignal, Instance, ResetSignal, Signal
 from migen.genlib.cdc import MultiReg
 from migen.genlib.resetsync import AsyncResetSynchronizer
 
+from litex_limber import isa
 from litex_limber.crossing import WishboneCrossing
+from litex_limber.descriptions import Describer
 from litex_limber.generator import Generator, Name
-from litex_limber.programs import bake
+from litex_limber.image import Image
+from litex_limber.placement import free_origin
+from litex_limber.programs import assemble, bake
+from litex_limber.verilog import Verilog
 
-# `bus_address_bits` of hw/isa.toml, which an installed package cannot read. A test compares them.
-ADDRESS_BITS = 10
+ADDRESS_BITS = isa.CONSTANTS["bus_address_bits"]
 REGION_BYTES = 4 << ADDRESS_BITS
 
 
@@ -73,15 +77,14 @@ class Limber(LiteXModule):
         )
 
 
-def _use_verilog(soc: SoC, verilog: Path, *, pinned: bool) -> None:
+def _use_verilog(soc: SoC, verilog: Verilog, *, pinned: bool) -> None:
     """Every core is the one module `Limber`, so several must be alike, and can share no sites."""
-    earlier = [Path(path) for path, *_ in soc.platform.sources if Path(path).name == "Limber.v"]
-    if not earlier:
-        soc.platform.add_source(fspath(verilog))
-        soc.platform.limber_is_pinned = pinned
-    elif pinned or getattr(soc.platform, "limber_is_pinned", False):
+    if not hasattr(soc.platform, "limber_verilog"):
+        soc.platform.add_source(fspath(verilog.path))
+        soc.platform.limber_verilog, soc.platform.limber_is_pinned = verilog.text, pinned
+    elif pinned or soc.platform.limber_is_pinned:
         raise ValueError("pin_multipliers is for a SoC with one Limber core")
-    elif earlier[0].read_bytes() != verilog.read_bytes():
+    elif soc.platform.limber_verilog != verilog.text:
         raise ValueError("the Limber cores of one SoC must have the same Verilog")
 
 
@@ -115,8 +118,8 @@ def add_limber(
     """Adds the core, an uncached region and, if the CPU takes interrupts, an interrupt.
 
     The Verilog and the C driver are generated into `output_dir`, unless `verilog` names a
-    `Limber.v` to reuse. LiteX picks the address unless `origin` gives one. C code gets
-    `<NAME>_BASE` and `<NAME>_INTERRUPT`. docs/litex.md has every argument.
+    `Limber.v` to reuse. The region gets the lowest free address unless `origin` gives one. C code
+    gets `<NAME>_BASE` and `<NAME>_INTERRUPT`. docs/litex.md has every argument.
     """
     soc.check_if_exists(name)
     if isinstance(programs, str):
@@ -126,16 +129,26 @@ def add_limber(
         # Imported here, as `python -m` runs that module too.
         from litex_limber import trellis
 
-        soc.platform.toolchain = trellis.PinningToolchain(soc.platform)
+        toolchain = trellis.PinningToolchain(soc.platform)
         changes["primitives"] = "ecp5"
 
     generator, folder = Generator(core, changes), Path(output_dir or f"build/{name}")
-    source = generator.verilog(folder) if verilog is None else Path(verilog)
-    _use_verilog(soc, source, pinned=pin_multipliers)
-    module = attach(soc, name=name, origin=origin, clock_domain=clock_domain)
+    source = Verilog(generator.verilog(folder) if verilog is None else Path(verilog))
+    images = assemble(generator, programs)
+    if images:
+        source.check_is_core_of(Image(next(iter(images.values()))))
     if pin_multipliers:
+        source.check_has_ecp5_primitives()
+    _use_verilog(soc, source, pinned=pin_multipliers)
+
+    if origin is None:
+        origin = free_origin(soc, REGION_BYTES, cached=False)
+    module = attach(soc, name=name, origin=origin, clock_domain=clock_domain)
+    soc.submodules += Describer(soc, name, folder)
+    if pin_multipliers:
+        soc.platform.toolchain = toolchain
         # Mapped with the CPU, the core's logic would be allowed to grow as deep as the CPU's.
         module.instance.attr.add(("keep_hierarchy", 1))
-    if programs:
-        bake(soc, name, generator, programs, folder)
+    if images:
+        bake(soc, name, generator, images, folder)
     return module

@@ -3,22 +3,24 @@
 import os
 import shutil
 import subprocess
+import sysconfig
 from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import Path
 
+from litex_limber.errors import LimberError
+
 Name = str | PathLike[str]
 
 
-class LimberError(RuntimeError):
-    """The `limber` command is missing, or has refused."""
-
-
 def _limber(*arguments: str) -> bytes:
-    command = shutil.which(os.environ.get("LIMBER", "limber"))
+    # The wheel's command is in the virtual environment, which need not be activated.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    command = shutil.which(os.environ.get("LIMBER", "limber"), path=path)
     if command is None:
         raise LimberError(
-            "the `limber` command is missing: `cargo install` Limber, or set LIMBER to its path"
+            "the `limber` command is missing: install the wheel that holds it, `cargo install` "
+            "Limber, or set LIMBER to its path"
         )
     # Its progress and its messages go to the user.
     done = subprocess.run([command, *arguments], stdout=subprocess.PIPE)

@@ -1,6 +1,5 @@
 """`add_limber` on a SoC that is not ours."""
 
-import tomllib
 from pathlib import Path
 
 from litex.build.generic_platform import Pins
@@ -9,15 +8,11 @@ from litex.build.sim import SimPlatform
 from litex.soc.integration.soc_core import SoCCore
 
 from litex_limber import add_limber
-from litex_limber.core import ADDRESS_BITS
 
 
-def test_the_address_width_is_the_hardware_s():
-    isa = tomllib.loads((Path(__file__).parents[2] / "hw" / "isa.toml").read_text())
-    assert isa["constants"]["bus_address_bits"] == ADDRESS_BITS
-
-
-def test_one_call_adds_the_region_and_the_interrupt():
+def test_one_call_adds_the_region_and_the_interrupt(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("Limber.v").write_text("module Limber (input wb_cyc);\nendmodule\n")
     platform = SimPlatform("SIM", [("sys_clk", 0, Pins(1))])
     soc = SoCCore(platform, 1_000_000, uart_name="stub", integrated_rom_size=0x1000)
     soc.crg = CRG(platform.request("sys_clk"))

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from tests.docs import tables
+from tests.docs.pages import blocks, matches, session
 from tests.support import manual
 from tests.support.paths import BINARY, DOCS, ROOT
 
@@ -17,10 +18,6 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 # These need a board, or are the set-up or a long measurement.
 # test_port, test_boards and test_install try what can be tried of them.
 NOT_RUN = ["--port /dev/", "--load", "URL", "--install", "./setup", "scripts/", "secure-boot/run"]
-
-
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.M | re.S)
 
 
 def shell(command, folder):
@@ -37,15 +34,6 @@ def shell(command, folder):
     )
     building = r"(?m)^([A-Z].* \.\.\.|  done in \d+ s|Waiting for another build .*)\n"
     return done.returncode, re.sub(building, "", done.stdout)
-
-
-def matches(shown, printed):
-    """A line of `...` stands for any lines, and `...` within a line for any part of it."""
-    lines = (
-        r"(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
-        for line in shown.splitlines()
-    )
-    return re.fullmatch("".join(lines), printed)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.stem)
@@ -65,7 +53,7 @@ def test_a_page_s_programs_and_commands(limber, page, tmp_path):
                     )
                     assert status == 0, f"{command}\n{printed}"
         elif language == "console":
-            for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+            for command, shown in session(text):
                 status, printed = shell(command, tmp_path)
                 assert matches(shown, printed), f"{command}\n{printed}"
                 assert (status != 0) == shown.startswith("error"), command
@@ -73,6 +61,8 @@ def test_a_page_s_programs_and_commands(limber, page, tmp_path):
             assert text in (ROOT / "soc/boards.toml").read_text()
         elif language == "json":
             assert all(json.loads(line) for line in text.splitlines())
+        elif language == "shellsession":
+            assert page.name in ("setup.md", "litex.md", "python.md"), "test_wheel.py runs these"
         else:
             assert "──" in text, f"this block is no drawing, and names no language:\n{text}"
 

@@ -4,12 +4,17 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from litex.build.generic_platform import Pins
 from litex.build.io import CRG
 from litex.build.sim import SimPlatform
+from litex.soc.integration.builder import Builder
+from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
+from litex_boards.platforms import radiona_ulx3s
 
 from litex_limber import LimberError, add_limber
 from tests.support.paths import BINARY, ROOT
@@ -24,9 +29,22 @@ def elsewhere(limber, tmp_path, monkeypatch):
 
 def new_soc(**options):
     platform = SimPlatform("SIM", [("sys_clk", 0, Pins(1))])
-    soc = SoCCore(platform, 1_000_000, uart_name="stub", integrated_rom_size=0x1000, **options)
+    usual = {"uart_name": "stub", "integrated_rom_size": 0x1000}
+    soc = SoCCore(platform, 1_000_000, **usual | options)
     soc.crg = CRG(platform.request("sys_clk"))
     return soc
+
+
+def exported(soc):
+    """Has LiteX write csr.json and csr.svd, and gives the first."""
+    files = {"csr_json": "csr.json", "csr_svd": "csr.svd"}
+    Builder(soc, output_dir="soc", compile_software=False, **files).build(run=False)
+    return json.loads(Path("csr.json").read_text())
+
+
+def litex_tool(name, *arguments):
+    command = [sys.executable, "-m", f"litex.tools.litex_{name}", *arguments]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def test_the_example_adds_it_to_a_litex_boards_target(tmp_path):
@@ -78,3 +96,103 @@ def test_refusals(monkeypatch, capfd):
     monkeypatch.setenv("LIMBER", "no-such-limber")
     with pytest.raises(LimberError, match="cargo install"):
         add_limber(new_soc())
+
+
+def test_with_no_cpu_the_regions_keep_off_the_csrs(monkeypatch):
+    # The map belongs to the class, where an earlier SoC's CPU has moved the CSRs.
+    monkeypatch.setitem(SoCCore.mem_map, "csr", 0)
+    soc = new_soc(cpu_type=None, integrated_rom_size=0)
+    add_limber(soc, core="tiny", programs=["modmul"])
+    soc.finalize()
+    regions = [soc.bus.regions[name] for name in ("csr", "limber", "limber_programs")]
+    assert [region.origin for region in regions] == [0, 0x1_0000, 0x1_1000]
+
+
+def test_baked_programs_leave_the_reset_address_to_a_rom_that_comes_later():
+    soc = new_soc(integrated_rom_size=0)
+    add_limber(soc, core="tiny", programs=["modmul"])
+    soc.add_rom("rom", soc.cpu.reset_address, 0x2_0000)
+    soc.finalize()
+    assert soc.constants["LIMBER_MODMUL_ADDRESS"] >= soc.cpu.reset_address + 0x2_0000
+
+
+def test_litex_s_descriptions_have_the_registers_and_suit_renode():
+    soc = new_soc()
+    add_limber(soc, core="tiny", programs=["modmul"], origin=0x9000_0000)
+    registers = exported(soc)["csr_registers"]
+
+    svd = ElementTree.parse("csr.svd").find(".//peripheral[name='LIMBER_CORE']")
+    assert svd.findtext("baseAddress") == "0x90000000"
+    own = ElementTree.parse("build/limber/limber.svd").findall(".//register")
+    assert len(own) > 20
+    for register in own:
+        name, offset = register.findtext("name"), int(register.findtext("addressOffset"), 0)
+        assert registers[f"limber_core_{name.lower()}"]["addr"] == 0x9000_0000 + offset
+        assert int(svd.findtext(f".//register[name='{name}']/addressOffset"), 0) == offset
+
+    # The core lies below the CSRs, whose addresses in C must not move for that.
+    includes = ["-Isoc/software/include", "-I."]
+    Path("system.h").touch()
+    Path("addresses.c").write_text(
+        "#define CSR_ACCESSORS_DEFINED\n#define LITEX_CSR_ACCESS_FUNCTIONS 0\n"
+        "#include <generated/csr.h>\n"
+        + "".join(
+            f'_Static_assert((unsigned)CSR_{name.upper()}_ADDR == {register["addr"]}u, "");\n'
+            for name, register in registers.items()
+        )
+    )
+    subprocess.run(["cc", "-fsyntax-only", *includes, "addresses.c"], check=True)
+
+    litex_tool("json2renode", "csr.json", "--repl", "soc.repl")
+    assert "limber_programs: Memory.MappedMemory" in Path("soc.repl").read_text()
+    assert soc.limber_programs.mem.depth == soc.constants["LIMBER_MODMUL_BYTES"] // 4
+
+
+@pytest.mark.long
+def test_the_node_joins_litex_s_device_tree():
+    soc = new_soc(integrated_main_ram_size=0x1_0000)
+    # What a CPU that runs Linux would have declared.
+    soc.add_config("CPU_ISA", "rv32ima")
+    soc.add_config("CPU_MMU", "sv32")
+    soc.bus.add_region("plic", SoCRegion(0xF0C0_0000, 0x40_0000, cached=False))
+    add_limber(soc, core="tiny", origin=0x9000_0000)
+    described = exported(soc)
+    tree = litex_tool("json2dts_linux", "csr.json") + '/include/ "build/limber/limber.dtsi"\n'
+    subprocess.run(["dtc", "-q", "-o", "soc.dtb"], input=tree, text=True, check=True)
+
+    def cells(name):
+        command = ["fdtget", "-tu", "soc.dtb", "/soc/crypto@90000000", name]
+        return list(map(int, subprocess.check_output(command).split()))
+
+    assert cells("reg") == [0x9000_0000, 4096, described["csr_bases"]["limber"], 12]
+    assert cells("interrupts") == [described["constants"]["limber_interrupt"]]
+
+
+def test_verilog_that_cannot_be_right_is_refused_and_changes_nothing(limber, tmp_path):
+    limber("verilog", "--core=tiny", "-o", tmp_path)
+    platform = radiona_ulx3s.Platform()
+    soc = SoCCore(platform, 1_000_000, cpu_type=None, with_uart=False)
+    toolchain, regions = platform.toolchain, dict(soc.bus.regions)
+    Path("axi.v").write_text("module Limber (input s_axi_awvalid);\nendmodule\n")
+    for arguments, complaint in [
+        ({"verilog": "missing.v"}, "missing.v is no file"),
+        ({"verilog": "limber.h"}, "has no module Limber"),
+        ({"verilog": "axi.v"}, "has no Wishbone port"),
+        ({"verilog": "Limber.v", "programs": ["modmul"]}, "stages is 1 there and 11 here"),
+        ({"verilog": "Limber.v", "pin_multipliers": True}, "needs ECP5 primitives"),
+    ]:
+        with pytest.raises((FileNotFoundError, ValueError), match=complaint):
+            add_limber(soc, **arguments)
+    assert (platform.toolchain, soc.bus.regions, platform.sources) == (toolchain, regions, [])
+
+    # As git checks it out on Windows.
+    Path("crlf.v").write_text(Path("Limber.v").read_text(), newline="\r\n")
+    add_limber(soc, verilog="crlf.v", core="tiny", programs=["modmul"])
+    assert "limber_programs" in soc.bus.regions
+
+
+def test_verilog_from_before_the_label_is_taken_with_a_warning(limber, tmp_path):
+    limber("verilog", "--core=tiny", "-o", tmp_path)
+    Path("old.v").write_text(re.sub("// Limber core: .*", "", Path("Limber.v").read_text()))
+    with pytest.warns(UserWarning, match="does not name its core"):
+        add_limber(new_soc(), verilog="old.v", core="tiny", programs=["modmul"])

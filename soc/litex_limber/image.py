@@ -1,0 +1,80 @@
+"""Reads the image that `limber asm` writes."""
+
+import json
+import struct
+import zlib
+from typing import Any
+
+from litex_limber import isa
+from litex_limber.errors import CoreError
+
+# An entry, an input or an output, as asm/src/spec/image/description.rs defines them.
+Description = dict[str, Any]
+
+
+def words_for(bits: int) -> int:
+    return -(-bits // 32)
+
+
+def _checked_words(data: bytes) -> list[int]:
+    if not data.startswith(isa.CONSTANTS["image_magic"].to_bytes(4, "little")):
+        raise CoreError("bad-image", "this is not a Limber image; `limber asm` makes one")
+    words = list(struct.unpack_from(f"<{len(data) // 4}I", data))
+    if (
+        len(words) <= len(isa.HEADER)
+        or len(data) != 4 * words[isa.HEADER["words"]["at"]]
+        or zlib.crc32(data[:-4]) != words[-1]
+    ):
+        raise _damaged()
+    return words
+
+
+def _damaged() -> CoreError:
+    return CoreError("bad-image", isa.ERRORS["bad-image"]["doc"])
+
+
+class Image:
+    """Its sections are lists of 32-bit words, so a control word takes two places."""
+
+    def __init__(self, data: bytes) -> None:
+        words = _checked_words(data)
+        self.header = {name: words[row["at"]] for name, row in isa.HEADER.items()}
+        if self.header["version"] != isa.CONSTANTS["image_version"]:
+            raise CoreError("unsupported", "the image needs a newer litex-limber")
+
+        control_at = len(isa.HEADER) + self.header["program_words"]
+        constants_at = control_at + 2 * self.header["control_words"]
+        description_at = constants_at + words_for(self.header["constant_bits"])
+        if description_at + self.header["description_words"] + 1 != len(words):
+            raise _damaged()
+        self.program = words[len(isa.HEADER) : control_at]
+        self.control = words[control_at:constants_at]
+        self.constants = words[constants_at:description_at]
+        try:
+            description = json.loads(data[4 * description_at : -4])
+            self.core: Description = description["core"]
+            self.entries: list[Description] = description["entries"]
+            self.errors: list[Description] = description["errors"]
+        except (ValueError, KeyError, TypeError) as error:
+            raise _damaged() from error
+
+    def entry_number(self, name: str | None) -> int:
+        """With no name, that of the only entry."""
+        names = [entry["name"] for entry in self.entries]
+        if name is None and len(names) == 1:
+            return 0
+        if name not in names:
+            raise CoreError("no-such-entry", f"name one of the entries {', '.join(names)}")
+        return names.index(name)
+
+    def routine_places(self) -> set[int]:
+        """The places in `control` of every routine that the program runs."""
+        places: set[int] = set()
+        for word in self.program:
+            if isa.get("instruction", "rows", word):
+                first = isa.CONSTANTS["routine_alignment"] * isa.get("instruction", "routine", word)
+                for low in range(2 * first, len(self.control), 2):
+                    places |= {low, low + 1}
+                    if isa.get("control", "end", self.control[low]):
+                        break
+        return places
