@@ -62,7 +62,9 @@ def test_a_page_s_programs_and_commands(limber, page, tmp_path):
         elif language == "json":
             assert all(json.loads(line) for line in text.splitlines())
         elif language == "shellsession":
-            assert page.name in ("setup.md", "litex.md", "python.md"), "test_wheel.py runs these"
+            assert page.name in ("setup.md", "litex.md", "python.md", "psa.md"), (
+                "test_wheel.py runs these"
+            )
         else:
             assert "──" in text, f"this block is no drawing, and names no language:\n{text}"
 

@@ -1,10 +1,12 @@
 """Builds the C driver over a Verilated core, once for all tests."""
 
 import ctypes
+import functools
 
 import pytest
 
 from tests.driver.driver_bench import CORE, Driver, compile_bench
+from tests.driver.tls_peers import make_identity
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +25,16 @@ def library(bench):
 @pytest.fixture
 def driver(library):
     return Driver(library)
+
+
+@pytest.fixture(scope="session")
+def identity(tmp_path_factory):
+    """`identity(kind)` is a folder with a key and its certificate. A number asks for another."""
+
+    @functools.cache
+    def of_kind(kind, _copy=0):
+        folder = tmp_path_factory.mktemp("identity")
+        make_identity(folder, kind)
+        return folder
+
+    return of_kind

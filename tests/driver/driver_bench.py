@@ -57,7 +57,7 @@ def compile_bench(folder):
         ROOT / "asm/src/toolchain/harness/core_bus.h",
         ROOT / "tests/driver/driver_bench.cpp",
     ]
-    for source in [*firmware.glob("monitor/*.[ch]"), *firmware.glob("glue/*"), *harness]:
+    for source in [*firmware.glob("monitor/*.[ch]"), *firmware.glob("glue/*.[ch]"), *harness]:
         shutil.copy(source, folder)
     libraries = "-lbearssl -lmbedtls -lmbedx509 -lmbedcrypto"
     command = ["verilator", "--cc", "--exe", "--build", "-j", "2", "-Wno-fatal", "-Wno-lint"]
@@ -65,7 +65,7 @@ def compile_bench(folder):
     command += ["-CFLAGS", "-fPIC", "-LDFLAGS", f"-shared {libraries}", "Limber.v"]
     (folder / "rams.vlt").write_text(PUBLIC_RAMS)
     command += ["rams.vlt"]
-    command += [source.name for source in folder.glob("*.c*")]
+    command += [source.name for source in [*folder.glob("*.c"), *folder.glob("*.cpp")]]
     subprocess.run(command, cwd=folder, check=True)
 
     objects = [p for p in folder.glob("obj_dir/*.o") if p.name != "driver_bench.o"]

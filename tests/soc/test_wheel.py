@@ -114,3 +114,7 @@ def test_the_manual_s_litex_examples(user):
     assert not list(user.home.glob("cache/verilog-*"))
     (user.home / "import_all.py").write_text(IMPORT_ALL)
     user.run("python import_all.py")
+
+
+def test_the_manual_s_psa_example(user):
+    user.follow(DOCS / "psa.md", system_path=":/usr/bin:/bin")
