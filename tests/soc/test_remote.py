@@ -1,9 +1,10 @@
 """`RemoteLimber`, through `litex_server`, on a simulated SoC that has no CPU."""
 
-import hashlib
 import os
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,13 @@ ENVIRONMENT = os.environ | {
     "PYTHONPATH": str(ROOT / "soc"),
 }
 RSA_KEY = {"n": 187, "e": 3, "p": 17, "q": 11, "dp": 11, "dq": 7, "qinv": 14}
+BYTES = """
+.input  message, bytes=8, endian={order}
+.output copy, bytes=8, like=message, endian={order}
+.output number, bits=64
+    mov     copy, message
+    mov     number, message
+"""
 TWO_ENTRIES = """
 .entry echo
   .input  message, bytes=8
@@ -68,7 +76,8 @@ def core(client):
 
 def reset(client):
     client.regs.ctrl_reset.write(1)
-    client.regs.ctrl_scratch.read()
+    # The bridge is reset too, and would lose a byte that came at once.
+    time.sleep(1)
 
 
 def image(program, *options):
@@ -101,10 +110,12 @@ def test_secrets_get_the_sizes_that_the_command_gives_them(core):
         assert core.cycles == on_model.cycles
 
 
-def test_byte_strings_keep_their_leading_zeros(core):
-    core.load(image("sha256"))
-    for message in [b"", b"\0\0abc"]:
-        assert core.run(message=message) == {"digest": hashlib.sha256(message).digest()}
+@pytest.mark.parametrize("order", ["big", "little"])
+def test_byte_strings_keep_their_order_and_their_zeros(core, source, order):
+    core.load(image(source(BYTES.format(order=order))))
+    for message in [b"", b"\0\0abc\0"]:
+        number = int.from_bytes(message, order)
+        assert core.run(message=message) == {"copy": message, "number": number}
 
 
 def test_entries_and_a_program_s_own_error_go_by_name(core, source):
@@ -174,7 +185,25 @@ def test_a_name_that_is_no_core_is_refused(client):
     assert code_of(RemoteLimber, client, "csr") == "no-core"
 
 
-def test_the_manual_s_scripts(server, client):
+def test_a_core_from_before_the_windows_gets_single_words(client, monkeypatch):
+    write, windows = client.write, range(client.mems.limber.base + 0x400, 1 << 32)
+    monkeypatch.setattr(client, "write", lambda at, words: at in windows or write(at, words))
+    core = RemoteLimber(client, timeout=600)
+    core.load(image("modmul"))
+    assert core.run(a=1 << 70, b=3, modulus=(1 << 80) - 1) == {"result": 3 << 70}
+
+
+def test_a_silent_server_is_not_taken_for_zeros(core, client, monkeypatch):
+    core.load(image("modmul"))
+    near, far = socket.socketpair()
+    with near, far, monkeypatch.context() as patch:
+        near.settimeout(0.1)
+        patch.setattr(client, "socket", near)
+        assert code_of(core.run, a=6, b=7, modulus=19) == "no-answer"
+
+
+@pytest.mark.usefixtures("client")
+def test_the_manual_s_scripts(server):
     folder, port = server
     checked = 0
     for language, text in blocks(DOCS / "python.md"):

@@ -2,8 +2,9 @@
 
 import socket
 import subprocess
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.support.paths import ROOT
@@ -12,6 +13,16 @@ from tests.support.paths import ROOT
 def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+def _await_greeting(port: int) -> None:
+    """`litex_server` prints its port just before it listens there."""
+    for _ in range(600):
+        with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)) as it:
+            assert it.recv(128)
+            return
+        time.sleep(0.1)
+    raise TimeoutError("litex_server does not listen")
 
 
 @contextmanager
@@ -38,4 +49,5 @@ def bridged_soc(python: Path, folder: Path, environment: Mapping[str, str]) -> I
         _running(simulator, "Simulating on", folder / "simulator.log", **options),
         _running([*server, f"--bind-port={port}"], "tcp port", folder / "server.log", **options),
     ):
+        _await_greeting(port)
         yield port
