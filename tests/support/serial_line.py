@@ -4,15 +4,18 @@ import os
 import select
 import subprocess
 import threading
+import time
 import tty
 import zlib
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from tests.support.paths import BINARY, ROOT
 
 END, LOAD, RUN, PIECE = b"\xc0", b"\x01\x01", b"\x01\x02", b"\x01\x05"
 GIVE_KEYS, RUN_KEEPING = b"\x01\x07", b"\x01\x08"
 READY = b"Limber monitor ready\r\n"
+SECONDS_BETWEEN_SIGNS = 2
 
 
 def framed(payload):
@@ -48,9 +51,13 @@ class Line:
 
     Each request to run first goes through the next of `on_run`, which returns what is left of it.
     `on_piece` does the same for the start of each piece of an image, and `on_keys` for giving keys.
+
+    A simulated board can take minutes over what a real one does at once. So while it works on a
+    request, the line sends the host signs of life.
     """
 
     def __init__(self, options):
+        self.next_sign = None
         self.options, self.soc = options, boot(options)
         self.faults, self.counts, self.open = {}, {"up": 0, "down": 0}, True
         self.on_run, self.on_piece, self.on_keys, self.spares = [], [], [], []
@@ -64,8 +71,19 @@ class Line:
         runs = dict.fromkeys([RUN, RUN_KEEPING], self.on_run)
         return runs | {PIECE: self.on_piece, GIVE_KEYS: self.on_keys}
 
+    def is_working(self):
+        """The simulator sleeps while its CPU waits for a byte."""
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                if f") R {self.soc.pid} ".encode() in path.read_bytes():
+                    return True
+        return False
+
     def carry(self):
         while self.open:
+            if self.next_sign and time.monotonic() > self.next_sign:
+                self.print(END if self.is_working() else b"")
+                self.next_sign = time.monotonic() + SECONDS_BETWEEN_SIGNS
             for source in select.select([self.master, self.soc.stdout.fileno()], [], [], 0.1)[0][
                 :1
             ]:
@@ -74,6 +92,10 @@ class Line:
                 for byte in os.read(source, 4096):
                     passed += self.faults.pop((way, self.counts[way]), bytes([byte]))
                     self.counts[way] += 1
+                if way == "down":
+                    self.next_sign = time.monotonic() + SECONDS_BETWEEN_SIGNS
+                elif passed.strip(END):
+                    self.next_sign = None
                 for head, hooks in self.hooks().items():
                     if way == "down" and hooks and passed.startswith(END + head):
                         passed = hooks.pop(0)(passed)
