@@ -11,7 +11,10 @@ typedef struct {
     const byte_stream *stream;
     uint8_t *buffer;
     size_t capacity;
+    span description;
     size_t reply_length;
+    /* An image ends with its CRC. These are of the one that was loaded last, and of the bytes taken last. */
+    uint32_t image_crc, last_word;
     /* A load in pieces has the buffer's end as its scratch. Its last piece began at `last_offset`. */
     bool loading;
     uint32_t last_offset, next_offset;
@@ -134,6 +137,28 @@ static limber_error give_keys(monitor *self, cursor *request) {
     return error;
 }
 
+static limber_error describe(monitor *self) {
+    span text = self->description;
+    if (8 + text.length > self->capacity - self->reply_length) return LIMBER_ERROR_SHORT_BUFFER;
+    append_word(self, self->image_crc);
+    append_word(self, (uint32_t)text.length);
+    for (size_t i = 0; i < text.length; i++) self->buffer[self->reply_length++] = text.bytes[i];
+    return LIMBER_OK;
+}
+
+static void note_last_word(monitor *self, const cursor *taken) {
+    for (size_t i = taken->left < 4 ? 0 : taken->left - 4; i < taken->left; i++)
+        self->last_word = self->last_word >> 8 | (uint32_t)taken->at[i] << 24;
+}
+
+static limber_error load_whole(monitor *self, const cursor *image) {
+    self->loading = false;
+    note_last_word(self, image);
+    limber_error error = limber_load(self->core, image->at, image->left);
+    if (!error) self->image_crc = self->last_word;
+    return error;
+}
+
 /* At least a quarter of the buffer is left for the pieces. */
 static size_t scratch_offset(const monitor *self) {
     size_t most = self->capacity - self->capacity / 4;
@@ -156,6 +181,7 @@ static limber_error load_piece(monitor *self, cursor *request) {
     /* A host that has missed the reply sends the same piece again. */
     if (offset == self->last_offset && end == self->next_offset) return LIMBER_OK;
     if (offset != self->next_offset) return LIMBER_ERROR_BAD_ACCESS;
+    note_last_word(self, request);
     limber_error error = limber_load_piece(self->core, request->at, request->left);
     self->loading = !error;
     self->last_offset = offset;
@@ -166,7 +192,9 @@ static limber_error load_piece(monitor *self, cursor *request) {
 static limber_error end_load(monitor *self) {
     if (!self->loading) return LIMBER_ERROR_BAD_ACCESS;
     self->loading = false;
-    return limber_load_end(self->core);
+    limber_error error = limber_load_end(self->core);
+    if (!error) self->image_crc = self->last_word;
+    return error;
 }
 
 static limber_error obey(monitor *self, size_t length) {
@@ -175,29 +203,38 @@ static limber_error obey(monitor *self, size_t length) {
     self->run.is_last = false;
     if (self->buffer[AT_VERSION] != LIMBER_MONITOR_VERSION) return LIMBER_ERROR_UNSUPPORTED;
     switch (self->buffer[AT_COMMAND]) {
-    case LIMBER_MONITOR_LOAD: self->loading = false; return limber_load(self->core, body.at, body.left);
-    case LIMBER_MONITOR_LOAD_BEGIN: return begin_load(self);
-    case LIMBER_MONITOR_LOAD_PIECE: return load_piece(self, &body);
-    case LIMBER_MONITOR_LOAD_END: return end_load(self);
+    case LIMBER_MONITOR_LOAD: return MONITOR_LOCKED ? LIMBER_ERROR_LOCKED : load_whole(self, &body);
+    case LIMBER_MONITOR_LOAD_BEGIN: return MONITOR_LOCKED ? LIMBER_ERROR_LOCKED : begin_load(self);
+    case LIMBER_MONITOR_LOAD_PIECE: return MONITOR_LOCKED ? LIMBER_ERROR_LOCKED : load_piece(self, &body);
+    case LIMBER_MONITOR_LOAD_END: return MONITOR_LOCKED ? LIMBER_ERROR_LOCKED : end_load(self);
     case LIMBER_MONITOR_RUN: {
         /* Jobs stand alone, so no later host may use this one's key. */
         limber_error error = run_job(self, &body, false);
-        limber_discard_key(self->core);
+        if (!MONITOR_LOCKED) limber_discard_key(self->core);
         return error;
     }
-    case LIMBER_MONITOR_GIVE_KEYS: return give_keys(self, &body);
+    case LIMBER_MONITOR_GIVE_KEYS: return MONITOR_LOCKED ? LIMBER_ERROR_LOCKED : give_keys(self, &body);
     case LIMBER_MONITOR_RUN_KEEPING: return run_keeping(self, &body, follows_run);
     case LIMBER_MONITOR_LOCK: return limber_lock(self->core);
-    case LIMBER_MONITOR_DISCARD_KEYS: limber_discard_key(self->core); return LIMBER_OK;
+    case LIMBER_MONITOR_DISCARD_KEYS:
+        if (!MONITOR_LOCKED) limber_discard_key(self->core);
+        return LIMBER_OK;
+    case MONITOR_DESCRIBE: return describe(self);
     case LIMBER_MONITOR_EXIT: return LIMBER_OK;
     default: return LIMBER_ERROR_UNSUPPORTED;
     }
 }
 
 void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity) {
+    monitor_serve_described(core, stream, buffer, capacity, NULL, 0);
+}
+
+void monitor_serve_described(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity,
+                             const uint8_t *description, size_t description_length) {
     for (const char *text = LIMBER_MONITOR_READY_LINE; *text; text++)
         stream->put(stream->context, (uint8_t)*text);
-    monitor self = {core, stream, buffer, capacity, 0, false, 0, 0, {false, 0, 0, LIMBER_OK}};
+    monitor self = {core, stream, buffer, capacity, {description, description_length},
+                    0, 0, 0, false, 0, 0, {false, 0, 0, LIMBER_OK}};
     for (;;) {
         self.reply_length = AT_REPLY_BODY;
         size_t length = 0;

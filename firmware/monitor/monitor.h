@@ -1,4 +1,4 @@
-/* Serves a Limber core over a byte stream. docs/driver.md has the protocol. */
+/* Serves a Limber core over a byte stream. docs/monitor.md has the protocol. */
 #ifndef LIMBER_MONITOR_H
 #define LIMBER_MONITOR_H
 
@@ -11,10 +11,23 @@ extern "C" {
 
 #define MONITOR_LEAST_BUFFER 64
 
+/* The command that asks for the monitor's description. */
+#define MONITOR_DESCRIBE 11
+
+/* Firmware that locks the core before it serves can define this as 1. The monitor then refuses images and
+ * keys itself, and the code that would take them is left out. */
+#ifndef MONITOR_LOCKED
+#define MONITOR_LOCKED 0
+#endif
+
 /* Answers requests until one says to exit, or the stream closes. The buffer, of at least
  * MONITOR_LEAST_BUFFER bytes, limits the length of requests and replies. With 14 KiB,
  * any image can be loaded in pieces. */
 void monitor_serve(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity);
+
+/* The same, with a description of the core to give to a host that asks. It must lie outside the buffer. */
+void monitor_serve_described(limber *core, const byte_stream *stream, uint8_t *buffer, size_t capacity,
+                             const uint8_t *description, size_t description_length);
 
 #ifdef __cplusplus
 }

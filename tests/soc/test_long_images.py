@@ -106,6 +106,7 @@ def old_board(limber, tmp_path_factory):
     unused = {"LOAD_BEGIN": "250", "LOAD_PIECE": "251", "LOAD_END": "252"}
     unused |= {"GIVE_KEYS": "246", "RUN_KEEPING": "247", "LOCK": "248", "DISCARD_KEYS": "249"}
     changes = {f"LIMBER_MONITOR_{name}": number for name, number in unused.items()}
+    changes["case MONITOR_DESCRIBE"] = "case 245"
     sources = monitor_sources(tmp_path_factory.mktemp("old"), changes | with_buffer(16 << 10))
     with booted_line(
         "--set=program_words=1024", "--set=sum_unit=false", "--core-clk-freq=1e6", *sources
@@ -119,6 +120,14 @@ def test_an_old_board_runs_the_released_programs(old_board, program):
     case = reference.seeded_case(program, 256, 0)
     [result] = run_cases(program, [case], "--core=fast", "--port", old_board.path)
     assert result.outputs == reference.expected(program, case)
+
+
+@pytest.mark.long
+def test_an_old_board_does_not_say_which_core_it_has(limber, old_board):
+    call = ["run", "modmul", "a=6", "b=7", "modulus=11", "--port", old_board.path]
+    assert "0x9" in limber(*call).stdout
+    done = limber(*call, "--core=max", check=False)
+    assert done.returncode == 1 and "needs another core" in done.stderr
 
 
 @pytest.mark.long
@@ -156,7 +165,9 @@ def test_no_demonstration_s_image_outlasts_the_boot(limber, tmp_path):
     slots = [slots_of(image)[name] for name in ("base", "exponent", "modulus", "result")]
     problem = b"".join(string(bytes([value])) for value in (5, 3, 19, 11))
     demos = tmp_path / "demos"
-    demos.write_bytes(words(1, 8) + problem + string(b"ladder") + string(image) + words(*slots))
+    demo = string(b"ladder") + string(image) + words(*slots)
+    no_description = string(b"")
+    demos.write_bytes(no_description + words(1, 8) + problem + demo)
 
     soc = boot([*monitor_sources(tmp_path, {}), "--data", demos])
     entry_0_with_no_operands = words(0, 10**6, 0, 0, 0)

@@ -206,11 +206,22 @@ def test_a_port_in_exclusive_mode_is_named_as_in_use():
     assert done.returncode == 2 and "in exclusive mode" in done.stderr
 
 
-def test_an_image_for_another_core_is_refused(limber, line):
+@pytest.mark.parametrize(
+    ("given", "named"), [("--core=max", "max"), ("--set=stages=9", "fast --set stages=9")]
+)
+def test_a_core_that_is_not_the_board_s_is_refused(limber, line, given, named):
     done = limber(
-        "run", "modmul", "a=1", "b=1", "modulus=3", "--core=max", "--port", line.path, check=False
+        "run", "modmul", "a=1", "b=1", "modulus=3", given, "--port", line.path, check=False
     )
-    assert done.returncode == 1 and "needs another core" in done.stderr
+    assert done.returncode == 1
+    assert f"the board's core is `--core fast`, and not `--core {named}`" in done.stderr
+
+
+@pytest.mark.long
+def test_the_monitor_says_which_core_it_has(limber):
+    with booted_line("--core=tiny") as line:
+        on_board = run_cases("modmul", CASES, "--port", line.path)
+    assert on_board == run_cases("modmul", CASES, "--core=tiny") != run_cases("modmul", CASES)
 
 
 def test_a_device_that_only_babbles_is_a_clear_error(limber):

@@ -1,4 +1,4 @@
-use super::{Error, Image};
+use super::{Core, Error, Image};
 use crate::host::{monitor, port};
 use crate::spec::call::{Callee, Finished};
 use crate::spec::image::{Description, InputDescription};
@@ -167,8 +167,9 @@ impl Model {
 /// ```no_run
 /// use limber_asm::{Assembler, Call, Core, Monitor};
 ///
-/// let assembly = Assembler::new(&Core::preset("fast")?).built_in("modmul")?;
 /// let mut monitor = Monitor::open("/dev/ttyUSB0", 115_200)?;
+/// let core = monitor.core()?.unwrap_or(Core::preset("fast")?);
+/// let assembly = Assembler::new(&core).built_in("modmul")?;
 /// monitor.load(assembly.image())?;
 /// let outputs = monitor.run(&Call::new().input("a", 6u8).input("b", 7u8).input("modulus", 11u8))?;
 /// println!("{:?} after {} cycles", outputs.get("result"), outputs.cycles());
@@ -186,6 +187,12 @@ impl Monitor {
             monitor: port::open(port.as_ref(), baud).map_err(Error::runner)?,
             loaded: None,
         })
+    }
+
+    /// The board's core, or None if its monitor does not say, as older ones do not.
+    pub fn core(&mut self) -> Result<Option<Core>, Error> {
+        let core = self.monitor.describe().and_then(|description| description.core());
+        Ok(core.map_err(Error::runner)?.map(Core))
     }
 
     /// Sends an image, which the board refuses if it is for another core.

@@ -8,18 +8,24 @@ use num_bigint::BigUint;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// Assemble and run microprograms for Limber, a big-number coprocessor.
+const USUAL_BAUD: u32 = 115_200;
+
+/// Assemble and run programs for Limber, a big-number coprocessor.
 #[derive(Parser)]
 #[command(name = "limber", version)]
 pub enum Command {
-    /// Assemble a program and its control store
+    /// Assemble a program into an image
     Asm(Asm),
-    /// Check a program's kinds, secrets and fit, and list what it reveals
+    /// Check that a program is sound, keeps its secrets and fits the core, and list what it reveals
     Check(ProgramArgs),
     /// Print a program or an image as machine code, which assembles to the same image
     Disasm(Disasm),
-    /// Run a program
+    /// Run a program on the model, in a simulator or on a board
     Run(Run),
+    /// Check each part of a core against the model, and name the one that fails
+    Selftest(Selftest),
+    /// Be an SSH agent whose private keys stay in a locked core
+    Agent(Agent),
     /// Write a core as self-contained Verilog, with its driver and register description
     Verilog {
         #[command(flatten)]
@@ -35,7 +41,7 @@ pub enum Command {
     Boot(Boot),
     /// Synthesize a core alone, for its area and its clock
     Synth(Synth),
-    /// List the preset cores
+    /// List the presets, which are the cores that come with Limber
     Cores(List),
     /// List the built-in programs
     Programs(List),
@@ -89,10 +95,10 @@ pub struct List {
 
 #[derive(Args)]
 pub struct CoreArgs {
-    /// A preset or a .toml file [default: fast, or on a board the preset that fills it]
+    /// The core: a preset's name or a .toml file [default: a board's own core; else fast, or swift for `agent`]
     #[arg(long)]
     pub core: Option<String>,
-    /// Change one of the core's keys
+    /// Change one of the core's settings, as a line of its .toml file would
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub changes: Vec<String>,
 }
@@ -109,7 +115,7 @@ pub struct ProgramArgs {
     /// Let secrets run on an engine whose time follows its operands, as csd's does
     #[arg(long)]
     pub allow_variable_time: bool,
-    /// Keep the source's order and every reduction, and use no optional part of the core
+    /// Keep the source's order and every reduction, and do not use the sum unit
     #[arg(long, alias = "no-optimize")]
     pub no_optimise: bool,
 }
@@ -132,9 +138,10 @@ pub enum Rom {
 pub struct Asm {
     #[command(flatten)]
     pub program: ProgramArgs,
+    /// An image, one memory for $readmemh, a C header, or the program words beside the source
     #[arg(long, value_enum, default_value = "image", ignore_case = true)]
     pub format: Format,
-    /// Which memory --format hex writes [default: program]
+    /// What --format hex writes: the program words, or the control store [default: program]
     #[arg(long, value_enum, ignore_case = true)]
     pub rom: Option<Rom>,
     /// The file to write [default: standard output]
@@ -165,10 +172,10 @@ pub struct Run {
     /// Inputs, in decimal, 0x hex or hex bytes with colons; NAME=@FILE reads one from a file
     #[arg(value_name = "NAME=VALUE")]
     pub values: Vec<String>,
-    /// Take inputs from an RSA, P-256 or X25519 key; give it again for a peer's public key
+    /// Take inputs from an RSA, P-256 or X25519 key file; give it again for a peer's public key
     #[arg(long = "key", value_name = "FILE")]
     pub keys: Vec<PathBuf>,
-    /// Run each line of a JSON Lines file
+    /// Run each case of a file that has one JSON object on each line
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
     /// Run the cases in order on one core whose keys stay; a case names its "entry"
@@ -183,10 +190,10 @@ pub struct Run {
     /// Run on a booted board, through this serial port
     #[arg(long, value_name = "DEVICE", conflicts_with = "on")]
     pub port: Option<PathBuf>,
-    /// The serial port's speed
-    #[arg(long, value_name = "N", default_value_t = 115_200, requires = "port")]
+    /// The serial port's speed, in bits a second
+    #[arg(long, value_name = "N", default_value_t = USUAL_BAUD, requires = "port")]
     pub baud: u32,
-    /// Declare an input's public size
+    /// Declare an input's size: the public count of bits that it is treated as having
     #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
     pub sizes: Vec<(String, u32)>,
     /// End a case with an error after this many cycles
@@ -210,6 +217,52 @@ pub struct Run {
     /// With --on rtl, write every signal as FST
     #[arg(long, value_name = "FILE")]
     pub wave: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Simulated {
+    Rtl,
+    Soc,
+}
+
+/// The core of a command that needs the hardware, and not the model.
+#[derive(Args)]
+pub struct Hardware {
+    #[command(flatten)]
+    pub core: CoreArgs,
+    /// Which simulator to use: the core's Verilog alone, or the whole SoC
+    #[arg(long, value_enum, default_value = "rtl", ignore_case = true)]
+    pub on: Simulated,
+    /// Use a booted board, through this serial port
+    #[arg(long, value_name = "DEVICE", conflicts_with = "on")]
+    pub port: Option<PathBuf>,
+    /// The serial port's speed, in bits a second
+    #[arg(long, value_name = "N", default_value_t = USUAL_BAUD, requires = "port")]
+    pub baud: u32,
+}
+
+#[derive(Args)]
+pub struct Selftest {
+    #[command(flatten)]
+    pub hardware: Hardware,
+    /// Check a board's lock too, which leaves it locked until it is reset
+    #[arg(long)]
+    pub lock: bool,
+}
+
+#[derive(Args)]
+pub struct Agent {
+    /// The seed, as 32 raw bytes. Leave it out if the board's firmware holds one
+    #[arg(long, value_name = "FILE")]
+    pub secret: Option<PathBuf>,
+    /// The socket to make, for SSH_AUTH_SOCK
+    #[arg(long, value_name = "PATH")]
+    pub socket: PathBuf,
+    /// The keys' label. Each label gives other keys from the same seed
+    #[arg(long, value_name = "TEXT", default_value = "ssh")]
+    pub label: String,
+    #[command(flatten)]
+    pub hardware: Hardware,
 }
 
 fn named_number(text: &str) -> Result<(String, BigUint), String> {

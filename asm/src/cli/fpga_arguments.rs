@@ -33,6 +33,12 @@ pub struct Boot {
     /// Bytes that your firmware finds in its workspace
     #[arg(long, value_name = "FILE", requires = "firmware")]
     pub data: Option<PathBuf>,
+    /// Build this seed of 32 raw bytes into firmware that locks `signer`, for `limber agent`
+    #[arg(long, value_name = "FILE", conflicts_with = "firmware")]
+    pub secret: Option<PathBuf>,
+    /// Where to write a bitstream that holds a seed, as the cache keeps none
+    #[arg(long, value_name = "FILE", requires = "secret")]
+    pub bitstream: Option<PathBuf>,
     #[arg(skip)]
     pub litex: Vec<String>,
     #[command(flatten)]

@@ -1,10 +1,13 @@
 //! The `limber` command. Only this module knows exit statuses.
 
+mod agent;
 mod arguments;
 mod boot;
 mod cases;
 mod commands;
+mod connection;
 mod fpga_arguments;
+mod selftest;
 
 use crate::assembler::syntax::rejection::Rejection;
 use crate::support::failure::WrongCall;

@@ -10,6 +10,9 @@ const ESCAPE: u8 = monitor::ESCAPE as u8;
 const ESCAPED_END: u8 = monitor::ESCAPED_END as u8;
 const ESCAPED_ESCAPE: u8 = monitor::ESCAPED_ESCAPE as u8;
 
+/// What a frame adds to its payload, escapes apart: two ends and the CRC.
+pub const OVERHEAD: usize = 6;
+
 /// More than the longest reply, which has fifteen outputs.
 const LONGEST_FRAME: usize = 1 << 16;
 

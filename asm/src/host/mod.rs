@@ -1,5 +1,7 @@
 //! The host's side of the monitor's protocol.
 
+pub mod description;
+pub mod device;
 mod frame;
 pub mod link;
 pub mod monitor;

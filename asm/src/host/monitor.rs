@@ -1,4 +1,4 @@
-//! The client of `firmware/monitor`, whose protocol is in `docs/driver.md`.
+//! The client of `firmware/monitor`, whose protocol is in `docs/monitor.md`.
 //!
 //! A board may be reset at any moment, and then holds no image, or with older firmware its last
 //! demonstration's. It prints its ready line before it answers anything, but the line can lose bytes
@@ -8,6 +8,7 @@
 //! Kept keys cannot be loaded again like that. But a monitor that can keep them starts with no image,
 //! so there a reset shows in the next status, and ends the sequence.
 
+use super::description::Description;
 use super::frame::{self, Received};
 use super::link::Link;
 use crate::spec::image::Image;
@@ -53,6 +54,8 @@ enum Request {
     RunKeeping = monitor::RUN_KEEPING,
     Lock = monitor::LOCK,
     DiscardKeys = monitor::DISCARD_KEYS,
+    /// `MONITOR_DESCRIBE`.
+    Describe = 11,
     /// No monitor knows it, and every monitor answers it.
     Ping = 255,
 }
@@ -102,7 +105,16 @@ pub struct ImageRefused {
     message: String,
 }
 
+/// A request that counts on kept keys has found no image.
+#[derive(Debug, thiserror::Error)]
+#[error("the board seems to have been reset, which has erased its keys")]
+pub struct KeysLost;
+
 impl ImageRefused {
+    pub fn is_locked(&self) -> bool {
+        self.status == error::LOCKED
+    }
+
     /// Whether an older bitstream may be the cause.
     pub fn is_too_new(&self) -> bool {
         [error::UNSUPPORTED, error::TOO_LONG].contains(&self.status)
@@ -147,7 +159,8 @@ pub struct Monitor<L> {
     image: Option<Vec<u8>>,
     /// The board may have been reset since then.
     in_doubt: bool,
-    keeps_keys: bool,
+    pub(super) keeps_keys: bool,
+    pub(super) traffic: usize,
     /// The image's entries that write keys.
     writing_entries: Vec<u32>,
 }
@@ -171,6 +184,7 @@ impl<L: Link> Monitor<L> {
             image: None,
             in_doubt: false,
             keeps_keys: false,
+            traffic: 0,
             writing_entries: Vec::new(),
         }
     }
@@ -210,6 +224,7 @@ impl<L: Link> Monitor<L> {
         progress: &mut dyn FnMut(u64),
     ) -> Result<Answer> {
         frame::send(&mut self.link, &[&head, body].concat())?;
+        self.traffic += head.len() + body.len() + frame::OVERHEAD;
         let (mut wait, mut strays) = (L::PATIENCE, 0);
         for frames in 0..STRAY_FRAMES + cycles / PROGRESS_CYCLES {
             let received = frame::receive(&mut self.link, wait)?;
@@ -222,6 +237,7 @@ impl<L: Link> Monitor<L> {
                     progress(frames * PROGRESS_CYCLES);
                 }
                 Received::Payload(reply) if reply.starts_with(&head) => {
+                    self.traffic += reply.len() + frame::OVERHEAD;
                     let mut body = &reply[head.len()..];
                     return Ok(Answer::Reply { status: take_word(&mut body)?, body: body.into() });
                 }
@@ -316,11 +332,18 @@ impl<L: Link> Monitor<L> {
     ) -> Result<(u32, Vec<u8>)> {
         let (status, reply) = self.ask_with_progress(request, body, cycles, progress)?;
         // A link that is never tried twice leads to a simulator, which nothing resets.
-        ensure!(
-            !suggests_reset(status) || L::ATTEMPTS == 1,
-            "the board seems to have been reset, which has erased its keys; run the sequence again"
-        );
+        ensure!(!suggests_reset(status) || L::ATTEMPTS == 1, KeysLost);
         Ok((status, reply))
+    }
+
+    /// An older monitor has an empty one.
+    pub fn describe(&mut self) -> Result<Description> {
+        let (0, reply) = self.ask(Request::Describe, &[], 0)? else {
+            return Ok(Description::default());
+        };
+        let mut reply = reply.as_slice();
+        let (image_crc, length) = (take_word(&mut reply)?, take_word(&mut reply)?);
+        Description::from_reply(image_crc, take(&mut reply, length as usize)?)
     }
 
     pub fn load(&mut self, image: &[u8]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 pub mod failure;
 pub mod output;
+pub mod private;
 pub mod progress;
 pub mod say;
 pub mod suggest;

@@ -9,8 +9,9 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use std::fmt;
 use std::fs::{self, TryLockError};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
@@ -20,6 +21,13 @@ const FINISHED: &str = "finished";
 const LOG: &str = "build.log";
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 const LOG_LINES_SHOWN: usize = 25;
+
+static DIVERTED: OnceLock<PathBuf> = OnceLock::new();
+
+/// From now on, builds that the cache lacks are made in this folder, as their inputs may hold a secret.
+pub fn divert_to(folder: &Path) {
+    DIVERTED.get_or_init(|| folder.into());
+}
 
 /// A folder in the cache that no other process is using.
 pub struct Workspace {
@@ -61,7 +69,7 @@ fn root() -> Result<PathBuf> {
 
 impl Workspace {
     pub fn lock(name: &str) -> Result<Workspace> {
-        let root = root()?;
+        let root = DIVERTED.get().cloned().map_or_else(root, Ok)?;
         let dir = root.join(name);
         let mut options = fs::File::options();
         options.read(true).append(true).create(true);
@@ -142,6 +150,7 @@ pub fn build(
         return Ok(dir);
     }
     let workspace = Workspace::lock(&name)?;
+    let dir = workspace.dir.clone();
     if !dir.join(FINISHED).exists() {
         say(format!("{progress} ..."));
         let start = Instant::now();

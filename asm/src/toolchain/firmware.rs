@@ -4,6 +4,9 @@ use super::cache;
 use super::litex::Soc;
 use super::sources::{self, File};
 use super::tools::{RISCV_GCC, RISCV_OBJCOPY};
+use crate::host::description::Description;
+use crate::host::monitor::Message;
+use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use crate::support::text;
 use anyhow::{Result, ensure};
@@ -21,8 +24,22 @@ pub struct Firmware {
 }
 
 impl Firmware {
-    pub fn monitor(demos: Vec<u8>) -> Firmware {
-        Firmware { sources: sources::monitor_firmware(), options: &["-Os", "-Werror"], data: demos }
+    /// The description is data, so that one compiled monitor serves every core.
+    fn described(description: &Description, options: &'static [&str], rest: &[u8]) -> Firmware {
+        let data = [&Message::default().string(&description.to_json()).0, rest].concat();
+        Firmware { sources: sources::monitor_firmware(), options, data }
+    }
+
+    pub fn monitor(core: &Core, demos: &[u8]) -> Firmware {
+        Firmware::described(&Description::new(core, None), &["-Os", "-Werror"], demos)
+    }
+
+    /// It locks `signer` at power-on. These options leave room for that image in 32 KiB.
+    pub fn locked_monitor(description: &Description, seed_and_image: &[u8]) -> Firmware {
+        // Link-time optimisation would drop `memcpy` before the compiler has made its own calls to it.
+        let options =
+            &["-Os", "-Werror", "-DMONITOR_LOCKED=1", "-msave-restore", "-flto", "-umemcpy"];
+        Firmware::described(description, options, seed_and_image)
     }
 
     /// A user's sources and headers, with the driver and its `limber_programs.h`.
@@ -72,7 +89,8 @@ impl Firmware {
         let (length, capacity) = (code.len() + self.data.len(), soc.main_ram_bytes);
         ensure!(
             length <= capacity,
-            "the firmware and its data take {length} bytes, but main RAM has {capacity}"
+            "the firmware and its data take {length} bytes, but main RAM has {capacity}; if the FPGA \
+             has block RAM to spare, --integrated-main-ram-size gives it more"
         );
         Ok([&code[..code.len() - 4], &(self.data.len() as u32).to_le_bytes(), &self.data].concat())
     }

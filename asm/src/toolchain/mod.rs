@@ -1,7 +1,7 @@
 //! Builds what needs outside tools: Verilog, simulators, firmware and bitstreams.
 
 pub mod boards;
-mod cache;
+pub mod cache;
 pub mod closure;
 mod export;
 pub mod family;

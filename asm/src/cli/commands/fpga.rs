@@ -1,9 +1,11 @@
 //! `limber boot` and `limber synth`.
 
 use super::program::{built_in_image, driver_programs};
+use crate::cli::agent::firmware::{BuiltInSeed, WITHOUT_BIOS};
 use crate::cli::boot::{self, Demo};
 use crate::cli::fpga_arguments::{Boot, Placing, Synth};
 use crate::emit::c_header;
+use crate::host::device::bare_image;
 use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use crate::support::text;
@@ -26,7 +28,7 @@ fn demo(name: &str, core: &Core) -> Result<Demo> {
     };
     Ok(Demo {
         name: name.into(),
-        image: image.to_bytes(),
+        image: bare_image(&image),
         base_slot: slot("base"),
         exponent_slot: slot("exponent"),
         modulus_slot: slot("modulus"),
@@ -47,11 +49,11 @@ fn firmware(args: &Boot, board: &Board, core: &Core) -> Result<Firmware> {
         );
     }
     if args.console {
-        return Ok(Firmware::monitor(Vec::new()));
+        return Ok(Firmware::monitor(core, &[]));
     }
     let demos = ["ladder", "sliding-window", "csd"].iter().map(|name| demo(name, core));
     let demos = demos.collect::<Result<Vec<_>>>()?;
-    Ok(Firmware::monitor(boot::demo_list(&demos, board.demo_bits.min(core.max_bits))))
+    Ok(Firmware::monitor(core, &boot::demo_list(&demos, board.demo_bits.min(core.max_bits))))
 }
 
 fn print(report: &Usage, placing: &Placing) -> Result<()> {
@@ -68,19 +70,36 @@ pub fn boot(args: &Boot) -> Result<()> {
         core = core.with_primitives(family.primitives);
     }
     let loader_options = board.loader_options(args.revision.as_deref())?;
-    let firmware = firmware(args, board, &core)?;
-    let flags = board.litex_flags(&core, &args.litex);
+    let read_seed = |path| BuiltInSeed::read(path, &core, args.bitstream.as_deref());
+    let secret = args.secret.as_deref().map(read_seed).transpose()?;
+    let firmware = match &secret {
+        Some(secret) => secret.stand_in(),
+        None => firmware(args, board, &core)?,
+    };
+    let mut flags = board.litex_flags(&core, &args.litex);
+    let bios_flag = flags.iter().rfind(|flag| flag.starts_with("--integrated-rom"));
+    if secret.is_some() && bios_flag.is_none_or(|flag| flag != WITHOUT_BIOS) {
+        flags.push(WITHOUT_BIOS.into());
+    }
 
     let Some(family) = board.family().filter(|_| !args.sim) else {
-        if args.load || args.placing.json {
-            return Err(wrong_call("--load and --json go with a bitstream, not a simulation"));
+        if args.load || args.placing.json || args.bitstream.is_some() {
+            return Err(wrong_call(
+                "--load, --json and --bitstream go with a bitstream, not a simulation",
+            ));
         }
+        let firmware = secret.as_ref().map_or(firmware, BuiltInSeed::for_simulation);
         let simulation = soc::simulation(&Soc::simulated(board, &flags)?, &core, &firmware)?;
         let attended = args.console || !args.firmware.is_empty();
         return if attended { boot::console(simulation) } else { boot::watch(simulation) };
     };
     if args.console {
         return Err(wrong_call("--console goes with --sim"));
+    }
+    if secret.is_some() && !args.load && args.bitstream.is_none() {
+        return Err(wrong_call(
+            "the cache keeps no bitstream that holds a seed; give --bitstream FILE or --load",
+        ));
     }
 
     let loader = args.load.then(|| Loader::new(loader_options)).transpose()?;
@@ -91,13 +110,22 @@ pub fn boot(args: &Boot) -> Result<()> {
         true => Vec::new(),
         false => Soc::real(board, &flags)?.core_clock_choices,
     };
-    let report = closure::search(args.placing.seed, &choices, |seed, lowered_hz| {
+    let mut report = closure::search(args.placing.seed, &choices, |seed, lowered_hz| {
         let lowered = lowered_hz.map(|hz| format!("{clock_flag}={hz}"));
         let flags: Vec<String> = flags.iter().cloned().chain(lowered).collect();
-        soc::bitstream(&Soc::real(board, &flags)?, family, &core, &firmware, seed)
+        let soc = Soc::real(board, &flags)?;
+        let report = soc::bitstream(&soc, family, &core, &firmware, seed)?;
+        match secret.as_ref().filter(|_| report.meets_timing()) {
+            Some(secret) => soc::bitstream(&soc, family, &core, &secret.for_bitstream(), seed),
+            None => Ok(report),
+        }
     })?;
+    let bitstream = report.bitstream.clone();
+    if let (Some(secret), Some(bitstream)) = (&secret, &bitstream) {
+        report.bitstream = secret.keep(bitstream)?;
+    }
     print(&report, &args.placing)?;
-    let bitstream = report.bitstream.context(
+    let bitstream = bitstream.context(
         "timing is not met, so there is no bitstream; try another --seed, or a lower \
          --core-clk-freq or --sys-clk-freq",
     )?;

@@ -8,13 +8,14 @@ mod program;
 mod run;
 
 use crate::cli::arguments::{Command, CoreArgs};
+use crate::cli::{agent, selftest};
 use crate::emit::c_header;
 use crate::spec::core::Core;
 use crate::toolchain;
 use anyhow::Result;
 use std::io::{Write, stdout};
 
-const DEFAULT_CORE: &str = "fast";
+pub const DEFAULT_CORE: &str = "fast";
 
 impl CoreArgs {
     fn name(&self) -> &str {
@@ -25,11 +26,11 @@ impl CoreArgs {
         self.core.is_some() || !self.changes.is_empty()
     }
 
-    fn load(&self) -> Result<Core> {
+    pub fn load(&self) -> Result<Core> {
         self.load_or(DEFAULT_CORE)
     }
 
-    fn load_or(&self, default: &str) -> Result<Core> {
+    pub fn load_or(&self, default: &str) -> Result<Core> {
         Core::load(self.core.as_deref().unwrap_or(default), &self.changes)
     }
 }
@@ -38,6 +39,8 @@ impl CoreArgs {
 pub fn execute(command: Command) -> Result<bool> {
     match command {
         Command::Run(args) => return run::run(&args),
+        Command::Selftest(args) => return selftest::run(&args),
+        Command::Agent(args) => agent::serve(args)?,
         Command::Asm(args) => asm::asm(&args)?,
         Command::Disasm(args) => asm::disasm(&args)?,
         Command::Check(args) => asm::check(&args)?,

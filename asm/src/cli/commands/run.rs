@@ -1,12 +1,13 @@
 //! `limber run`.
 
+use super::DEFAULT_CORE;
 use crate::assembler::Assembly;
 use crate::cli::arguments::{Run, Target};
 use crate::cli::cases::report::Report;
 use crate::cli::cases::sequence::Sequence;
 use crate::cli::cases::{Case, Setting, key};
+use crate::cli::connection::Connection;
 use crate::host::monitor::ImageRefused;
-use crate::host::port;
 use crate::inspect::{Inspector, Views, widths};
 use crate::model::Model;
 use crate::spec::call::Callee;
@@ -89,6 +90,27 @@ impl Run {
     fn is_sequence(&self) -> bool {
         self.sequence || self.lock
     }
+
+    fn inspects(&self) -> bool {
+        self.trace || self.profile || self.timeline.is_some()
+    }
+
+    fn check_flags(&self) -> Result<()> {
+        if self.inspects() && !self.is_on_model() {
+            return Err(wrong_call(
+                "--trace, --profile and --timeline are for the model, whose values and cycles are the same",
+            ));
+        }
+        if self.check_secrets && !self.is_on_model() {
+            return Err(wrong_call(
+                "--check-secrets is for the model, whose branches and cycles are the same",
+            ));
+        }
+        if self.wave.is_some() && self.on != Target::Rtl {
+            return Err(wrong_call("--wave goes with --on rtl"));
+        }
+        Ok(())
+    }
 }
 
 /// Machine code has a line for each word.
@@ -114,30 +136,16 @@ fn outgrown_outputs(image: &Image, callee: Callee, outcome: &Outcome) -> Vec<Str
 
 fn open<'a>(
     args: &Run,
+    board: Option<Connection>,
     core: &'a Core,
     image: &Image,
     assembly: Option<&'a Assembly>,
 ) -> Result<Box<dyn Runner + 'a>> {
-    let on_model = args.is_on_model();
     let source = assembly.and_then(|assembly| Some((assembly, assembly.program.as_ref()?)));
-    let inspects = args.trace || args.profile || args.timeline.is_some();
-    if inspects && !on_model {
-        return Err(wrong_call(
-            "--trace, --profile and --timeline are for the model, whose values and cycles are the same",
-        ));
-    }
-    if args.check_secrets && !on_model {
-        return Err(wrong_call(
-            "--check-secrets is for the model, whose branches and cycles are the same",
-        ));
-    }
-    if inspects && source.is_none() {
+    if args.inspects() && source.is_none() {
         return Err(wrong_call(
             "--trace, --profile and --timeline need a source, not an image or machine code",
         ));
-    }
-    if args.wave.is_some() && args.on != Target::Rtl {
-        return Err(wrong_call("--wave goes with --on rtl"));
     }
     for path in args.timeline.iter().chain(&args.wave) {
         let values = args
@@ -154,24 +162,22 @@ fn open<'a>(
     }
 
     let bytes = image.to_bytes();
-    match (&args.port, args.on, &args.wave, source) {
-        (Some(port), ..) => {
-            let mut monitor = port::open(port, args.baud)?;
-            match monitor.load(&bytes) {
+    match (board, args.on, &args.wave, source) {
+        (Some(mut board), ..) => {
+            match board.load(&bytes) {
                 Err(error)
                     if source.is_some()
                         && error.downcast_ref().is_some_and(ImageRefused::is_too_new) =>
                 {
                     // Both images have the same operands and errors.
-                    monitor
-                        .load(&args.program.assemble_with(core, true)?.linked.image.to_bytes())?;
+                    board.load(&args.program.assemble_with(core, true)?.linked.image.to_bytes())?;
                     say(
                         "warning: the board's core is older than --core, so the program is not optimised",
                     );
                 }
                 loaded => loaded?,
             }
-            Ok(Box::new(monitor))
+            Ok(board.device)
         }
         (_, Target::Rtl, Some(wave), _) => runners::rtl::open_recording(core, &bytes, wave),
         (_, Target::Rtl, None, _) => runners::rtl::open(core, &bytes),
@@ -222,7 +228,11 @@ fn print(report: &Report, case: &Case, line_number: usize, args: &Run) -> Result
 }
 
 pub fn run(args: &Run) -> Result<bool> {
-    let core = args.program.core.load()?;
+    args.check_flags()?;
+    let asked = &args.program.core;
+    let connect = |port| Connection::to_board(port, args.baud, asked, DEFAULT_CORE);
+    let board = args.port.as_deref().map(connect).transpose()?;
+    let core = board.as_ref().map_or_else(|| asked.load(), |board| Ok(board.core.clone()))?;
     let (image, assembly) = args.program.load(&core)?;
     args.program.check_suits(&image, &core)?;
     if args.lock && !core.vault {
@@ -252,7 +262,7 @@ pub fn run(args: &Run) -> Result<bool> {
     let lines: Vec<(usize, &str)> =
         (1..).zip(file.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
     anyhow::ensure!(!lines.is_empty(), "the file of cases is empty");
-    let mut runner = open(args, &core, &image, assembly.as_ref())?;
+    let mut runner = open(args, board, &core, &image, assembly.as_ref())?;
     if let Some(sequence) = &sequence {
         runner.keep_keys(&sequence.held)?;
     }

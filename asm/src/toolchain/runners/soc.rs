@@ -9,14 +9,19 @@ use crate::toolchain::litex::Soc;
 use crate::toolchain::{boards, soc};
 use anyhow::{Context, Result};
 
-pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+/// A core with no image yet.
+pub fn start(core: &Core) -> Result<Monitor<Simulator>> {
     let soc = Soc::simulated(&boards::SIM, &[])?;
-    let mut simulation = soc::simulation(&soc, core, &Firmware::monitor(Vec::new()))?;
+    let mut simulation = soc::simulation(&soc, core, &Firmware::monitor(core, &[]))?;
     let simulator = Simulator::start(&mut simulation.command)?;
     let mut console = Vec::new();
-    let mut monitor = Monitor::await_boot(simulator, &mut console).with_context(|| {
+    Monitor::await_boot(simulator, &mut console).with_context(|| {
         format!("the SoC did not boot. It printed:\n{}", String::from_utf8_lossy(&console))
-    })?;
+    })
+}
+
+pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+    let mut monitor = start(core)?;
     monitor.load(image)?;
     Ok(Box::new(monitor))
 }

@@ -1,0 +1,36 @@
+//! The file that `--secret` names.
+
+use crate::support::failure::wrong_call;
+use crate::support::say::say;
+use crate::support::text;
+use anyhow::Result;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+const BYTES: usize = 32;
+
+pub type Seed = [u8; BYTES];
+
+fn likely_mistake(bytes: &[u8]) -> &'static str {
+    let line = bytes.strip_suffix(b"\n").map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    let text = bytes.trim_ascii();
+    if line.is_some_and(|line| line.len() == BYTES) || bytes.get(BYTES..) == Some(b"\n") {
+        "It ends with a line end, as `echo` and editors add; `head -c 32` leaves that out"
+    } else if text.len() == 2 * BYTES && text.iter().all(u8::is_ascii_hexdigit) {
+        "It seems to be hex, which `xxd -r -p` turns into bytes"
+    } else {
+        "`head -c 32 /dev/urandom` makes one"
+    }
+}
+
+pub fn read(path: &Path) -> Result<Seed> {
+    let (bytes, name) = (text::read_bytes(path, text::USUAL_LIMIT)?, path.display());
+    let seed = Seed::try_from(bytes.as_slice()).map_err(|_| {
+        let (length, advice) = (bytes.len(), likely_mistake(&bytes));
+        wrong_call(format!("a seed is {BYTES} raw bytes, but {name} has {length}. {advice}"))
+    })?;
+    if path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o044 != 0) {
+        say(format!("warning: other users can read the seed in {name}; `chmod 600` stops that"));
+    }
+    Ok(seed)
+}
