@@ -155,5 +155,5 @@ def test_a_misspelt_or_missing_input_is_named(limber):
     stored = limber(
         "run", "ladder", "--cases=/dev/stdin", input='{"Base": 1, "modulus": 3}', check=False
     ).stdout
-    assert "`base`, `exponent` are missing; is the key `Base` meant to be `base`?" in stored
+    assert "`base`, `exponent` are missing; is the name `Base` meant to be `base`?" in stored
     assert run_cases("ladder", [{"modulus": 3}])[0].code == "missing-input"

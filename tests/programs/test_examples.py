@@ -69,4 +69,4 @@ def test_the_library_works_in_place(tmp_path, line):
 def test_a_misspelt_expected_value_gets_a_warning(limber):
     line = '{"a": 1, "b": 2, "modulus": 7, "reslut": 5}'
     done = limber("run", "modmul", "--cases=/dev/stdin", input=line)
-    assert "warning: line 1: is the key `reslut` meant to be `result`?" in done.stderr
+    assert "warning: line 1: is the name `reslut` meant to be `result`?" in done.stderr

@@ -108,7 +108,7 @@ pub fn warnings(
     };
     let warning = |(at, InputDescription { name, .. }): (usize, &InputDescription)| {
         Some(format!(
-            "the secret `{name}` {}, so its length shows in the time; fix its size with --bits {name}=N, or with `like=N` in the source",
+            "the secret `{name}` {}, so its size shows in the time; fix its size with --bits {name}=N, or with `like=N` in the source",
             sizes.why_length_shows(at)?
         ))
     };

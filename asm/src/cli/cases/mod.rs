@@ -129,7 +129,7 @@ impl Setting<'_> {
         let strays = || object.keys().filter(|key| !known.contains(key) && *key != "id");
         let (name, key) =
             absent.iter().find_map(|name| Some((name, suggest::closest(name, strays())?)))?;
-        Some(format!("is the key `{key}` meant to be `{name}`?"))
+        Some(format!("is the name `{key}` meant to be `{name}`?"))
     }
 
     fn explain_missing(&self, missing: &[&str], object: &Object) -> String {
