@@ -1,5 +1,6 @@
 """What `limber verilog` writes beside the Verilog."""
 
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -21,10 +22,13 @@ def test_it_has_the_driver_the_glue_and_the_monitor(folder):
     firmware = ROOT / "firmware"
     places = {path: path.name for path in firmware.glob("driver/**/*.*")}
     for path in [*firmware.glob("glue/**/*.*"), *firmware.glob("monitor/*.*")]:
-        places[path] = path.relative_to(firmware)
+        if path.suffix != ".pyc":
+            places[path] = path.relative_to(firmware)
     assert len(places) > 20
     for path, place in places.items():
-        assert (folder / place).read_bytes().endswith(path.read_bytes()), place
+        exported = re.sub(".*SPDX-License-Identifier.*\n", "", (folder / place).read_text())
+        assert exported == path.read_text(), place
+    assert (folder / "glue/psa/fetch_mbedtls.sh").read_text().startswith("#!")
 
 
 def test_the_monitor_and_the_glue_need_nothing_from_a_checkout(folder):
@@ -34,9 +38,8 @@ def test_the_monitor_and_the_glue_need_nothing_from_a_checkout(folder):
 
 
 def test_every_source_has_a_licence_line(limber, folder):
-    kinds = {".c", ".h", ".v", ".svd", ".core"}
-    texts = {path: path.read_text() for path in folder.rglob("*") if path.suffix in kinds}
-    assert {path.suffix for path in texts} == kinds
+    texts = {path: path.read_text() for path in folder.rglob("*.*") if path.stem != "LICENSE"}
+    assert {path.suffix for path in texts} >= {".c", ".h", ".v", ".svd", ".core", ".py"}
     texts["a header of limber asm"] = limber("asm", "modmul", "--format=c").stdout
     for name, text in texts.items():
         assert text[:2000].count("SPDX-License-Identifier: BSD-2-Clause") == 1, name

@@ -34,17 +34,17 @@ BYTES = """
     mov     number, message
 """
 TWO_ENTRIES = """
-.entry echo
-  .input  message, bytes=8
-  .output copy, bytes=8, like=message
-    mov     copy, message
+.entry double
+  .input  value, bits=40
+  .output twice, bits=41
+    iadd    twice, value, value
 .end
-.entry check
-  .input  key code, bits=40
-  .input  guess, bits=40
-  .small  right
-    eq      right, guess, code
-    require right, "wrong-guess", "that is not the code"
+.entry unlock
+  .input  key pin, bits=16
+  .input  attempt, bits=16
+  .small  same
+    eq      same, attempt, pin
+    require same, "wrong-pin", "the PINs differ"
 .end
 """
 
@@ -116,15 +116,15 @@ def test_byte_strings_keep_their_order_and_their_zeros(core, source, order):
     for message in [b"", b"\0\0abc\0"]:
         number = int.from_bytes(message, order)
         assert core.run(message=message) == {"copy": message, "number": number}
+    assert code_of(core.run, message=5) == "bad-value"
 
 
 def test_entries_and_a_program_s_own_error_go_by_name(core, source):
     core.load(image(source(TWO_ENTRIES)))
-    assert core.run("echo", message=b"\0hi") == {"copy": b"\0hi"}
-    assert core.run("check", code=77, guess=77) == {}
-    assert code_of(core.run, "check", guess=78) == "wrong-guess"
-    assert code_of(core.run, message=b"") == "no-such-entry"
-    assert code_of(core.run, "echo", message=5) == "bad-value"
+    assert core.run("unlock", pin=77, attempt=77) == {}
+    assert core.run("double", value=21) == {"twice": 42}
+    assert code_of(core.run, "unlock", attempt=78) == "wrong-pin"
+    assert code_of(core.run, value=21) == "no-such-entry"
 
 
 def test_a_wrong_call_names_its_fault_and_the_next_call_works(core):

@@ -52,10 +52,10 @@ class User:
             name: value for name, value in os.environ.items() if not name.startswith("LIMBER")
         } | {"LIMBER_TOOLS": f"{home}/tools", "LIMBER_CACHE": f"{home}/cache", "PYTHONPATH": ""}
 
-    def run(self, command, *, system_path="", status=0):
+    def run(self, command, *, folder=".", system_path="", status=0):
         done = subprocess.run(
             ["/bin/sh", "-c", command],
-            cwd=self.home,
+            cwd=self.home / folder,
             env=self.variables | {"PATH": f"{self.programs}{system_path}"},
             input="",
             stdout=subprocess.PIPE,
@@ -68,18 +68,20 @@ class User:
 
     def follow(self, page, **options):
         """Saves the page's files, and runs the commands that the default tier does not."""
+        folder = self.home / page.stem
+        folder.mkdir(exist_ok=True)
         for language, text in blocks(page):
             if language in ("c", "python"):
-                (self.home / text.split()[1]).write_text(text)
+                (folder / text.split()[1]).write_text(text)
             for command, shown in session(text) if language == "shellsession" else []:
-                printed = self.run(command, **options)
+                printed = self.run(command, folder=folder, **options)
                 assert not shown or matches(shown, printed), f"{command}\n{printed[-4000:]}"
 
 
 @pytest.fixture(scope="module")
 def user(tmp_path_factory):
     user = User(tmp_path_factory.mktemp("home"))
-    build = [ROOT / "scripts/wheel", user.home]
+    build = [ROOT / "scripts/wheel", user.home / "setup"]
     subprocess.run(build, env=os.environ | {"LIMBER": str(BINARY)}, check=True)
     user.follow(DOCS / "setup.md")
     return user

@@ -25,10 +25,16 @@ pub fn write_verilog(core: &Core, bus: &str, programs: String, dir: &Path) -> Re
 }
 
 fn add_licence(file: &mut File) {
-    let line = format!("/* {LICENCE} */\n");
-    let is_c = file.has_extension("c") || file.has_extension("h");
-    if is_c && !file.contents.starts_with(line.as_bytes()) {
-        file.contents.splice(0..0, line.bytes());
+    let line = match file.path.extension().and_then(|extension| extension.to_str()) {
+        Some("c" | "h") => format!("/* {LICENCE} */\n"),
+        Some("mk" | "py" | "sh") => format!("# {LICENCE}\n"),
+        _ => return,
+    };
+    let text = String::from_utf8_lossy(&file.contents);
+    if !text.contains(LICENCE) {
+        let after_shebang = text.find('\n').filter(|_| text.starts_with("#!"));
+        let at = after_shebang.map_or(0, |end| end + 1);
+        file.contents.splice(at..at, line.bytes());
     }
 }
 

@@ -104,7 +104,9 @@ pub fn monitor() -> Vec<File> {
 /// What a user's firmware may want besides the driver. In folders, it stays out of a build of `*.c`.
 pub fn glue_and_monitor() -> Vec<File> {
     // The monitor's own folders are for Limber's SoC, and need its runtime.
-    [all_files(&GLUE, "glue"), top_files(&MONITOR, "monitor")].concat()
+    let mut files = [all_files(&GLUE, "glue"), top_files(&MONITOR, "monitor")].concat();
+    files.retain(|file| !file.has_extension("pyc"));
+    files
 }
 
 /// What starts any firmware on a SoC.

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 
 from litex_limber import isa
 from litex_limber.errors import CoreError
@@ -34,7 +35,7 @@ def check_suits(port: Port, image: Image) -> None:
         return isa.get("memory", memory, header["memory"]) <= has
 
     needs = header["isa_version"]
-    checks = {
+    checks: dict[str, Callable[[], bool]] = {
         "a newer instruction set": lambda: isa.get("needs", "version", needs) <= core["version"],
         "another engine, or other digits or stages": lambda: header["shape"] == core["shape"],
         "an optional part": lambda: not isa.get("needs", "features", needs) & ~core["features"],
