@@ -168,6 +168,7 @@ def test_the_node_joins_litex_s_device_tree():
     assert cells("interrupts") == [described["constants"]["limber_interrupt"]]
 
 
+@pytest.mark.filterwarnings("error:.*does not name its core")
 def test_verilog_that_cannot_be_right_is_refused_and_changes_nothing(limber, tmp_path):
     limber("verilog", "--core=tiny", "-o", tmp_path)
     platform = radiona_ulx3s.Platform()
@@ -185,8 +186,8 @@ def test_verilog_that_cannot_be_right_is_refused_and_changes_nothing(limber, tmp
             add_limber(soc, **arguments)
     assert (platform.toolchain, soc.bus.regions, platform.sources) == (toolchain, regions, [])
 
-    # As git checks it out on Windows.
-    Path("crlf.v").write_text(Path("Limber.v").read_text(), newline="\r\n")
+    # As an editor on Windows saves it.
+    Path("crlf.v").write_text(Path("Limber.v").read_text(), "utf-8-sig", newline="\r\n")
     add_limber(soc, verilog="crlf.v", core="tiny", programs=["modmul"])
     assert "limber_programs" in soc.bus.regions
 
