@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "limber_exponent.h"
+#include "limber_sign.h"
 
-/* 04, x and y. */
-#define POINT_BYTES (1 + 2 * LIMBER_CURVE_BYTES)
+/* A point is this byte, x and y. */
 #define UNCOMPRESSED 4
 
 /* BearSSL's own limit on a signature, and it needs twice that to convert one. */
@@ -117,11 +117,36 @@ uint32_t limber_bearssl_rsa_verify(const unsigned char *x, size_t length, const 
 
 /* Curves */
 
+typedef struct {
+    int id;
+    size_t bytes;
+    limber_error (*multiply)(limber *, uint8_t *, limber_number, const uint8_t *);
+    limber_error (*sign)(limber *, uint8_t *, limber_number, limber_number);
+    limber_error (*verify)(limber *, bool *, limber_number, limber_number, limber_number, const uint8_t *);
+} nist_curve;
+
+/* NULL for any other curve. */
+static const nist_curve *nist_curve_of(int id) {
+    static const nist_curve known[] = {
+        {BR_EC_secp256r1, LIMBER_CURVE_BYTES, limber_p256, limber_ecdsa_p256_sign, limber_ecdsa_p256_verify},
+        {BR_EC_secp384r1, LIMBER_P384_BYTES, limber_p384, limber_ecdsa_p384_sign, limber_ecdsa_p384_verify},
+        {BR_EC_secp521r1, LIMBER_P521_BYTES, limber_p521, limber_ecdsa_p521_sign, limber_ecdsa_p521_verify},
+    };
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (known[i].id == id) return &known[i];
+    return NULL;
+}
+
+static bool is_point(const nist_curve *on, const unsigned char *point, size_t length) {
+    return on && length == 1 + 2 * on->bytes && point[0] == UNCOMPRESSED;
+}
+
 static uint32_t multiply(unsigned char *point, size_t length, const unsigned char *scalar,
                          size_t scalar_length, int curve) {
     limber_error error = LIMBER_ERROR_UNSUPPORTED;
-    if (curve == BR_EC_secp256r1 && length == POINT_BYTES && point[0] == UNCOMPRESSED)
-        error = limber_p256(the_core, point + 1, limber_bytes(scalar, scalar_length), point + 1);
+    const nist_curve *on = nist_curve_of(curve);
+    if (is_point(on, point, length))
+        error = on->multiply(the_core, point + 1, limber_bytes(scalar, scalar_length), point + 1);
     if (curve == BR_EC_curve25519 && length == LIMBER_CURVE_BYTES && scalar_length == length)
         error = limber_x25519(the_core, point, scalar, point);
     uint32_t done = !error;
@@ -133,7 +158,7 @@ static uint32_t multiply(unsigned char *point, size_t length, const unsigned cha
 
 static size_t multiply_generator(unsigned char *point, const unsigned char *scalar,
                                  size_t scalar_length, int curve) {
-    if (curve != BR_EC_secp256r1 && curve != BR_EC_curve25519)
+    if (!nist_curve_of(curve) && curve != BR_EC_curve25519)
         return br_ec_get_default()->mulgen(point, scalar, scalar_length, curve);
     size_t length;
     const unsigned char *generator = curves.generator(curve, &length);
@@ -150,16 +175,31 @@ uint32_t limber_bearssl_ecdsa_verify(const br_ec_impl *ec, const void *hash, siz
                                      size_t length) {
     limber_error error = LIMBER_ERROR_UNSUPPORTED;
     bool valid = false;
-    if (key->curve == BR_EC_secp256r1 && key->qlen == POINT_BYTES && key->q[0] == UNCOMPRESSED &&
-        length <= MOST_SIGNATURE_BYTES) {
+    const nist_curve *on = nist_curve_of(key->curve);
+    if (is_point(on, key->q, key->qlen) && length <= MOST_SIGNATURE_BYTES) {
         uint8_t raw[2 * MOST_SIGNATURE_BYTES];
         memcpy(raw, signature, length);
         size_t half = br_ecdsa_asn1_to_raw(raw, length) / 2;
-        error = limber_ecdsa_p256_verify(the_core, &valid, limber_bytes(hash, hash_length),
-                                         limber_bytes(raw, half), limber_bytes(raw + half, half), key->q + 1);
+        error = on->verify(the_core, &valid, limber_bytes(hash, hash_length), limber_bytes(raw, half),
+                           limber_bytes(raw + half, half), key->q + 1);
     }
     if (error != LIMBER_ERROR_UNSUPPORTED) return valid;
     return br_ecdsa_vrfy_asn1_get_default()(ec, hash, hash_length, key, signature, length);
+}
+
+size_t limber_bearssl_ecdsa_sign(const br_ec_impl *ec, const br_hash_class *hasher, const void *hash,
+                                 const br_ec_private_key *key, void *signature) {
+    const nist_curve *on = nist_curve_of(key->curve);
+    limber_number digest = limber_bytes(hash, hasher->desc >> BR_HASHDESC_OUT_OFF & BR_HASHDESC_OUT_MASK);
+    uint8_t raw[MOST_SIGNATURE_BYTES];
+    limber_error error =
+        on ? on->sign(the_core, raw, digest, limber_bytes(key->x, key->xlen)) : LIMBER_ERROR_UNSUPPORTED;
+    if (error == LIMBER_ERROR_UNSUPPORTED)
+        return br_ecdsa_sign_asn1_get_default()(ec, hasher, hash, key, signature);
+    if (error) return 0;
+    size_t length = br_ecdsa_raw_to_asn1(raw, 2 * on->bytes);
+    memcpy(signature, raw, length);
+    return length;
 }
 
 /* Set-up */
@@ -186,4 +226,11 @@ void limber_bearssl_server(br_ssl_server_context *server, const br_x509_certific
     br_ssl_engine_set_ec(&server->eng, &curves);
     br_ssl_server_set_single_rsa(server, chain, chain_length, key, BR_KEYTYPE_KEYX | BR_KEYTYPE_SIGN,
                                  limber_bearssl_rsa_private, limber_bearssl_rsa_sign);
+}
+
+void limber_bearssl_server_ec(br_ssl_server_context *server, const br_x509_certificate *chain,
+                              size_t chain_length, unsigned issuer_key_type, const br_ec_private_key *key) {
+    br_ssl_engine_set_ec(&server->eng, &curves);
+    br_ssl_server_set_single_ec(server, chain, chain_length, key, BR_KEYTYPE_KEYX | BR_KEYTYPE_SIGN,
+                                issuer_key_type, &curves, limber_bearssl_ecdsa_sign);
 }

@@ -1,4 +1,4 @@
-/* BearSSL's RSA, key exchange and ECDSA verification on the core. See docs/tls.md. */
+/* BearSSL's RSA, key exchange and ECDSA on the core. See docs/tls.md. */
 #ifndef LIMBER_BEARSSL_H
 #define LIMBER_BEARSSL_H
 
@@ -35,7 +35,7 @@ uint32_t limber_bearssl_rsa_sign(const unsigned char *oid, const unsigned char *
                                  size_t hash_length, const br_rsa_private_key *key,
                                  unsigned char *x);
 
-/* Every curve of the library, with X25519 and P-256 on the core. */
+/* Every curve of the library, on the core: X25519, P-256, P-384 and P-521. */
 const br_ec_impl *limber_bearssl_ec(void);
 
 /* A br_ecdsa_vrfy, for signatures in ASN.1. */
@@ -43,10 +43,17 @@ uint32_t limber_bearssl_ecdsa_verify(const br_ec_impl *ec, const void *hash, siz
                                      const br_ec_public_key *key, const void *signature,
                                      size_t length);
 
-/* Install the hooks, after br_ssl_client_init_full or br_ssl_server_init_full_rsa. */
+/* A br_ecdsa_sign, for signatures in ASN.1. The core makes RFC 6979's nonce with the curve's own hash, so after
+ * another hash its signature is valid, but not the one that the library would give. */
+size_t limber_bearssl_ecdsa_sign(const br_ec_impl *ec, const br_hash_class *hasher, const void *hash,
+                                 const br_ec_private_key *key, void *signature);
+
+/* Install the hooks, after br_ssl_client_init_full, br_ssl_server_init_full_rsa or br_ssl_server_init_full_ec. */
 void limber_bearssl_client(br_ssl_client_context *client, br_x509_minimal_context *x509);
 void limber_bearssl_server(br_ssl_server_context *server, const br_x509_certificate *chain,
                            size_t chain_length, const br_rsa_private_key *key);
+void limber_bearssl_server_ec(br_ssl_server_context *server, const br_x509_certificate *chain,
+                              size_t chain_length, unsigned issuer_key_type, const br_ec_private_key *key);
 
 #ifdef __cplusplus
 }

@@ -88,15 +88,19 @@ void bearssl_server(Bytes certificate, const Bytes &der) {
     br_skey_decoder_context decoder;
     br_skey_decoder_init(&decoder);
     br_skey_decoder_push(&decoder, der.data(), der.size());
-    const br_rsa_private_key *key = br_skey_decoder_get_rsa(&decoder);
-    limber_bearssl_key added;
-    check(!limber_bearssl_add_key(&added, key), "adding the key");
-    runs = 0;
-
     br_ssl_server_context server;
     br_x509_certificate chain = {certificate.data(), certificate.size()};
-    br_ssl_server_init_full_rsa(&server, &chain, 1, key);
-    limber_bearssl_server(&server, &chain, 1, key);
+    limber_bearssl_key added;
+    if (const br_rsa_private_key *key = br_skey_decoder_get_rsa(&decoder)) {
+        check(!limber_bearssl_add_key(&added, key), "adding the key");
+        runs = 0;
+        br_ssl_server_init_full_rsa(&server, &chain, 1, key);
+        limber_bearssl_server(&server, &chain, 1, key);
+    } else {
+        const br_ec_private_key *on_curve = br_skey_decoder_get_ec(&decoder);
+        br_ssl_server_init_full_ec(&server, &chain, 1, BR_KEYTYPE_EC, on_curve);
+        limber_bearssl_server_ec(&server, &chain, 1, BR_KEYTYPE_EC, on_curve);
+    }
     br_ssl_engine_set_buffer(&server.eng, buffer, sizeof buffer, 1);
     br_ssl_server_reset(&server);
     converse(&server.eng);
