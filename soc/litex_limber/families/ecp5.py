@@ -84,7 +84,7 @@ def _ones_in_rams(config: Path) -> int:
 
 def replace_ram(routed: Path, placeholder: Path, contents: Path, filled: Path) -> None:
     """Puts `contents` where the routed design has `placeholder`. The paths are relative."""
-    swap = ["-i", routed, "-o", filled, "--from", placeholder, "--to", contents]
+    swap: list[str | Path] = ["-i", routed, "-o", filled, "--from", placeholder, "--to", contents]
     subprocess.run([sys.executable, "-c", ECPBRAM, *swap], check=True)
     # ecpbram succeeds even if it finds nothing. Wherever the bits lie, their count must add up.
     gained = _ones(contents.read_text()) - _ones(placeholder.read_text())
