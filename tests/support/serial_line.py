@@ -53,11 +53,11 @@ class Line:
     `on_piece` does the same for the start of each piece of an image, and `on_keys` for giving keys.
 
     A simulated board can take minutes over what a real one does at once. So while it works on a
-    request, the line sends the host signs of life.
+    request, the line sends the host signs of life, and holds the reply back until it is whole.
     """
 
     def __init__(self, options):
-        self.next_sign = None
+        self.next_sign, self.reply = None, b""
         self.options, self.soc = options, boot(options)
         self.faults, self.counts, self.open = {}, {"up": 0, "down": 0}, True
         self.on_run, self.on_piece, self.on_keys, self.spares = [], [], [], []
@@ -82,8 +82,11 @@ class Line:
     def carry(self):
         while self.open:
             if self.next_sign and time.monotonic() > self.next_sign:
-                self.print(END if self.is_working() else b"")
-                self.next_sign = time.monotonic() + SECONDS_BETWEEN_SIGNS
+                if self.is_working():
+                    self.print(END)
+                    self.next_sign = time.monotonic() + SECONDS_BETWEEN_SIGNS
+                else:
+                    self.release()
             for source in select.select([self.master, self.soc.stdout.fileno()], [], [], 0.1)[0][
                 :1
             ]:
@@ -92,14 +95,20 @@ class Line:
                 for byte in os.read(source, 4096):
                     passed += self.faults.pop((way, self.counts[way]), bytes([byte]))
                     self.counts[way] += 1
-                if way == "down":
-                    self.next_sign = time.monotonic() + SECONDS_BETWEEN_SIGNS
-                elif passed.strip(END):
-                    self.next_sign = None
                 for head, hooks in self.hooks().items():
                     if way == "down" and hooks and passed.startswith(END + head):
                         passed = hooks.pop(0)(passed)
-                os.write(self.soc.stdin.fileno() if way == "down" else self.master, passed)
+                if way == "down":
+                    os.write(self.soc.stdin.fileno(), passed)
+                    self.next_sign = time.monotonic() + SECONDS_BETWEEN_SIGNS
+                else:
+                    self.reply += passed
+                    if not self.next_sign or (passed.endswith(END) and self.reply.strip(END)):
+                        self.release()
+
+    def release(self):
+        self.print(self.reply)
+        self.next_sign, self.reply = None, b""
 
     def spoil(self, way, after, replacement):
         self.faults[way, self.counts[way] + after] = replacement
