@@ -53,7 +53,7 @@ class Fault:
 
 
 def with_sites(module: str, signals: dict[str, list[str]]) -> str:
-    """Passes each read of a RAM, and each of the module's chosen outputs, through a `StuckBit`."""
+    """Passes each read of a RAM, and each of the module's chosen wires, through a `StuckBit`."""
     added = []
 
     def site(name: str, bits: int, words: int, address: str, right: str) -> str:
@@ -67,7 +67,7 @@ def with_sites(module: str, signals: dict[str, list[str]]) -> str:
         module = module.replace(f"= {read};", given)
     kind = re.match(r"module Limber_?([A-Za-z0-9]*)", module)
     for name in signals.get(kind[1], []) if kind else []:
-        [top] = re.findall(rf"output wire +(?:\[(\d+):0\])? *{name}\b", module)
+        [top] = re.findall(rf"wire +(?:\[(\d+):0\])? *{name}\b", module)
         [right] = re.findall(rf"assign {name} = (.*);", module)
         given = site(name, int(top or 0) + 1, 1, "0", right)
         module = module.replace(f"assign {name} = {right};", f"assign {name} {given}")
@@ -76,7 +76,7 @@ def with_sites(module: str, signals: dict[str, list[str]]) -> str:
 
 class FaultyCore:
     def __init__(self, folder: Path, signals: dict[str, list[str]]) -> None:
-        """`folder` holds what `limber verilog` wrote. `signals` names outputs by their module."""
+        """`folder` holds what `limber verilog` wrote. `signals` names wires by their module."""
         self.folder = folder
         modules = re.split(r"(?m)^(?=module )", (folder / "Limber.v").read_text())
         planted = "".join(with_sites(module, signals) for module in modules)

@@ -3,11 +3,11 @@
 //! A product of one pass never reads the ring's RAM, but leaves the last stages idle. So that comes
 //! first, then the RAM with only the stages that have passed, and then all stages together.
 
-use super::builder::{Builder, FREE, Register, in_context};
+use super::builder::{Builder, FREE, LOW_BITS, Register, TEMPORARY, in_context};
 use super::check::{Check, Step, Trial, job};
 use super::noise::Noise;
 use crate::spec::core::{Core, Engine};
-use crate::spec::isa::{constant, control_field as field};
+use crate::spec::isa::{constant, control_field as field, op};
 use num_bigint::BigUint;
 
 /// A bit that is 1 in a seventh of all digit products, as the top one is, all but surely gets its turn.
@@ -86,6 +86,8 @@ fn ring(core: &Core, busy: u32) -> Check {
     builder.run("copy", stride, Y, 0);
     builder.repeat(ROUNDS, |builder| {
         builder.run("copy", product, X, 0);
+        // The product starts at the top digits, which the copy writes last. `take` waits for them.
+        builder.op_wide(op::TAKE, TEMPORARY, LOW_BITS);
         builder.run("high_half", product, Y, skipped);
         builder.run("sum", Y, Y, product);
         builder.run("sum", Y, Y, stride);
