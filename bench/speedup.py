@@ -1,6 +1,6 @@
 """Times RSA-2048 with CRT in the simulated SoC: on the core, and by BearSSL on the same CPU.
 
-Rewrites the figures in docs/soc.md. It needs BearSSL's source: `apt source bearssl`.
+Rewrites the figures in docs/tls.md. It needs BearSSL's source: `apt source bearssl`.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from tests.support import manual, reference
 from tests.support.paths import BINARY, DOCS
 from tests.support.running import ECP5_CELLS
 
-PAGE = DOCS / "soc.md"
+PAGE = DOCS / "tls.md"
 TIMED = ["fast", "max"]
 CORES = [[f"--core={core}", ECP5_CELLS] for core in TIMED]
 SOURCES = Path(__file__).resolve().parent / "rsa_firmware"
