@@ -137,7 +137,13 @@ def test_values_as_people_paste_them(limber, pasted):
 
 @pytest.mark.parametrize(
     ("pasted", "cause"),
-    [("c3ab", "0x"), ("c3:ab:", "cut short"), ("c3:a:01", "two hex"), ("12 34", "a space")],
+    [
+        ("c3ab", "0x"),
+        ("c3:ab:", "cut short"),
+        ("c3:a:01", "two hex"),
+        ("12 34", "a space"),
+        ("-----BEGIN PRIVATE KEY-----", "--key"),
+    ],
 )
 def test_an_ambiguous_value_is_refused_with_its_cause(limber, pasted, cause):
     done = limber("run", "modmul", f"a={pasted}", "b=1", "modulus=7", check=False)
@@ -157,3 +163,8 @@ def test_a_misspelt_or_missing_input_is_named(limber):
     ).stdout
     assert "`base`, `exponent` are missing; is the name `Base` meant to be `base`?" in stored
     assert run_cases("ladder", [{"modulus": 3}])[0].code == "missing-input"
+
+
+def test_a_public_input_with_like_is_told_that_it_must_be_secret(limber, source):
+    program = source(".input m\n.input a, like=m\n.output r\nmov r, a\n")
+    assert "only a `secret` input" in limber("check", program, check=False).stderr

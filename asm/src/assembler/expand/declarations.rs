@@ -23,6 +23,9 @@ impl<'a> Options<'a> {
                 let error = arg.expr.span.error(format!("`{}` has no option `{key}`", line.name));
                 return Err(match allowed {
                     [] => error,
+                    _ if line.name == ".input" && key == "like" => {
+                        error.help("only a `secret` input takes its size from another")
+                    }
                     _ => error.help(format!("it takes `{}=`", allowed.join("=` and `"))),
                 });
             }

@@ -26,6 +26,7 @@ pub fn parse(text: &str, little_endian: bool) -> Result<BigUint, &'static str> {
     };
     number.ok_or_else(|| match text {
         "" => "is empty",
+        _ if text.starts_with("-----BEGIN") => "is a key in PEM, which --key reads",
         _ if text.starts_with('-') => "is negative",
         _ if text.ends_with(':') => "ends in a colon, so it may have been cut short",
         _ if text.contains(':') => "has colons, but not two hex digits between each",

@@ -13,7 +13,7 @@ use crate::model::Model;
 use crate::spec::call::Callee;
 use crate::spec::core::Core;
 use crate::spec::image::{EntryDescription, Image, OutputDescription};
-use crate::spec::isa::operand_field;
+use crate::spec::isa::{self, operand_field};
 use crate::spec::job::{NO_VAULT, Outcome, Runner};
 use crate::spec::sizes;
 use crate::support::say::say;
@@ -267,6 +267,10 @@ pub fn run(args: &Run) -> Result<bool> {
         runner.keep_keys(&sequence.held)?;
     }
     if args.lock {
+        let mut inputs = entries.iter().flat_map(|entry| &entry.inputs);
+        if !inputs.any(|input| isa::is_key_slot(input.slot)) {
+            say("warning: no input is declared as a `key`, so a case can still replace each one");
+        }
         runner.lock()?;
     }
 
