@@ -10,12 +10,13 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import headlines
 from bench.performance_page import PAGE, parts, plot
-from bench.records import Figures, amend, measured, record
+from bench.records import Figures, amend, measured, record, still_true
 from bench.targets import (
     DEVICES,
     MEASURED_ALONE,
@@ -61,22 +62,19 @@ def area(core: str, *changes: str) -> dict[str, int]:
     ]
 
 
-def place(name: str, seeds: list[int]) -> Figures:
+def place(name: str, seeds: list[int], earlier: Figures) -> Figures:
     """Routes one seed after another, until most of the three have met the clock or missed it."""
     board, core, mhz = SOCS[name]
     # With the clock given too, `boot` does not lower it.
     flags = [*board.split(), f"--core={core}", f"--core-clk-freq={mhz}e6"]
-    socs, verdicts = [], []
-    for seed in seeds:
-        if MAJORITY not in (verdicts.count(True), verdicts.count(False)):
-            socs.append(report("boot", *flags, f"--seed={seed}"))
-            verdicts.append(socs[-1]["bitstream"] is not None)
-    return {
-        "mhz": mhz,
-        "routed_mhz": {str(soc["seed"]): soc["clocks"]["core"]["routed_mhz"] for soc in socs},
-        "meets_timing": verdicts.count(True) >= MAJORITY,
-        "in_soc": socs[0]["resources"],
-    }
+    soc = earlier if earlier.get("mhz") == mhz else {"mhz": mhz, "routed_mhz": {}, "met": {}}
+    for seed in map(str, seeds):
+        if seed not in soc["met"] and MAJORITY not in Counter(soc["met"].values()).values():
+            routed = report("boot", *flags, f"--seed={seed}")
+            soc["routed_mhz"][seed] = routed["clocks"]["core"]["routed_mhz"]
+            soc["met"][seed] = routed["bitstream"] is not None
+            soc["in_soc"] = routed["resources"]
+    return soc
 
 
 def measure(core: str, on: str) -> Figures:
@@ -134,13 +132,25 @@ def main() -> int:
     parser.add_argument(
         "--on", choices=["rtl", "model"], default="rtl", help="what counts the cycles"
     )
+    parser.add_argument(
+        "--resume",
+        nargs="*",
+        choices=SOCS,
+        help="route only the missing seeds, of these SoCs or of all; keep the times of OpenSSL",
+    )
     args = parser.parse_args()
     if args.cycles_only:
         return count_cycles_again()
-    figures = {"openssl": openssl(), "without_vault": area("fast", NO_VAULT)}
-    figures["without_signing"] = area("fast", *NO_SIGNING)
+    resuming = args.resume is not None
+    figures = still_true("performance") if resuming else {}
+    names = (args.resume or SOCS) if figures else SOCS
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        figures |= zip(SOCS, pool.map(lambda name: place(name, args.seeds), SOCS), strict=True)
+        socs = pool.map(lambda name: place(name, args.seeds, figures.get(name, {})), names)
+        figures |= dict(zip(names, socs, strict=True))
+    if "openssl" not in figures:
+        figures["openssl"] = measured("performance")["openssl"] if resuming else openssl()
+        figures["without_vault"] = area("fast", NO_VAULT)
+        figures["without_signing"] = area("fast", *NO_SIGNING)
         for core in DEVICES:
             figures[core] |= measure(core, args.on)
     record("performance", figures, CORES)
@@ -150,7 +160,9 @@ def main() -> int:
     targets = cycle_targets(figures) + work_targets(figures) + fpga_targets(figures)
     faults = [f"missed: {target.measure}" for target in targets if not target.met]
     faults += [
-        f"{name}: too few seeds meet timing" for name in SOCS if not figures[name]["meets_timing"]
+        f"{name}: fewer than {MAJORITY} seeds have met the clock"
+        for name in SOCS
+        if sum(figures[name]["met"].values()) < MAJORITY
     ]
     print(*faults or ["every target is met"], sep="\n", file=sys.stderr)
     return int(bool(faults))

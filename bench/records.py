@@ -54,3 +54,8 @@ def changed_cores(result: Path) -> list[str]:
     """The options of those cores whose Verilog is no longer what was measured."""
     hashes = json.loads(result.read_text())["verilog"]
     return [options for options, then in hashes.items() if verilog_hash(options.split()) != then]
+
+
+def still_true(name: str) -> Figures:
+    """The recorded figures, or none if any of their cores has changed."""
+    return {} if changed_cores(RESULTS / f"{name}.json") else measured(name)
