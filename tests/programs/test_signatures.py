@@ -18,12 +18,13 @@ RNG = random.Random(1)
 def test_ecdsa_at_the_edges_of_keys_and_hashes(program):
     order, bits = signing.ECDSA[program][0].order, signing.CURVES[program]
     pairs = [(1, 0), (order - 1, order), (2**64, 2**bits - 1), (0, 5), (order, 5), (2**bits - 1, 5)]
+    pairs += [(0, 0), (order, order)]  # no nonce gives these a signature
     cases = [{"key": key, "hash": hash} for key, hash in pairs]
     expected = [signing.expected(program, case) for case in cases]
     for check in (0, 1):
         results = run_cases(program, cases, f"-DCHECK={check}")
         assert [r.outputs for r in results] == expected
-        assert [r.code for r in results] == [None] * 3 + ["bad-key"] * 3
+        assert [r.code for r in results] == [None] * 3 + ["bad-key"] * 5
 
 
 @pytest.mark.parametrize("program", signing.ECDSA)
