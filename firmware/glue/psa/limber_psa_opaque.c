@@ -92,6 +92,15 @@ static limber_error derive_public_key(limber *core, uint8_t *key, purpose what, 
     return (what == SIGN_P256 ? limber_signer_ecdsa_p256_public : limber_signer_p256_public)(core, key + 1, label);
 }
 
+/* With another seed than when the key was imported, the label would name another key on its curve. */
+static limber_error check_seed(limber *core, record own) {
+    uint8_t key[1 + 2 * BYTES];
+    limber_error error = derive_public_key(core, key, own.purpose, own.bits, own.label);
+    if (error) return error;
+    bool same = own.public_key.length <= sizeof key && !memcmp(key, own.public_key.bytes, own.public_key.length);
+    return same ? LIMBER_OK : LIMBER_ERROR_MISSING_INPUT;
+}
+
 psa_status_t limber_opaque_import_key(const psa_key_attributes_t *attributes, const uint8_t *label,
                                       size_t label_length, uint8_t *key, size_t room, size_t *length,
                                       size_t *bits) {
@@ -182,9 +191,10 @@ static psa_status_t sign_on_curve(record own, limber_number input, uint8_t *sign
     if (room < 2 * BYTES) return PSA_ERROR_BUFFER_TOO_SMALL;
     limber_psa_state *state = begin();
     if (!state) return PSA_ERROR_BAD_STATE;
-    limber_error error = own.purpose == SIGN_P256
-                             ? limber_signer_ecdsa_p256_sign(state->signer, signature, own.label, input)
-                             : limber_signer_ed25519_sign(state->signer, signature, own.label, input);
+    limber_error error = check_seed(state->signer, own);
+    if (!error)
+        error = own.purpose == SIGN_P256 ? limber_signer_ecdsa_p256_sign(state->signer, signature, own.label, input)
+                                         : limber_signer_ed25519_sign(state->signer, signature, own.label, input);
     if (!error) *length = 2 * BYTES;
     return finish(&state->counts.signatures, error, PSA_ERROR_CORRUPTION_DETECTED);
 }
@@ -221,6 +231,7 @@ psa_status_t limber_opaque_sign_message(LIMBER_PSA_KEY, psa_algorithm_t alg, con
 /* `signer` cannot verify, so this lends the public key to the library as an ordinary one. */
 psa_status_t limber_opaque_verify_hash(LIMBER_PSA_KEY, psa_algorithm_t alg, const uint8_t *hash, size_t hash_length,
                                        const uint8_t *signature, size_t length) {
+    if (record_of(attributes, key, key_length).purpose == AGREE_P256) return PSA_ERROR_INVALID_ARGUMENT;
     uint8_t bytes[PSA_KEY_EXPORT_RSA_PUBLIC_KEY_MAX_SIZE(8 * LIMBER_RSA_MOST_BYTES)];
     size_t count;
     psa_status_t status = limber_opaque_export_public_key(attributes, key, key_length, bytes, sizeof bytes, &count);
@@ -251,8 +262,10 @@ psa_status_t limber_opaque_key_agreement(LIMBER_PSA_KEY, psa_algorithm_t alg, co
     limber_psa_state *state = begin();
     if (!state) return PSA_ERROR_BAD_STATE;
 
-    limber_error error = on_p256 ? limber_signer_p256_agree(state->signer, secret, own.label, peer + 1)
-                                 : limber_signer_x25519_agree(state->signer, secret, own.label, peer);
+    limber_error error = check_seed(state->signer, own);
+    if (!error)
+        error = on_p256 ? limber_signer_p256_agree(state->signer, secret, own.label, peer + 1)
+                        : limber_signer_x25519_agree(state->signer, secret, own.label, peer);
     if (!error) *length = BYTES;
     return finish(&state->counts.agreements, error, PSA_ERROR_INVALID_ARGUMENT);
 }

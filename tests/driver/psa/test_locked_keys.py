@@ -101,6 +101,8 @@ def test_the_p256_key_that_agrees_cannot_sign(psa: Psa) -> None:
         psa.output("raw_key_agreement", calls.ECDH, key, b"\4" + joined({"x": x, "y": y + 1}))
     with pytest.raises(Refused, match="invalid-argument"):
         psa.output("sign_hash", key, ECDSA, DIGEST)
+    with pytest.raises(Refused, match="invalid-argument"):
+        psa.verifies(key, ECDSA, DIGEST, b"\1" * 64)
 
 
 def test_an_rsa_key_is_made_again_after_another(psa: Psa, tmp_path: Path) -> None:
@@ -123,6 +125,30 @@ def test_a_persistent_key_outlasts_a_reset(
         Psa(build.library).output("sign_message", 7, calls.EDDSA, b"")
     signature = locked(build, SEED).output("sign_message", 7, calls.EDDSA, b"")
     assert signature == SIGNER.ed25519_sign(LABEL, b"")["signature"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "bits", "alg"),
+    [
+        (calls.EDWARDS, 255, calls.EDDSA),
+        (calls.SECP_R1, 256, ECDSA),
+        (calls.SECP_R1, 256, calls.ECDH),
+        (calls.MONTGOMERY, 255, calls.ECDH),
+    ],
+    ids=["ed25519", "ecdsa", "ecdh", "x25519"],
+)
+def test_a_key_of_another_seed_is_refused(
+    build: Build, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, kind: int, bits: int, alg: int
+) -> None:
+    monkeypatch.chdir(tmp_path)
+    key = key_of(locked(build, SEED), kind, bits, alg, lifetime=calls.SIGNER | 1, id=7)
+    psa = locked(build, SEED[::-1])
+    public = psa.output("export_public_key", key)
+    with pytest.raises(Refused, match="bad-state"):
+        if alg == calls.ECDH:
+            psa.output("raw_key_agreement", alg, key, public)
+        else:
+            psa.output("sign_message", key, alg, MESSAGE)
 
 
 @pytest.mark.parametrize(
