@@ -148,7 +148,7 @@ def test_a_board_that_stays_locked_or_is_reset_serves_the_same_keys(limber, tmp_
         seed_file(tmp_path)
         with running_agent(tmp_path / "socket", *options) as agent:
             assert agent.printed_keys == key_lines(SEED)
-            line.reset()
+            line.reset_between_requests()
             assert_signs(agent)
 
 
@@ -180,6 +180,19 @@ def test_a_seed_in_the_firmware_needs_none_on_the_computer(limber, tmp_path):
             assert agent.printed_keys == key_lines(SEED)
             assert log_in(agent, tmp_path, key_lines(SEED)[0]).stdout == "inside\n"
     assert not files_with_seed(cache_folder(), started)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("kind", key_blobs(SEED))
+def test_a_board_that_restarts_with_another_seed_signs_nothing(limber, tmp_path, kind):
+    with (
+        booted_line(*SWIFT_25F, "--sim", "--secret", seed_file(tmp_path)) as line,
+        running_agent(tmp_path / "socket", "--port", line.path) as agent,
+    ):
+        seed_file(tmp_path, SEED[::-1])
+        line.reset_between_requests()
+        assert agent.ask(sign_request(key_blobs(SEED)[kind], b"hello")) == FAILURE
+        assert "the board now has other keys" in agent.process.stderr.readline()
 
 
 @pytest.mark.long

@@ -124,6 +124,14 @@ class Line:
         self.soc.communicate()
         self.soc = self.spares.pop() if self.spares else boot(self.options)
 
+    def reset_between_requests(self):
+        """Outside a hook, `reset` alone would close a pipe that `carry` is reading."""
+        self.open = False
+        self.thread.join()
+        self.reset()
+        self.open, self.thread = True, threading.Thread(target=self.carry)
+        self.thread.start()
+
     def load(self, image):
         """Behind the host's back, as a demonstration does."""
         self.soc.stdin.write(framed(LOAD + b"\0" + image))

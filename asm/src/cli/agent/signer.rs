@@ -30,6 +30,7 @@ const MAX_CYCLES: u64 = 1 << 28;
 const SEC1_UNCOMPRESSED: u8 = 4;
 
 const LOCKED_BY_OTHERS: &str = "the board is locked, with another image or seed; reset it";
+const OTHER_KEYS: &str = "the board now has other keys; start the agent again";
 
 fn operand(slot: u32, string: &[u8]) -> Operand {
     Operand { slot, bits: 8 * string.len() as u32, value: BigUint::from_bytes_be(string) }
@@ -65,6 +66,10 @@ fn call<const OUTPUTS: usize>(
     }
 }
 
+fn edwards_key(public: &BigUint) -> Result<KeyData> {
+    Ok(Ed25519PublicKey::try_from(&bytes::of_number(public, 32, false)[..])?.into())
+}
+
 fn public_keys(
     runner: &mut dyn Runner,
     entries: &SignerEntries,
@@ -74,7 +79,7 @@ fn public_keys(
     let point: [_; 2] = call(runner, &entries.ecdsa_p256_public, &[label.as_bytes()])?;
     let [x, y] = point.map(|coordinate| bytes::of_number(&coordinate, 32, false));
     Ok([
-        Ed25519PublicKey::try_from(&bytes::of_number(&edwards, 32, false)[..])?.into(),
+        edwards_key(&edwards)?,
         EcdsaPublicKey::from_sec1_bytes(&[vec![SEC1_UNCOMPRESSED], x, y].concat())?.into(),
     ])
 }
@@ -146,13 +151,18 @@ impl Locked {
     /// The signature without its algorithm's name, as RFC 8709 and RFC 5656 encode it.
     fn sign(&mut self, key: &KeyData, label: &str, message: &[u8]) -> Result<Vec<u8>> {
         let (device, label) = (&mut *self.connection.device, label.as_bytes());
-        if key.is_ed25519() {
-            let [_, signature] = call(device, &self.entries.ed25519_sign, &[label, message])?;
-            return Ok(bytes::of_number(&signature, 64, false));
-        }
-        let hash = Sha256::digest(message);
-        let halves: [_; 2] = call(device, &self.entries.ecdsa_p256_sign, &[label, &hash])?;
-        Ok(to_bytes(&halves.map(|half| BigInt::from(half).to_signed_bytes_be()))?)
+        let (edwards, signature) = if key.is_ed25519() {
+            let [edwards, signature] = call(device, &self.entries.ed25519_sign, &[label, message])?;
+            (edwards, bytes::of_number(&signature, 64, false))
+        } else {
+            let hash = Sha256::digest(message);
+            let halves: [_; 2] = call(device, &self.entries.ecdsa_p256_sign, &[label, &hash])?;
+            let [edwards] = call(device, &self.entries.ed25519_public, &[label])?;
+            (edwards, to_bytes(&halves.map(|half| BigInt::from(half).to_signed_bytes_be()))?)
+        };
+        // A board that has restarted with another seed in its firmware answers without an error.
+        ensure!(self.keys.contains(&edwards_key(&edwards)?), OTHER_KEYS);
+        Ok(signature)
     }
 }
 
@@ -182,7 +192,7 @@ impl Signer {
     fn attempt(&mut self, key: &KeyData, message: &[u8]) -> Result<Vec<u8>> {
         let open = || Locked::open(&self.hardware, self.seed.as_ref(), &self.label);
         let mut core = self.core.take().map_or_else(open, Ok)?;
-        ensure!(core.keys.contains(key), "the board now has other keys; start the agent again");
+        ensure!(core.keys.contains(key), OTHER_KEYS);
         let signature = core.sign(key, &self.label, message)?;
         self.core = Some(core);
         Ok(signature)
