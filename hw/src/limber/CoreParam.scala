@@ -1,6 +1,5 @@
 package limber
 
-import limber.family.Family
 import org.tomlj.TomlTable
 import spinal.core._
 
@@ -42,7 +41,7 @@ class CoreParam(settings: TomlTable) {
   val share: Int = key("share")
   val longestShift: Int = key("longest_shift")
   val engine: String = settings.getString("engine")
-  val family: Family = Family.named(settings.getString("primitives"))
+  val primitives: String = settings.getString("primitives")
   val vault: Boolean = settings.getBoolean("vault")
 
   val quotient: Quotient =

@@ -1,6 +1,6 @@
 package limber.control
 
-import limber.family.BlockRam
+import limber.family.{BlockRam, Family}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -66,7 +66,7 @@ class Microcode(p: CoreParam) extends Component {
 
   // Where the RAM has spare bits, an instruction is decoded as it is loaded.
   io.instruction := (
-    if (p.family.hasSpareRamBits) program(RegNext(Fetched.of(io.write.word.resize(32))))
+    if (Family(p).hasSpareRamBits) program(RegNext(Fetched.of(io.write.word.resize(32))))
     else Fetched.of(program(write.word.resize(32)))
   )
 

@@ -1,5 +1,6 @@
 package limber.engine
 
+import limber.family.Family
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -14,7 +15,7 @@ class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Co
     val product: UInt = out(UInt(productBits bits))
   }
 
-  io.product := p.family.multiplier(io.load, io.held, io.streamed).getOrElse(inferred).resized
+  io.product := Family(p).multiplier(io.load, io.held, io.streamed).getOrElse(inferred).resized
 
   private def inferred: UInt = {
     val product = RegNext((RegNextWhen(io.held, io.load) * RegNext(io.streamed)).resize(productBits))

@@ -1,6 +1,7 @@
 package limber.engine
 
 import limber.CoreParam
+import limber.family.Family
 import spinal.core._
 import spinal.lib._
 
@@ -29,7 +30,7 @@ class LogicMultiplier(p: CoreParam) extends Component {
   private def row(field: UInt): Partial = {
     val (low, high) = (field.lsb, if (field.getWidth > 1) field.msb else False)
     val shifted = streamed |>> 1
-    val upper = p.family.maskedSum(shifted, low, streamed, high)
+    val upper = Family(p).maskedSum(shifted, low, streamed, high)
     val bits = field.getWidth
     Partial((upper @@ (streamed.lsb && low).asUInt).resize(p.digitBits + bits), bits)
   }

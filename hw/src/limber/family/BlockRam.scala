@@ -17,7 +17,7 @@ class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends 
     val word: Bits = out(Bits(width bits))
   }
 
-  private val bankWords = p.family.bankWords(words, unbanked, p.singlePort)
+  private val bankWords = Family(p).bankWords(words, unbanked, p.singlePort)
   private val bankBits = log2Up(bankWords min words)
   private def bankOf(address: UInt): UInt = address.dropLow(bankBits).asUInt
 
@@ -25,7 +25,7 @@ class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends 
     val size = bankWords min (words - base)
     val write = if (bankWords >= words) io.write else io.write && bankOf(io.writeAt) === bank
     val Seq(readAt, writeAt) = Seq(io.readAt, io.writeAt).map(_.resize(log2Up(size)))
-    p.family.ram(size, readAt, write, writeAt, io.written)
+    Family(p).ram(size, readAt, write, writeAt, io.written)
   }
   io.word := (if (banks.size == 1) banks.head else Vec(banks)(Delay(bankOf(io.readAt), 2)))
 }

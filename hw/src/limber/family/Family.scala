@@ -1,5 +1,6 @@
 package limber.family
 
+import limber.CoreParam
 import spinal.core._
 
 /** How a core uses one kind of FPGA. What a family does not override is plain Verilog, for synthesis to map. */
@@ -31,6 +32,7 @@ trait Family {
 object Family {
   object Portable extends Family
 
-  /** By the core's key `primitives`. */
-  val named: Map[String, Family] = Map("none" -> Portable, "ecp5" -> Ecp5, "gowin" -> Gowin)
+  private val byPrimitives: Map[String, Family] = Map("none" -> Portable, "ecp5" -> Ecp5, "gowin" -> Gowin)
+
+  def apply(p: CoreParam): Family = byPrimitives(p.primitives)
 }
