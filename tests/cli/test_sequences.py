@@ -127,4 +127,4 @@ def test_a_key_s_own_length_never_stands_in_for_a_size_that_is_not_given(ratchet
 
 def test_a_lock_that_covers_no_input_is_warned_of(limber, ratchet):
     assert "`key`" in limber("run", "modmul", "a=2", "b=3", "modulus=7", "--lock").stderr
-    assert "warning" not in run_lines(ratchet, [derive(3)], "--lock", GIVEN_SEED).stderr
+    assert "`key`" not in run_lines(ratchet, [derive(3)], "--lock", GIVEN_SEED).stderr

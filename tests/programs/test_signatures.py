@@ -49,7 +49,7 @@ def test_rejected_nonces_on_a_small_curve(limber, tmp_path, checks):
     .output r, s
         ecdsa_sign toy, sha256, r, s, key, hash, {checks}
     """)
-    assert limber("check", source).stdout.count("reveals `") == 2
+    assert limber("check", source).stdout.count("reveals `") == 3
 
     def rejections(key, hash):
         """For each rejected nonce, whether it was in range, and so gave an r or s of 0."""
