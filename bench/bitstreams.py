@@ -1,8 +1,9 @@
 """Places and routes every board's SoC, and rewrites their table in docs/boards.md."""
 
+import argparse
 from concurrent.futures import ThreadPoolExecutor
 
-from bench.records import Figures, record
+from bench.records import Figures, record, still_true
 from tests.support import manual
 from tests.support.boards import BOARDS, ROWS
 from tests.support.paths import DOCS
@@ -33,13 +34,25 @@ def parts(figures: Figures) -> dict[str, str]:
 
     heads = ["Board", "Core", "LUT4", "Flip-flops", "Multipliers", "Block RAMs"]
     heads += ["CPU, MHz", "Core, MHz", "Seed"]
-    rows = [row(board, core) for board, core in BOARDS.items()]
-    return {"boards": manual.table(heads, rows, text_columns=2)}
+    rows = [row(board, core) for board, core in BOARDS.items() if board in figures]
+    missing = [f"`{board}`" for board in BOARDS if board not in figures]
+    note = f"\n\nToday's sources have not been built for {' or '.join(missing)}." * bool(missing)
+    return {"boards": manual.table(heads, rows, text_columns=2) + note}
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "words",
+        nargs="*",
+        help="build only the boards whose flags hold one of these, such as 85F, and keep the "
+        "others' rows if they are not stale",
+    )
+    words = parser.parse_args().words
+    chosen = [board for board in BOARDS if not words or any(word in board for word in words)]
+    figures = still_true("bitstreams") if words else {}
     with ThreadPoolExecutor(2) as pool:
-        figures = dict(zip(BOARDS, pool.map(measure, BOARDS), strict=True))
+        figures |= zip(chosen, pool.map(measure, chosen), strict=True)
     record("bitstreams", figures, CORES)
     manual.rewrite(PAGE, parts(figures))
 

@@ -53,7 +53,7 @@ def clocks(figures: Figures) -> str:
     rows = [
         (f"`{core}`", board, f"{soc['mhz']:g}", *(soc["routed_mhz"].get(str(s), "") for s in SEEDS))
         for name, (core, board) in (boards | {"ecpix5": ("max", "ECPIX-5")}).items()
-        for soc in [figures[name]]
+        if (soc := figures.get(name))
     ]
     return manual.table(["Core", "Board", "Runs at", *(f"Seed {s}" for s in SEEDS)], rows, 2)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bench import paper_rows
 from bench.records import Figures
+from tests.support.boards import ROWS
 
 DEVICES = {"fast": "25F", "swift": "25F", "thrifty": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
@@ -111,7 +112,7 @@ def fpga_targets(figures: Figures) -> list[Target]:
         return milliseconds(figures, core, program, bits)
 
     plain = figures["without_signing"]["LUT4"]
-    on_ecpix5 = time("max", "rsa-crt") * figures["max"]["mhz"] / figures["ecpix5"]["mhz"]
+    on_ecpix5 = time("max", "rsa-crt") * figures["max"]["mhz"] / ROWS["--board ecpix5"]["core_mhz"]
 
     return [
         Target(
