@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -74,7 +75,8 @@ class User:
             if language in ("c", "python"):
                 (folder / text.split()[1]).write_text(text)
             for command, shown in session(text) if language == "shellsession" else []:
-                printed = self.run(command, folder=folder, **options)
+                # LiteX's console ends a line with LF and CR, which Python reads as two line ends.
+                printed = re.sub("\n+", "\n", self.run(command, folder=folder, **options))
                 assert not shown or matches(shown, printed), f"{command}\n{printed[-4000:]}"
 
 
