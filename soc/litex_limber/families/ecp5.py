@@ -144,7 +144,8 @@ class Ecp5(Family):
 
     def nextpnr(self, board: Board, clocks_mhz: Mapping[str, float]) -> list[str]:
         files = ["--lpf", "soc.lpf", "--textcfg", "routed.config"]
-        return [*self._nextpnr(board.package, board.speed_grade), *files]
+        # With --tmg-ripup, the router tries again for the wires that miss their clock.
+        return [*self._nextpnr(board.package, board.speed_grade), "--tmg-ripup", *files]
 
     def violations(self, routed: Path) -> list[str]:
         return [
