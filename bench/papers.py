@@ -26,7 +26,7 @@ CROWDED = {
     "fast": ((-6, -3), "right"),
     "multiplexed": ((0, 6), "center"),
     "multiplierless": ((0, -12), "center"),
-    "systolic": ((0, 6), "center"),
+    "systolic": ((0, -12), "center"),
 }
 """The offset and alignment of each label that has no room to the right of its dot."""
 CORES = [design.options for design in DESIGNS]
