@@ -1,7 +1,8 @@
 //! The operators on whole numbers, for constants and for the model's `.assert` and `.print`.
 
 use crate::support::suggest;
-use num_bigint::BigInt;
+use crypto_bigint::{BoxedUint, NonZero};
+use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
@@ -45,12 +46,11 @@ pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
         ("pow", &[_, _, modulus]) | ("inverse", &[_, modulus]) if !modulus.is_positive() => {
             return Err(format!("`{operator}` needs a positive modulus"));
         }
-        ("pow", &[base, exponent, modulus]) if exponent.is_negative() => base
-            .modinv(modulus)
+        ("pow", &[base, exponent, modulus]) if exponent.is_negative() => inverse(base, modulus)
             .ok_or("the base of `pow` has no inverse")?
             .modpow(&-exponent, modulus),
         ("pow", &[base, exponent, modulus]) => base.modpow(exponent, modulus),
-        ("inverse", &[a, modulus]) => a.modinv(modulus).ok_or("this number has no inverse")?,
+        ("inverse", &[a, modulus]) => inverse(a, modulus).ok_or("this number has no inverse")?,
         ("..", _) => return Err("a range such as `0..4` belongs in `.for` or `.repeat`".into()),
         _ => {
             let others = FUNCTIONS.into_iter().filter(|function| *function != operator);
@@ -58,6 +58,20 @@ pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
             return Err(format!("there is no function `{operator}` of {count} operands{guess}"));
         }
     })
+}
+
+/// A curve's table takes hundreds of inverses, and num-bigint's own are several times as slow.
+fn inverse(value: &BigInt, modulus: &BigInt) -> Option<BigInt> {
+    if modulus.is_one() {
+        return Some(BigInt::ZERO);
+    }
+    let boxed = |number: &BigInt| {
+        BoxedUint::from_le_slice(&number.magnitude().to_bytes_le(), modulus.bits() as u32)
+            .expect("it is no longer than the modulus")
+    };
+    let value = boxed(&value.mod_floor(modulus));
+    let inverse = value.invert_mod(&NonZero::new(boxed(modulus)).into_option()?).into_option()?;
+    Some(BigUint::from_bytes_le(&inverse.to_le_bytes()).into())
 }
 
 /// About how many microseconds an operator takes, beyond reading its operands.
@@ -83,4 +97,26 @@ pub fn fold_in_probe(operator: &str, operands: &[&BigInt]) -> Result<BigInt, Str
 /// Whether there is such an operator. Each is defined for operands of 1.
 pub fn check_in_probe(operator: &str, operands: usize) -> Result<(), String> {
     fold_in_probe(operator, &vec![&BigInt::one(); operands]).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inverses_are_those_of_num_bigint() {
+        let near_powers = [63, 64, 65, 128, 255, 521]
+            .into_iter()
+            .flat_map(|bits| [-19, -2, -1, 0, 1].map(|offset| (BigInt::one() << bits) + offset));
+        let numbers: Vec<BigInt> = (1..20).map(BigInt::from).chain(near_powers).collect();
+        for modulus in &numbers {
+            for value in numbers.iter().flat_map(|number| [number.clone(), 1 - number]) {
+                assert_eq!(
+                    inverse(&value, modulus),
+                    value.modinv(modulus),
+                    "1/{value} mod {modulus}"
+                );
+            }
+        }
+    }
 }
