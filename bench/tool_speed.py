@@ -7,7 +7,7 @@ import time
 
 from bench.records import record
 from tests.support import manual, reference
-from tests.support.built_in import PROGRAMS
+from tests.support.built_in import ALL_PROGRAMS
 from tests.support.paths import BINARY, DOCS
 
 PAGE = DOCS / "debugging.md"
@@ -28,11 +28,15 @@ def measure() -> dict[str, dict[str, float]]:
     ladder = [f"{name}={value}" for name, value in reference.seeded_case("ladder", 2048, 0).items()]
     with tempfile.NamedTemporaryFile() as image:
         assembling = {
-            program: best_seconds("asm", program, "-o", image.name) for program in PROGRAMS
+            program: best_seconds("asm", program, "-o", image.name)
+            for program in ALL_PROGRAMS
+            if program != "signer"
         }
+        signer = best_seconds("asm", "signer", "--core=swift", "-o", image.name)
     slowest = max(assembling, key=assembling.__getitem__)
     rows = {
-        f"Assembling `{slowest}`, the slowest built-in program": (assembling[slowest], 0.05),
+        "Assembling `signer`, the largest built-in program, for `swift`": (signer, 0.05),
+        f"Assembling `{slowest}`, the slowest of the others": (assembling[slowest], 0.05),
         "A 2048-bit `ladder` on the model": (best_seconds("run", "ladder", *ladder), 0.5),
         "The same on the RTL of `fast`, once built": (
             best_seconds("run", "ladder", *ladder, "--on=rtl"),
