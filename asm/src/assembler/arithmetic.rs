@@ -111,11 +111,9 @@ mod tests {
         let numbers: Vec<BigInt> = (1..20).map(BigInt::from).chain(near_powers).collect();
         for modulus in &numbers {
             for value in numbers.iter().flat_map(|number| [number.clone(), 1 - number]) {
-                assert_eq!(
-                    inverse(&value, modulus),
-                    value.modinv(modulus),
-                    "1/{value} mod {modulus}"
-                );
+                // Unless it is reduced first, num-bigint takes -1 modulo 1 to have the inverse 1.
+                let expected = value.mod_floor(modulus).modinv(modulus);
+                assert_eq!(inverse(&value, modulus), expected, "1/{value} mod {modulus}");
             }
         }
     }
