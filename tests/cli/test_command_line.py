@@ -139,7 +139,7 @@ def test_lists(limber, tmp_path):
     }
     assert multipliers.keys() == {path.stem for path in (ROOT / "hw/cores").glob("*.toml")}
     programs = map(json.loads, limber("programs", "--json").stdout.splitlines())
-    sources = (ROOT / "firmware/programs").glob("*.uasm")
+    sources = (ROOT / "firmware/microcode/programs").glob("*.uasm")
     assert [program["name"] for program in programs] == sorted(path.stem for path in sources)
     (tmp_path / "mine.toml").write_text(limber("show", "tiny").stdout.upper())
     from_file = limber("run", "ladder", *SEVEN, "--core", tmp_path / "mine.toml")

@@ -71,14 +71,14 @@ INSTRUCTION_FILES = {
     "smalls": ["common"],
     "hashes": ["hashes"],
 }
-"""Each table of instructions, and the files of `firmware/instructions` that define them."""
+"""Each table of instructions, and the files that define them."""
 
 
 def instructions(files: list[str]) -> list[tuple[str, str, str]]:
     """The name, operands and meaning of each instruction in these files."""
     found = []
     for file in files:
-        text = (ROOT / f"firmware/instructions/{file}.uasm").read_text()
+        text = (ROOT / f"firmware/microcode/instructions/{file}.uasm").read_text()
         for doc, name, operands in re.findall(
             r"^(?:;; (.*)\n)?\.instruction (\w+) (.*)", text, re.M
         ):

@@ -134,7 +134,7 @@ def test_an_error_in_the_library_stands_on_the_user_s_line(errors, file, line, o
 def test_a_run_s_error_in_the_library_names_the_user_s_line(limber, source):
     text = '.include "hashes/sha256.uasm"\n.input a\nsha256.start\nsha256.absorb_number a, 1\n'
     done = limber("run", source(text + "halt\n"), "a=256", check=False)
-    assert "p.uasm:4: sha256.absorb_number a, 1 (in firmware/lib/" in done.stderr
+    assert "p.uasm:4: sha256.absorb_number a, 1 (in firmware/microcode/lib/" in done.stderr
 
 
 ALIASED = """.input a

@@ -7,7 +7,7 @@ import pytest
 from tests.support.paths import ROOT
 from tests.support.running import run_cases
 
-LIBRARY = ROOT / "firmware" / "lib"
+LIBRARY = ROOT / "firmware/microcode/lib"
 TOY = """.module toy
 .const P = 17, A = 2, B = 2, ORDER = 19, GX = 5, GY = 1
 {before}

@@ -13,7 +13,7 @@ from tests.support.paths import DOCS, ROOT
 from tests.support.running import run_cases, run_on_both
 from tests.support.tiers import long
 
-LIBRARY = ROOT / "firmware/lib"
+LIBRARY = ROOT / "firmware/microcode/lib"
 F4 = 65537
 
 

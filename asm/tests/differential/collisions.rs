@@ -12,7 +12,7 @@ const KEYWORD: &str = "in";
 
 /// For each file of the library or of the instructions, the words of its code.
 static FIRMWARE: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
-    let sources = ["firmware/lib", "firmware/instructions"]
+    let sources = ["firmware/microcode/lib", "firmware/microcode/instructions"]
         .into_iter()
         .flat_map(|folder| files(folder, "uasm"));
     let names = |(_, text): (String, String)| {

@@ -44,7 +44,7 @@ fn instructions() -> Vec<(String, Vec<String>)> {
         let kinds = heading.split(',').filter_map(|operand| operand.split_whitespace().nth_back(1));
         (first_word(heading).into(), kinds.map(String::from).collect())
     };
-    let sources = files("firmware/instructions", "uasm");
+    let sources = files("firmware/microcode/instructions", "uasm");
     sources.iter().flat_map(|(_, source)| headings(source, ".instruction ")).map(kinds).collect()
 }
 
@@ -76,9 +76,13 @@ fn documented(page: &str, title: &str) -> Vec<String> {
 /// The manual writes `h.` for each hash, and `c.` for each form of curve that has the macro.
 fn macros() -> Vec<String> {
     let has = |form: &str, name: &str| {
-        let own = files("firmware/lib", "uasm").into_iter().filter(|(stem, _)| stem == form);
-        let parts =
-            if form == FORMS[0] { files("firmware/lib/weierstrass", "uasm") } else { Vec::new() };
+        let own =
+            files("firmware/microcode/lib", "uasm").into_iter().filter(|(stem, _)| stem == form);
+        let parts = if form == FORMS[0] {
+            files("firmware/microcode/lib/weierstrass", "uasm")
+        } else {
+            Vec::new()
+        };
         own.chain(parts)
             .any(|(_, source)| headings(&source, ".macro ").any(|line| first_word(line) == name))
     };
@@ -90,7 +94,7 @@ fn macros() -> Vec<String> {
         for name in documented(&page, "Macro").into_iter().chain(in_prose) {
             match name.split_once('.') {
                 Some(("h", name)) => names.extend(
-                    files("firmware/lib/hashes", "uasm")
+                    files("firmware/microcode/lib/hashes", "uasm")
                         .iter()
                         .map(|(hash, _)| format!("{hash}.{name}")),
                 ),

@@ -40,7 +40,7 @@ const FEATURES: [&str; 12] = [
 ];
 
 fn instructions() -> impl Iterator<Item = &'static str> {
-    static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/instructions");
+    static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/microcode/instructions");
     let lines = FOLDER.files().filter_map(File::contents_utf8).flat_map(str::lines);
     lines.filter_map(|line| line.strip_prefix(".instruction ")?.split(' ').next())
 }

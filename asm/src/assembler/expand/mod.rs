@@ -1,6 +1,6 @@
 //! Expands a source into a `Program`: resolves names, unfolds macros and blocks, and checks kinds.
 //!
-//! The instruction set itself is source too. `firmware/instructions/` defines each instruction by its
+//! The instruction set itself is source too. `firmware/microcode/instructions/` defines each instruction by its
 //! operands' kinds and a body of machine instructions, which is trusted to do what its heading declares.
 
 mod aliases;

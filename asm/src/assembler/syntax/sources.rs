@@ -7,7 +7,7 @@ use codespan_reporting::files::{Files, SimpleFiles};
 use include_dir::{Dir, include_dir};
 use std::path::{Path, PathBuf};
 
-static FIRMWARE: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware");
+static MICROCODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/microcode");
 
 /// Of the user's text in one assembly. A file counts each time that it is included.
 pub const MOST_BYTES: usize = 1 << 20;
@@ -15,7 +15,7 @@ pub const MOST_BYTES: usize = 1 << 20;
 /// Where a file came from, which also tells two includes of one file apart.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Origin {
-    /// A path under `firmware/`.
+    /// A path under `firmware/microcode/`.
     BuiltIn(PathBuf),
     Disk(PathBuf),
 }
@@ -42,7 +42,7 @@ pub struct Sources {
 }
 
 pub fn built_in(path: impl AsRef<Path>) -> Option<&'static str> {
-    FIRMWARE.get_file(path)?.contents_utf8()
+    MICROCODE.get_file(path)?.contents_utf8()
 }
 
 pub fn built_in_program(name: &str) -> Option<Origin> {
@@ -50,9 +50,9 @@ pub fn built_in_program(name: &str) -> Option<Origin> {
     built_in(&path).map(|_| Origin::BuiltIn(path.into()))
 }
 
-/// Names of the built-in sources in a folder of `firmware/`, in order.
+/// Names of the built-in sources in a folder of `firmware/microcode/`, in order.
 pub fn built_in_names(folder: &str) -> Vec<&'static str> {
-    let files = FIRMWARE.get_dir(folder).into_iter().flat_map(Dir::files);
+    let files = MICROCODE.get_dir(folder).into_iter().flat_map(Dir::files);
     let mut names: Vec<&str> = files.filter_map(|file| file.path().file_stem()?.to_str()).collect();
     names.sort_unstable();
     names
@@ -76,7 +76,7 @@ impl Sources {
             .collect()
     }
 
-    /// As a later release would have it, with these files under `firmware/` too.
+    /// As a later release would have it, with these files under `firmware/microcode/` too.
     #[cfg(test)]
     pub fn of_later_release(later_files: &'static [(&'static str, &'static str)]) -> Self {
         Sources { later_files, ..Sources::new() }
@@ -114,7 +114,7 @@ impl Sources {
         source: String,
     ) -> anyhow::Result<usize> {
         let name = match &origin {
-            Origin::BuiltIn(path) => Path::new("firmware").join(path),
+            Origin::BuiltIn(path) => Path::new("firmware/microcode").join(path),
             Origin::Disk(path) => path.clone(),
         };
         if from.is_some() || matches!(origin, Origin::Disk(_)) {

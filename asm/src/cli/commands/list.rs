@@ -73,7 +73,8 @@ pub fn programs(as_json: bool) -> Result<()> {
 
 pub fn show(name: &str) -> Result<()> {
     let lower = name.to_lowercase();
-    let stem = lower.trim_start_matches("firmware/").trim_end_matches(".uasm");
+    let inside = lower.trim_start_matches("firmware/").trim_start_matches("microcode/");
+    let stem = inside.trim_end_matches(".uasm");
     let source = ["programs/", "lib/", ""]
         .iter()
         .find_map(|folder| built_in(format!("{folder}{stem}.uasm")));

@@ -158,7 +158,7 @@ impl<'a> Builder<'a> {
         address
     }
 
-    /// Runs a routine of `firmware/routines.uasm`.
+    /// Runs a routine of `firmware/microcode/routines.uasm`.
     pub fn run(&mut self, name: &'static str, d: Register, a: Register, b: Register) {
         let known = self.routines.iter().find(|(own, _)| *own == name).map(|&(_, at)| at);
         let address = known.unwrap_or_else(|| self.include(name));
