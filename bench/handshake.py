@@ -12,33 +12,16 @@ from pathlib import Path
 
 import pythondata_software_picolibc
 
-from bench import speedup
-from bench.records import measured, record
-from tests.support import manual, openssl, reference, signing
-from tests.support.curves import P256, X_FUNCTIONS
-from tests.support.mbedtls import GLUE, copy_with_driver
-from tests.support.paths import BINARY, DOCS, ROOT
-from tests.support.running import ECP5_CELLS
+from devkit import manual, openssl, reference, signing
+from devkit.curves import P256, X_FUNCTIONS
+from devkit.mbedtls import GLUE, copy_with_driver
+from devkit.measures import speedup
+from devkit.pages.handshake import EXCHANGE, PAGE, STEPS, Clocks, parts
+from devkit.paths import BINARY, ROOT
+from devkit.records import measured, record
+from devkit.running import ECP5_CELLS
 
-Clocks = dict[str, int]
-
-PAGE = DOCS / "tls.md"
 FIRMWARE = Path(__file__).resolve().parent / "handshake_firmware/handshake.c"
-STEPS = {
-    "x25519_share": "X25519: make a key share",
-    "x25519_agree": "X25519: agree on the secret",
-    "p256_sign": "P-256: sign",
-    "p256_verify": "P-256: verify",
-    "rsa_sign": "RSA-2048: sign",
-    "rsa_verify": "RSA-2048: verify",
-}
-EXCHANGE = ["x25519_share", "x25519_agree"]
-HANDSHAKES = {
-    "Client, P-256 certificate": [*EXCHANGE, "p256_verify", "p256_verify"],
-    "Server, P-256 certificate": [*EXCHANGE, "p256_sign"],
-    "Client, RSA-2048 certificate": [*EXCHANGE, "rsa_verify", "rsa_verify"],
-    "Server, RSA-2048 certificate": [*EXCHANGE, "rsa_sign"],
-}
 
 SCALAR, PEER, P256_KEY = 3**160, 5**100, 7**90
 HASH = hashlib.sha256(b"transcript").digest()
@@ -101,20 +84,6 @@ def timed(folder: Path, files: list[Path], core: str | None) -> Clocks:
     lines = re.findall(r"^(\w+) (\d+) (0x\w+)$", done.stdout, re.MULTILINE)
     check(folder, {step: int(result, 16) for step, _, result in lines})
     return {step: int(clocks) for step, clocks, _ in lines}
-
-
-def parts(figures: dict[str, Clocks]) -> dict[str, str]:
-    def row(name: str, steps: list[str]) -> list[object]:
-        total = {where: sum(map(clocks.__getitem__, steps)) for where, clocks in figures.items()}
-        cells = ((total[core], round(total["cpu"] / total[core])) for core in speedup.TIMED)
-        return [name, total["cpu"], *(cell for pair in cells for cell in pair)]
-
-    heads = ["Clocks", "CPU alone"]
-    heads += [head for core in speedup.TIMED for head in (f"With `{core}`", "Times faster")]
-    return {
-        "handshakes": manual.table(heads, [row(*each) for each in HANDSHAKES.items()]),
-        "steps": manual.table(heads, [row(name, [step]) for step, name in STEPS.items()]),
-    }
 
 
 def main() -> None:

@@ -14,22 +14,22 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench import headlines
-from bench.performance_page import PAGE, parts, plot
-from bench.records import Figures, amend, measured, record, still_true
-from bench.targets import (
+from devkit import manual
+from devkit.boards import ROWS
+from devkit.built_in import PRESETS
+from devkit.measures.tuned import (
     DEVICES,
     MEASURED_ALONE,
-    RUNS,
     SEEDS,
     cycle_targets,
     fpga_targets,
+    runs,
     work_targets,
 )
-from tests.support import manual
-from tests.support.boards import ROWS
-from tests.support.built_in import PRESETS
-from tests.support.running import ECP5_CELLS, report, run_seeded
+from devkit.pages import headlines
+from devkit.pages.performance import PAGE, parts, plot
+from devkit.records import Figures, amend, measured, record, still_true
+from devkit.running import ECP5_CELLS, report
 
 NO_VAULT = "--set=vault=false"
 NO_SIGNING = ["--set=hash_unit=false", "--set=written_keys=false"]
@@ -45,15 +45,6 @@ SOCS = {
 }
 """Each one's board, core and clock. The slowest to route come first."""
 MAJORITY = len(SEEDS) // 2 + 1
-
-
-def runs(core: str, on: str) -> list[Figures]:
-    def one(program: str, bits: int) -> Figures:
-        result = vars(run_seeded(program, bits, "--core", core, ECP5_CELLS, "--on", on))
-        counts = ["cycles", "setup_cycles", "products", "cycles_per_product"]
-        return {"program": program, "bits": bits} | {key: result[key] for key in counts}
-
-    return [one(*run) for run in RUNS]
 
 
 def area(core: str, *changes: str) -> dict[str, int]:

@@ -3,8 +3,8 @@
 import argparse
 import statistics
 
-from tests.support import rsa_keys
-from tests.support.running import run_cases
+from devkit import rsa_keys
+from devkit.running import run_cases
 
 E = 65537
 

@@ -2,20 +2,12 @@
 
 import argparse
 
-from bench.records import Figures, record
-from tests.support import manual
-from tests.support.curves import P256
-from tests.support.paths import DOCS
-from tests.support.running import run_seeded, text
-from tests.support.sequences import run_sequence
+from devkit import manual
+from devkit.curves import P256
+from devkit.pages.signing import PAGE, SIGNERS, parts
+from devkit.records import Figures, record
+from devkit.running import run_seeded, run_sequence, text
 
-PAGE = DOCS / "programs.md"
-SIGNERS = {
-    "ecdsa-p256-sign": (704_126, 130_000),
-    "ed25519-sign": (None, 140_000),
-    "ecdsa-p384-sign": (1_697_985, 350_000),
-}
-"""OTBN's cycles, from OpenTitan's `otbn_intro.md`, and our target on `swift` without the check."""
 ENTRIES: dict[str, dict[str, int | bytes]] = {
     "ed25519_public": {},
     "ed25519_sign": {"message": bytes(64)},
@@ -39,19 +31,6 @@ def measure(on: str) -> Figures:
     return {
         "signers": {program: unchecked(program) for program in SIGNERS},
         "entries": {entry: each["cycles"] for entry, each in zip(ENTRIES, reports, strict=True)},
-    }
-
-
-def parts(figures: Figures) -> dict[str, str]:
-    signers = [
-        (f"`{program}`", figures["signers"][program], most, otbn or "")
-        for program, (otbn, most) in SIGNERS.items()
-    ]
-    heads = ["Program", "Cycles without the check", "Limber's target", "OTBN"]
-    entries = [(f"`{entry}`", cycles) for entry, cycles in figures["entries"].items()]
-    return {
-        "signers": manual.table(heads, signers),
-        "signer": manual.table(["Entry of `signer`", "Cycles"], entries),
     }
 
 

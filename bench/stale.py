@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from bench.records import RESULTS, changed_cores
+from devkit.records import RESULTS, changed_cores
 
 
 def main() -> int:

@@ -5,12 +5,12 @@ import subprocess
 import tempfile
 import time
 
-from bench.records import record
-from tests.support import manual, reference
-from tests.support.built_in import ALL_PROGRAMS
-from tests.support.paths import BINARY, DOCS
+from devkit import manual, reference
+from devkit.built_in import ALL_PROGRAMS
+from devkit.pages.tool_speed import PAGE, parts
+from devkit.paths import BINARY
+from devkit.records import record
 
-PAGE = DOCS / "debugging.md"
 CORES = [["--core=fast"]]
 
 
@@ -52,11 +52,6 @@ def measure() -> dict[str, dict[str, float]]:
         ),
     }
     return {name: {"seconds": round(took, 3), "target": aim} for name, (took, aim) in rows.items()}
-
-
-def parts(figures: dict[str, dict[str, float]]) -> dict[str, str]:
-    rows = [[name, row["seconds"], row["target"]] for name, row in figures.items()]
-    return {"speed": manual.table(["", "Seconds", "Target"], rows)}
 
 
 if __name__ == "__main__":

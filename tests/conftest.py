@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from tests.support.paths import BINARY, ROOT
+from devkit.paths import BINARY, ROOT
 
-pytest.register_assert_rewrite("tests.support.running")
+pytest.register_assert_rewrite("devkit.running")
 
 
 def pytest_configure():

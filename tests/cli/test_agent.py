@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.paths import BINARY
+from devkit.paths import BINARY
+from devkit.signing import Signer
 from tests.support.serial_line import READY, booted_line
-from tests.support.signing import Signer
 from tests.support.ssh import key_blobs, key_lines, running_agent, ssh_server, string
 
 SEED = bytes.fromhex("c0db0a0d" + "5eed" * 13 + "000a")

@@ -6,8 +6,8 @@ import zlib
 
 import pytest
 
-from tests.support.paths import ROOT
-from tests.support.running import run_cases
+from devkit.paths import ROOT
+from devkit.running import run_cases
 
 SEVEN = ["base=3", "exponent=5", "modulus=7"]
 

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 from tests.support.tiers import long
 
 

@@ -13,10 +13,10 @@ import zlib
 import pytest
 import pywellen
 
-from tests.support import reference, signing
-from tests.support.built_in import ALL_PROGRAMS, HASHING_PROGRAMS, PRESETS, PROGRAMS
-from tests.support.paths import BINARY
-from tests.support.running import run_cases, text
+from devkit import reference, signing
+from devkit.built_in import ALL_PROGRAMS, HASHING_PROGRAMS, PRESETS, PROGRAMS
+from devkit.paths import BINARY
+from devkit.running import run_cases, text
 
 POWER = """.input modulus, base, exponent
 .output result

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 from tests.support.serial_line import booted_line
 
 pytestmark = pytest.mark.long

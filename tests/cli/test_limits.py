@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from bench import limits
+from devkit.measures import limits
 
 
 @pytest.mark.parametrize("name", limits.PAST)

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from tests.support.images import ISA
-from tests.support.paths import ROOT
+from devkit.isa import ISA
+from devkit.paths import ROOT
 
 RELEASES = sorted((ROOT / "tests/released").glob("[0-9]*"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.paths import BINARY
+from devkit.paths import BINARY
 from tests.support.serial_line import wait_until
 
 REVEALING = """

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from tests.support.boards import ROWS
-from tests.support.paths import DOCS, ROOT
+from devkit.boards import ROWS
+from devkit.paths import DOCS, ROOT
 from tests.support.serial_line import booted_line
 from tests.support.stuck_bits import EVERY_WORD, Fault, FaultyCore
 from tests.support.tiers import long, long_except

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support import reference
+from devkit import reference
+from devkit.running import run_lines, run_sequence
 from tests.support.sequences import (
     RATCHET,
     SEED,
@@ -13,8 +14,6 @@ from tests.support.sequences import (
     check_sequence,
     derive,
     results,
-    run_lines,
-    run_sequence,
     shown,
 )
 

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.support.paths import BINARY
+from devkit.paths import BINARY
 
 
 def test_a_missing_tool_says_how_to_get_it(limber, tmp_path, monkeypatch):

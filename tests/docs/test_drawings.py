@@ -2,13 +2,13 @@
 
 from xml.etree import ElementTree
 
-from tests.docs import ring
-from tests.support.images import ISA
-from tests.support.paths import DOCS
+from devkit.isa import ISA
+from devkit.pages import ring
+from devkit.paths import DOCS
 
 
 def test_the_ring_is_drawn_at_the_model_s_cycles():
-    assert ring.DRAWING.read_text() == ring.drawing(), "run `scripts/python -m tests.docs.ring`"
+    assert ring.DRAWING.read_text() == ring.drawing(), "run `scripts/python -m devkit.pages.ring`"
 
 
 def test_the_memory_map_has_every_register_at_its_address():

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from bench import headlines, records
-from tests.support import manual
-from tests.support.paths import ROOT
+from devkit import manual, records
+from devkit.pages import headlines
+from devkit.paths import ROOT
 
 VERILOG = 'module a; // one\n  initial $display("// two"); /* three\n */ endmodule\n'
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in records.RESULTS.glob("*.json")))
 def test_the_manual_shows_what_was_measured(name: str) -> None:
-    script = importlib.import_module(f"bench.{name}")
+    script = importlib.import_module(f"devkit.pages.{name}")
     parts = script.parts(records.measured(name))
     assert manual.filled(script.PAGE, parts) == script.PAGE.read_text()
 

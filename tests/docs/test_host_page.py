@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.paths import DOCS
+from devkit.paths import DOCS
 
 pytestmark = pytest.mark.long
 

@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from tests.docs import tables
+from devkit import manual
+from devkit.pages import tables
+from devkit.paths import BINARY, DOCS, ROOT
 from tests.docs.pages import blocks, matches, session
-from tests.support import manual
-from tests.support.paths import BINARY, DOCS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 

@@ -5,8 +5,8 @@ import ctypes
 import shutil
 import subprocess
 
-from tests.support.images import ISA
-from tests.support.paths import ROOT
+from devkit.isa import ISA
+from devkit.paths import ROOT
 
 NO_LIMIT = 2**64 - 1
 SCRATCH_BYTES = 10_284

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
+from devkit.curves import MULTIPLIERS
 from tests.driver.driver_bench import Driver, Number, number
 from tests.driver.test_crypto_calls import BEAR_X25519, BearCurves
-from tests.support.curves import MULTIPLIERS
 from tests.support.tiers import long_except
 
 # BearSSL's number for each curve, and the hash that goes with it.

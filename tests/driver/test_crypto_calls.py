@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from devkit import reference
 from tests.driver.driver_bench import CORE, Input, Number, Output, number, rsa_key
-from tests.support import reference
 from tests.support.images import slots_of
 
 

@@ -4,9 +4,9 @@ import ctypes
 
 import pytest
 
+from devkit import reference
+from devkit.curves import MULTIPLIERS, X_FUNCTIONS
 from tests.driver.driver_bench import number
-from tests.support import reference
-from tests.support.curves import MULTIPLIERS, X_FUNCTIONS
 
 
 @pytest.mark.parametrize("name", ["p384", "p521", "secp256k1"])

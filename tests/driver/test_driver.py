@@ -5,9 +5,10 @@ import struct
 
 import pytest
 
+from devkit.isa import ISA
 from tests.driver.driver_bench import CORE, NO_LIMIT, SCRATCH_BYTES, Driver
 from tests.driver.monitor_frames import converse, frame
-from tests.support.images import ISA, header, slots_of, with_header, without_verdict
+from tests.support.images import header, slots_of, with_header, without_verdict
 
 CASE = {"base": 0xC0DB_C0DB_1234_5678_9A, "exponent": 0x1_0001, "modulus": 2**89 - 1}
 RESULT = pow(CASE["base"], CASE["exponent"], CASE["modulus"])

@@ -4,9 +4,10 @@ import struct
 
 import pytest
 
+from devkit.isa import ISA
 from tests.driver.driver_bench import CORE, NO_LIMIT
 from tests.driver.monitor_frames import converse, frame
-from tests.support.images import ISA, slots_of
+from tests.support.images import slots_of
 from tests.support.sequences import RATCHET, SEED
 
 DERIVE, STEP, SHOW = range(3)

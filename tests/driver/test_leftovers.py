@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from devkit import reference
 from tests.driver.driver_bench import Number, number
-from tests.support import reference
 from tests.support.images import slots_of
 
 KEY = reference.rsa_key(random.Random(1), 256, 256)

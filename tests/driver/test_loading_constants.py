@@ -2,8 +2,9 @@
 
 import pytest
 
+from devkit.isa import ISA
 from tests.driver.driver_bench import DIGIT_BITS, SCRATCH_BYTES
-from tests.support.images import ISA, control_word, header, slots_of, with_control_word
+from tests.support.images import control_word, header, slots_of, with_control_word
 from tests.support.long_constants import SOURCE, TOTAL
 
 FIRST_PIECE_SLOT = 17

@@ -16,13 +16,14 @@ import pytest
 from litex import RemoteClient
 from litex.tools.litex_server import RemoteServer
 
+from devkit import reference
+from devkit.isa import ISA
+from devkit.paths import BINARY, ROOT
+from devkit.running import run_cases
 from litex_limber import CoreError, RemoteLimber, WithSize
 from tests.driver.driver_bench import CORE, rsa_key
-from tests.support import reference
-from tests.support.images import ISA, header, slots_of
+from tests.support.images import header, slots_of
 from tests.support.long_constants import SOURCE, TOTAL
-from tests.support.paths import BINARY, ROOT
-from tests.support.running import run_cases
 
 SECRET, KEY = 0xC0FFEE_0DDBA11_5EED_F00D_FACE_1, 0xABCDEF_0123_4567_89AB_CDEF
 SQUARE = SECRET * SECRET

@@ -5,10 +5,10 @@ import hashlib
 
 import pytest
 
+from devkit import rsa_keys, signing
+from devkit.curves import P256
+from devkit.reference import seeded_case
 from tests.driver.driver_bench import Driver, Number, compile_bench, number
-from tests.support import rsa_keys, signing
-from tests.support.curves import P256
-from tests.support.reference import seeded_case
 from tests.support.tiers import long_except
 
 SEED, LABEL = bytes(range(32)), b"\0label"

@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
+from devkit import reference
+from devkit.running import run_cases
 from tests.driver.driver_bench import CORE, Driver, Input, number, rsa_key
-from tests.support import reference
 from tests.support.images import slots_of
-from tests.support.running import run_cases
 
 # Its inputs' largest size is no multiple of 32. Its images run on the bench's core too.
 ODD_CORE = (*CORE, "--set=max_bits=521")

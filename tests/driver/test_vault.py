@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
+from devkit import reference
+from devkit.paths import BINARY
+from devkit.running import run_cases
 from tests.driver.driver_bench import CORE, Driver, Input, Number, number, rsa_key
-from tests.support import reference
 from tests.support.images import slots_of
-from tests.support.paths import BINARY
-from tests.support.running import run_cases
 
 SECRET, INPUT = 0xC0FFEE_0DDBA11_5EED_F00D_FACE_1, 0xABCDEF_0123_4567_89
 PROGRAM = """

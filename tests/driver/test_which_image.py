@@ -5,10 +5,11 @@ import random
 
 import pytest
 
+from devkit import reference
+from devkit.curves import MULTIPLIERS
+from devkit.isa import ISA
 from tests.driver.driver_bench import CORE, number, rsa_key
-from tests.support import reference
-from tests.support.curves import MULTIPLIERS
-from tests.support.images import ISA, control_word, slots_of, with_control_word, without_verdict
+from tests.support.images import control_word, slots_of, with_control_word, without_verdict
 
 KEY = reference.rsa_key(random.Random(1), 130, 150)
 

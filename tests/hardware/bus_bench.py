@@ -15,7 +15,8 @@ from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge, Timer
 from cocotbext.axi import AxiBurstType, AxiBus, AxiLiteBus, AxiLiteMaster, AxiMaster, AxiResp
 from cocotbext.wishbone.driver import WBOp, WishboneMaster
 
-from tests.support.images import ISA, header, slots_of
+from devkit.isa import ISA
+from tests.support.images import header, slots_of
 
 BUS = os.environ["BUS"]
 IMAGE = Path("modmul.img").read_bytes()

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
+from devkit.built_in import PRESETS
 from tests.support.bare_host import powered_up, verilated
-from tests.support.built_in import PRESETS
 
 
 @pytest.fixture(scope="module")

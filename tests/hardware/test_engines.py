@@ -5,11 +5,11 @@ import statistics
 
 import pytest
 
-from bench import paper_rows, papers
-from bench.records import measured
-from tests.support import reference
-from tests.support.built_in import HASHING_PROGRAMS, PAPER_PRESETS, PRESETS, PROGRAMS
-from tests.support.running import run_cases, run_checked, run_seeded
+from devkit import reference
+from devkit.built_in import HASHING_PROGRAMS, PAPER_PRESETS, PRESETS, PROGRAMS
+from devkit.measures import paper_rows, papers
+from devkit.records import measured
+from devkit.running import run_cases, run_checked, run_seeded
 from tests.support.tiers import simulated
 
 HARDWIRED = ["--core=compact", "--set=control=hardwired"]

@@ -5,10 +5,8 @@ import statistics
 
 import pytest
 
-from bench import paper_rows
-from tests.support.paths import DOCS
-from tests.support.reference import full
-from tests.support.running import run_cases, run_seeded
+from devkit.reference import full
+from devkit.running import run_cases, run_seeded
 
 
 def montgomery(x, y, modulus, digit_bits, digits, kept_bits=None):
@@ -72,13 +70,6 @@ def test_perin_needs_two_spare_bits_to_bound_a_product():
     assert_the_core_is_right("systolic", unbounded(1023))
     short, long = (run_seeded("modmul", bits, "--core=systolic") for bits in (1022, 1023))
     assert long.cycles_per_product == short.cycles_per_product + 6  # the 65th row
-
-
-def test_perin_s_time_is_given_as_its_cycles_make_it():
-    [row] = (r for r in paper_rows.ROWS if (r.design, r.bits) == (paper_rows.SYSTOLIC, 1024))
-    cycles = 1280 * row.product_cycles
-    text = " ".join((DOCS / "papers.md").read_text().split())
-    assert f"{cycles:,} cycles at 130 MHz are {cycles / 130e3:.2f} ms" in text
 
 
 def test_san_and_at_must_subtract_a_sum_that_equals_the_modulus():

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
+from devkit.built_in import PRESETS
+from devkit.running import ECP5_CELLS
 from tests.support.bare_host import in_icarus, powered_up, verilated
-from tests.support.built_in import PRESETS
-from tests.support.running import ECP5_CELLS
 from tests.support.tiers import long, long_except
 
 PRIME = 2**61 - 1

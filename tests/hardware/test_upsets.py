@@ -13,10 +13,10 @@ from litex.build.sim import SimPlatform
 from litex.gen import LiteXModule
 from migen import ClockDomain
 
+from devkit import reference
+from devkit.paths import ROOT
 from litex_limber import Limber
-from tests.support import reference
 from tests.support.images import slots_of
-from tests.support.paths import ROOT
 from tests.support.tiers import long
 
 KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128 written_keys=true"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import signing
-from tests.support.built_in import ALL_PROGRAMS, GENERAL_PRESETS, fits
-from tests.support.running import run_cases
+from devkit import signing
+from devkit.built_in import ALL_PROGRAMS, GENERAL_PRESETS, fits
+from devkit.running import run_cases
 
 REJECTED = sorted((Path(__file__).parent / "rejected").glob("*.uasm"))
 

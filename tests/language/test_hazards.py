@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.running import run_cases
+from devkit.running import run_cases
 
 pytestmark = pytest.mark.parametrize("runner", ["model", "rtl"])
 

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from tests.support.reference import full
-from tests.support.running import run_on_both
+from devkit.reference import full
+from devkit.running import run_on_both
 from tests.support.tiers import long_except
 
 SMALL = ["--set=max_bits=256", "--set=memory_digits=2048"]

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
+from devkit.paths import BINARY
+from devkit.running import run_cases
 from tests.support.images import header
 from tests.support.long_constants import SOURCE, TOTAL, summing
-from tests.support.paths import BINARY
-from tests.support.running import run_cases
 
 CASES = [{"kept": 5, "addend": addend} for addend in (2, 3, 4)]
 RESULTS = [{"sum": TOTAL + 7}, None, {"sum": TOTAL + 9}]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.running import run_cases, run_on_both
+from devkit.running import run_cases, run_on_both
 
 COUNTING = """.input n, bits=40
 .output low, laps

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.running import run_cases
+from devkit.running import run_cases
 
 HEAD = """.input a
 .input message, bytes=4

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.support.paths import ROOT
-from tests.support.running import run_cases
+from devkit.paths import ROOT
+from devkit.running import run_cases
 
 LIBRARY = ROOT / "firmware/microcode/lib"
 TOY = """.module toy

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.running import run_cases, run_on_both
+from devkit.running import run_cases, run_on_both
 
 P = 2**256 - 2**224 + 2**192 + 2**96 - 1
 FIELD = f""".input a, bits=256

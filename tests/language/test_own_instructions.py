@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support.running import run_on_both
+from devkit.running import run_on_both
 from tests.support.tiers import long
 
 REDUCED = "e=shape, repeat=e, d=d, write"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.running import run_cases
+from devkit.running import run_cases
 
 HEADING = """
 .input a, b, skip, bits=64

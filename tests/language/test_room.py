@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.running import run_cases, run_on_both
+from devkit.running import run_cases, run_on_both
 
 HEAD = ".input a, n\n.output r\n.modulus m, bits=40\n.small s\n"
 

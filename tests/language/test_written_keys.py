@@ -2,19 +2,10 @@
 
 import pytest
 
-from tests.support.images import ISA, header
-from tests.support.running import run_cases
-from tests.support.sequences import (
-    RATCHET,
-    SEED,
-    SHOW,
-    STEP,
-    check_sequence,
-    derive,
-    results,
-    run_lines,
-    run_sequence,
-)
+from devkit.isa import ISA
+from devkit.running import run_cases, run_lines, run_sequence
+from tests.support.images import header
+from tests.support.sequences import RATCHET, SEED, SHOW, STEP, check_sequence, derive, results
 from tests.support.tiers import long
 
 # It has no constant, so the linker must add the digit that makes a wipe spare its keys.

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 
 COPY = ROOT / "build/mutants"
 RANDOM = "cargo test --locked --test differential -- --ignored random::some_agree_on_rtl"

@@ -15,8 +15,9 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.support.images import ISA, header, slots_of
-from tests.support.paths import BINARY, ROOT
+from devkit.isa import ISA
+from devkit.paths import BINARY, ROOT
+from tests.support.images import header, slots_of
 
 FORMAL = ROOT / "tests/formal"
 TOOLS = Path(sys.prefix).parent / "formal"

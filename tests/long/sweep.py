@@ -12,11 +12,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from tests.support import reference, signing
-from tests.support.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, fits, longest_input
-from tests.support.curves import VERIFIERS
-from tests.support.reference import Numbers
-from tests.support.running import run_cases, value_of
+from devkit import reference, signing
+from devkit.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, fits, longest_input
+from devkit.curves import VERIFIERS
+from devkit.reference import Numbers
+from devkit.running import run_cases, value_of
 
 Vector = tuple[Numbers, Numbers | None]
 

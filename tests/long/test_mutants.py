@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from devkit.paths import ROOT
 from tests.long import mutants
 from tests.long.mutants import FAULTS, Fault
-from tests.support.paths import ROOT
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.what)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 
 
 @pytest.mark.parametrize(("result", "faults"), [(4, 0), (5, 1)])

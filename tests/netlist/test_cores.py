@@ -7,14 +7,14 @@ from functools import cache
 
 import pytest
 
+from devkit import reference
+from devkit.running import run_cases
 from tests.netlist import design
 from tests.netlist.circuit import Circuit
 from tests.netlist.families.ecp5 import Ecp5
 from tests.netlist.families.gowin import Gowin
 from tests.netlist.families.ice40 import Ice40
 from tests.netlist.wishbone import Host
-from tests.support import reference
-from tests.support.running import run_cases
 
 pytestmark = pytest.mark.long
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from devkit import reference
+from devkit.running import run_cases
 from tests.netlist import design
 from tests.netlist.board import Board, PoweredBoard
 from tests.netlist.families.ecp5 import Ecp5
 from tests.netlist.families.gowin import Gowin
 from tests.netlist.families.ice40 import Ice40
-from tests.support import reference
 from tests.support.images import slots_of
-from tests.support.running import run_cases
 from tests.support.serial_line import READY, monitor_sources
 
 pytestmark = pytest.mark.long

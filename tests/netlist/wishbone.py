@@ -4,8 +4,8 @@ import json
 import struct
 from collections.abc import Iterable
 
+from devkit.isa import ISA
 from tests.netlist.circuit import Circuit
-from tests.support.images import ISA
 
 PATIENCE = 2_000_000
 BUSY = 1 << ISA["layouts"]["status"]["busy"]["at"]

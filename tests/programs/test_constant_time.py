@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.support.built_in import PRESETS, PROGRAMS_WITH_SECRETS
+from devkit.built_in import PRESETS, PROGRAMS_WITH_SECRETS
+from devkit.reference import ANY_MODULUS, CURVES, seeded_case
+from devkit.running import run_cases
+from devkit.signing import HASHES
 from tests.support.constant_time import distinct_cycles
-from tests.support.reference import ANY_MODULUS, CURVES, seeded_case
-from tests.support.running import run_cases
-from tests.support.signing import HASHES
 from tests.support.tiers import long, long_except, simulated
 
 OTHER_ENGINES = [

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from tests.support import reference, signing
-from tests.support.curves import (
+from devkit import reference, signing
+from devkit.curves import (
     BRAINPOOL,
     ED25519,
     MULTIPLIERS,
@@ -16,8 +16,8 @@ from tests.support.curves import (
     Weierstrass,
     module,
 )
-from tests.support.paths import ROOT
-from tests.support.running import run_cases, run_on_both, run_seeded
+from devkit.paths import ROOT
+from devkit.running import run_cases, run_on_both, run_seeded
 
 SMALL_FORM = "--set=program_words=640"
 

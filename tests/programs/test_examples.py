@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from tests.support import signing
-from tests.support.curves import SECP256K1
-from tests.support.paths import ROOT
-from tests.support.running import run_cases, run_on_both
+from devkit import signing
+from devkit.curves import SECP256K1
+from devkit.paths import ROOT
+from devkit.running import run_cases, run_on_both
 
 EXAMPLES = ROOT / "examples/programs"
 P = 2**256 - 2**32 - 977

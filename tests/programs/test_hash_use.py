@@ -7,8 +7,8 @@ import random
 
 import pytest
 
-from tests.support import signing
-from tests.support.running import run_cases
+from devkit import signing
+from devkit.running import run_cases
 
 RNG = random.Random(3)
 CORES = [

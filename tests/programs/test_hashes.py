@@ -6,9 +6,9 @@ import random
 
 import pytest
 
-from tests.support import signing
-from tests.support.openssl import openssl
-from tests.support.running import run_cases, run_checked, run_on_both
+from devkit import signing
+from devkit.openssl import openssl
+from devkit.running import run_cases, run_checked, run_on_both
 from tests.support.tiers import long
 
 RNG = random.Random(1)

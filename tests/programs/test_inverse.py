@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from tests.support.reference import full
-from tests.support.running import run_cases, run_on_both, run_seeded
+from devkit.reference import full
+from devkit.running import run_cases, run_on_both, run_seeded
 from tests.support.tiers import long
 
 SOURCE = """

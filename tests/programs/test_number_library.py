@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from tests.support import reference
-from tests.support.running import run_cases, run_checked, run_on_both
+from devkit import reference
+from devkit.running import run_cases, run_checked, run_on_both
 
 EDGES = [0, 1, 2, 3, 2**16, 2**18 - 1, 2**36, 3 * 2**40, 2**72 - 1, 6**27]
 

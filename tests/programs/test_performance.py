@@ -4,19 +4,19 @@ import random
 
 import pytest
 
-from bench import performance
-from bench.records import measured
-from bench.targets import cycle_targets, floor, work_targets
-from tests.support import reference, signing
-from tests.support.built_in import PRESETS, PROGRAMS
-from tests.support.running import run_cases, run_seeded
+from devkit import reference, signing
+from devkit.built_in import PRESETS, PROGRAMS
+from devkit.measures import tuned
+from devkit.measures.tuned import cycle_targets, floor, work_targets
+from devkit.records import measured
+from devkit.running import run_cases, run_seeded
 
 FIGURES = measured("performance")
 
 
-@pytest.mark.parametrize("core", performance.DEVICES)
+@pytest.mark.parametrize("core", tuned.DEVICES)
 def test_the_cycles_are_those_of_the_benchmark(core):
-    assert performance.runs(core, "model") == FIGURES[core]["runs"]
+    assert tuned.runs(core, "model") == FIGURES[core]["runs"]
 
 
 def test_they_meet_their_targets():

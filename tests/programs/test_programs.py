@@ -5,9 +5,8 @@ import re
 
 import pytest
 
-from bench.cycles import rows
-from tests.support import reference
-from tests.support.built_in import (
+from devkit import reference
+from devkit.built_in import (
     ALL_PROGRAMS,
     EXPONENTIATIONS,
     GENERAL_PRESETS,
@@ -15,9 +14,10 @@ from tests.support.built_in import (
     fits,
     longest_input,
 )
-from tests.support.paths import DOCS
-from tests.support.reference import ORDER, P25519, G, P, expected, full, rsa_key, seeded_case
-from tests.support.running import run_cases, run_checked
+from devkit.measures.cycles import rows
+from devkit.paths import DOCS
+from devkit.reference import ORDER, P25519, G, P, expected, full, rsa_key, seeded_case
+from devkit.running import run_cases, run_checked
 from tests.support.tiers import USUALLY_SIMULATED, long, simulated
 
 

@@ -8,9 +8,9 @@ import shutil
 
 import pytest
 
-from tests.support import openssl, reference, rsa_keys
-from tests.support.paths import DOCS, ROOT
-from tests.support.running import run_cases, run_on_both
+from devkit import openssl, reference, rsa_keys
+from devkit.paths import DOCS, ROOT
+from devkit.running import run_cases, run_on_both
 from tests.support.tiers import long
 
 LIBRARY = ROOT / "firmware/microcode/lib"

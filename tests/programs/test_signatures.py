@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from tests.support import openssl, signing
-from tests.support.curves import ED25519, P256, TOYS, Weierstrass, module
-from tests.support.reference import seeded_case
-from tests.support.running import run_cases, run_checked, run_seeded
+from devkit import openssl, signing
+from devkit.curves import ED25519, P256, TOYS, Weierstrass, module
+from devkit.reference import seeded_case
+from devkit.running import run_cases, run_checked, run_seeded
 
 RNG = random.Random(1)
 

@@ -5,12 +5,12 @@ import json
 
 import pytest
 
-from tests.support import openssl
-from tests.support.curves import P256
-from tests.support.paths import ROOT
-from tests.support.running import text, value_of
-from tests.support.sequences import results, run_sequence
-from tests.support.signing import Signer
+from devkit import openssl
+from devkit.curves import P256
+from devkit.paths import ROOT
+from devkit.running import run_sequence, text, value_of
+from devkit.signing import Signer
+from tests.support.sequences import results
 from tests.support.tiers import long
 
 PINNED = ROOT / "tests/released/signer-1"

@@ -5,9 +5,9 @@ import math
 
 import pytest
 
-from tests.support import signing
-from tests.support.curves import Edwards, Montgomery, Weierstrass, module
-from tests.support.running import run_cases
+from devkit import signing
+from devkit.curves import Edwards, Montgomery, Weierstrass, module
+from devkit.running import run_cases
 
 PRIMES = [p for p in range(5, 300) if all(p % d for d in range(2, p))]
 

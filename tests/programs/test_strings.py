@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.support.running import run_cases, run_on_both
+from devkit.running import run_cases, run_on_both
 
 RNG = random.Random(2)
 

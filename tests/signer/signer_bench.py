@@ -7,9 +7,10 @@ import pickle
 import shutil
 import subprocess
 
-from tests.support.images import ISA, header
-from tests.support.paths import ROOT
-from tests.support.signing import Signer
+from devkit.isa import ISA
+from devkit.paths import ROOT
+from devkit.signing import Signer
+from tests.support.images import header
 
 # The smallest engine of a preset that has the hash unit, with room for the RSA entries.
 CORE = ("--core=fast", "--set=program_words=8192", "--set=memory_digits=12288")

@@ -2,10 +2,10 @@
 
 import pytest
 
+from devkit.curves import P256
+from devkit.isa import ISA
 from tests.signer import rams
 from tests.signer.signer_bench import LABEL, QUICK_RSA, REFERENCE, SEED, SIGNINGS, SLOTS
-from tests.support.curves import P256
-from tests.support.images import ISA
 
 pytestmark = pytest.mark.long
 

@@ -5,10 +5,11 @@ from collections import Counter
 
 import pytest
 
+from devkit.isa import ISA
+from devkit.signing import Signer
 from tests.signer import rams
 from tests.signer.signer_bench import DIGIT_BITS, LABEL, REFERENCE, SEED, SIGNINGS, in_a_fork
-from tests.support.images import ISA, header
-from tests.support.signing import Signer
+from tests.support.images import header
 
 pytestmark = pytest.mark.long
 

@@ -7,6 +7,9 @@ import random
 
 import pytest
 
+from devkit import signing
+from devkit.curves import ED25519, P256
+from devkit.running import run_sequence
 from tests.signer import rams
 from tests.signer.signer_bench import (
     CORE,
@@ -19,9 +22,6 @@ from tests.signer.signer_bench import (
     Core,
     in_a_fork,
 )
-from tests.support import signing
-from tests.support.curves import ED25519, P256
-from tests.support.sequences import run_sequence
 
 pytestmark = pytest.mark.long
 

@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from bench import speedup
-from bench.records import measured
-from tests.support.boards import BOARDS
-from tests.support.paths import ROOT
+from devkit.boards import BOARDS
+from devkit.measures import speedup
+from devkit.paths import ROOT
+from devkit.records import measured
 from tests.support.tiers import long
 
 WITHOUT_BIOS = ["--board icebreaker", "--board tang-nano-20k"]

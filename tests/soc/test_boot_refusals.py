@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
+from devkit.boards import ROWS
+from devkit.paths import BINARY
 from litex_limber.board import Board
 from litex_limber.targets import settings
 from litex_limber.targets.clocks import clock_advice
 from litex_limber.targets.real import BoardSoC
 from litex_limber.targets.secrecy import memory_readers
-from tests.support.boards import ROWS
-from tests.support.paths import BINARY
 from tests.support.tiers import long
 
 WITHOUT_BIOS = "--integrated-rom-size=0"

@@ -8,10 +8,9 @@ import re
 
 import pytest
 
-from tests.support import reference
-from tests.support.openssl import openssl, verify_ecdsa
-from tests.support.running import run_cases
-from tests.support.sequences import run_lines
+from devkit import reference
+from devkit.openssl import openssl, verify_ecdsa
+from devkit.running import run_cases, run_lines
 from tests.support.serial_line import (
     END,
     RUN,

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.support.images import ISA
-from tests.support.paths import BINARY
+from devkit.isa import ISA
+from devkit.paths import BINARY
 from tests.support.serial_line import (
     DISCARD_KEYS,
     RUN_KEEPING,

@@ -19,8 +19,8 @@ from litex.soc.integration.soc_core import SoCCore
 from litex_boards.platforms import radiona_ulx3s
 from packaging.requirements import Requirement
 
+from devkit.paths import BINARY, ROOT
 from litex_limber import LimberError, add_limber
-from tests.support.paths import BINARY, ROOT
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,9 @@ import struct
 
 import pytest
 
-from tests.support.images import ISA, header, slots_of
-from tests.support.running import run_cases
+from devkit.isa import ISA
+from devkit.running import run_cases
+from tests.support.images import header, slots_of
 from tests.support.serial_line import (
     END,
     READY,

@@ -10,18 +10,9 @@ import tty
 
 import pytest
 
-from tests.support.paths import BINARY
-from tests.support.running import run_cases
-from tests.support.sequences import (
-    RATCHET,
-    SEED,
-    SHOW,
-    STEP,
-    check_sequence,
-    derive,
-    run_lines,
-    shown,
-)
+from devkit.paths import BINARY
+from devkit.running import run_cases, run_lines
+from tests.support.sequences import RATCHET, SEED, SHOW, STEP, check_sequence, derive, shown
 from tests.support.serial_line import LOAD, LOCK, READY, booted_line, monitor_sources, payloads
 
 CASES = [{"a": 3**40 + i, "b": 0xC0DBC0DB, "modulus": 2**89 - 1} for i in range(3)]

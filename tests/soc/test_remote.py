@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 from litex import RemoteClient
 
+from devkit import reference
+from devkit.paths import BINARY, DOCS, ROOT
+from devkit.running import run_cases
 from litex_limber import CoreError, RemoteLimber, WithSize
 from tests.docs.pages import blocks, matches, session
-from tests.support import reference
 from tests.support.bridged_soc import bridged_soc
-from tests.support.paths import BINARY, DOCS, ROOT
-from tests.support.running import run_cases
 
 pytestmark = pytest.mark.long
 

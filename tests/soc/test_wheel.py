@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from devkit.paths import BINARY, DOCS, ROOT
 from tests.docs.pages import blocks, matches, session
-from tests.support.paths import BINARY, DOCS, ROOT
 
 pytestmark = pytest.mark.long
 

@@ -6,8 +6,8 @@ import struct
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.images import ISA
-from tests.support.paths import ROOT
+from devkit.isa import ISA
+from devkit.paths import ROOT
 
 BENCHES = ROOT / "tests/hardware"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 
 
 def _free_port() -> int:

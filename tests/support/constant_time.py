@@ -4,10 +4,10 @@ import argparse
 import random
 import sys
 
-from tests.support import reference, signing
-from tests.support.built_in import PROGRAMS_WITH_SECRETS
-from tests.support.reference import Numbers
-from tests.support.running import run_cases
+from devkit import reference, signing
+from devkit.built_in import PROGRAMS_WITH_SECRETS
+from devkit.reference import Numbers
+from devkit.running import run_cases
 
 BITS = 96
 

@@ -1,13 +1,10 @@
-"""The machine's definition, and reading and changing an image without `limber`."""
+"""Reading and changing an image without `limber`."""
 
 import json
 import struct
-import tomllib
 import zlib
 
-from tests.support.paths import ROOT
-
-ISA = tomllib.loads((ROOT / "hw/isa.toml").read_text())
+from devkit.isa import ISA
 
 
 def with_header(image, **fields):

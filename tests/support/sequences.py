@@ -1,9 +1,6 @@
 """Runs cases in order against kept keys, and a small image that has every kind of key."""
 
-import json
-import subprocess
-
-from tests.support.paths import BINARY
+from devkit.running import run_sequence
 
 # `derived` is a function of the seed and a label, and `step` counts it up.
 RATCHET = """
@@ -45,20 +42,6 @@ def derive(label, **more):
 
 def shown(key):
     return {"rest": hex(key % SHOW["divisor"])}
-
-
-def run_lines(program, cases, *options):
-    command = [BINARY, "run", program, "--json", "--cases", "/dev/stdin", *map(str, options)]
-    lines = "\n".join(map(json.dumps, cases))
-    return subprocess.run(command, input=lines, capture_output=True, text=True)
-
-
-def run_sequence(program, cases, *options):
-    """Each case's line of JSON."""
-    done = run_lines(program, cases, "--sequence", *options)
-    reports = list(map(json.loads, done.stdout.splitlines()))
-    assert len(reports) == len(cases), done.stderr
-    return reports
 
 
 def results(reports):

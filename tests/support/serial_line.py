@@ -11,7 +11,7 @@ import zlib
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.paths import BINARY, ROOT
+from devkit.paths import BINARY, ROOT
 
 END, LOAD, RUN, PIECE = b"\xc0", b"\x01\x01", b"\x01\x02", b"\x01\x05"
 GIVE_KEYS, RUN_KEEPING, DISCARD_KEYS = b"\x01\x07", b"\x01\x08", b"\x01\x0a"

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.paths import BINARY
-from tests.support.signing import Signer
+from devkit.paths import BINARY
+from devkit.signing import Signer
 
 TIMEOUT = 600
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 
 EVERY_WORD = -1
 

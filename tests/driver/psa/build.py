@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from tests.support.mbedtls import GLUE, copy_with_driver
-from tests.support.paths import ROOT
+from devkit.mbedtls import GLUE, copy_with_driver
+from devkit.paths import ROOT
 
 HERE = Path(__file__).parent
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.mbedtls import ADD_DRIVER, GLUE, fetched
+from devkit.mbedtls import ADD_DRIVER, GLUE, fetched
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from devkit import openssl, signing
 from tests.driver.psa.build import Build, counts
 from tests.driver.tls_peers import as_client, as_server
-from tests.support import openssl, signing
 
 pytestmark = pytest.mark.long
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from devkit import openssl, signing
+from devkit.curves import P256
 from tests.driver.driver_bench import number
 from tests.driver.psa import calls
 from tests.driver.psa.build import Build
 from tests.driver.psa.calls import Psa, Refused
-from tests.support import openssl, signing
-from tests.support.curves import P256
 
 pytestmark = pytest.mark.long
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from devkit import openssl, reference
+from devkit.curves import P256
 from tests.driver.psa import calls
 from tests.driver.psa.build import Build
 from tests.driver.psa.calls import Psa, Refused
-from tests.support import openssl, reference
-from tests.support.curves import P256
 
 pytestmark = pytest.mark.long
 

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from devkit import manual
+from devkit.paths import DOCS
 from tests.driver.psa.build import Build, counts
-from tests.support import manual
-from tests.support.paths import DOCS
 
 pytestmark = pytest.mark.long
 

@@ -6,8 +6,8 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from tests.support import rsa_keys
-from tests.support.curves import ED25519, MULTIPLIERS, P256, X_FUNCTIONS, Weierstrass
+from devkit import rsa_keys
+from devkit.curves import ED25519, MULTIPLIERS, P256, X_FUNCTIONS, Weierstrass
 
 Values = dict[str, Any]
 

@@ -3,9 +3,9 @@
 import math
 import random
 
-from tests.support import signing
-from tests.support.built_in import EXPONENTIATIONS
-from tests.support.curves import MULTIPLIERS, P256, VERIFIERS, X_FUNCTIONS
+from devkit import signing
+from devkit.built_in import EXPONENTIATIONS
+from devkit.curves import MULTIPLIERS, P256, VERIFIERS, X_FUNCTIONS
 
 Numbers = dict[str, int]
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 
 GLUE = ROOT / "firmware/glue"
 ADD_DRIVER = [sys.executable, GLUE / "psa/add_to_mbedtls.py"]

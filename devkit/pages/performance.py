@@ -2,9 +2,9 @@
 
 from matplotlib.figure import Figure
 
-from bench import paper_rows
-from bench.records import Figures
-from bench.targets import (
+from devkit import manual
+from devkit.measures import paper_rows
+from devkit.measures.tuned import (
     DEVICES,
     MEASURED_ALONE,
     MOST_CYCLES,
@@ -18,8 +18,8 @@ from bench.targets import (
     run_of,
     work_targets,
 )
-from tests.support import manual
-from tests.support.paths import DOCS
+from devkit.paths import DOCS
+from devkit.records import Figures
 
 PAGE = DOCS / "performance.md"
 CORES = [f"`{core}`" for core in DEVICES]

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tests.support.images import ISA
-from tests.support.paths import BINARY, DOCS, ROOT
+from devkit.isa import ISA
+from devkit.paths import BINARY, DOCS, ROOT
 
 DRAWING = DOCS / "ring.svg"
 BITS = 256

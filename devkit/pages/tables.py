@@ -4,9 +4,9 @@ import re
 import tomllib
 from typing import Any
 
-from tests.support import manual
-from tests.support.images import ISA
-from tests.support.paths import DOCS, ROOT
+from devkit import manual
+from devkit.isa import ISA
+from devkit.paths import DOCS, ROOT
 
 PORTS = "a register, as below"
 

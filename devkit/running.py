@@ -2,14 +2,15 @@
 
 import json
 import subprocess
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tests.support import reference
-from tests.support.paths import BINARY
-from tests.support.reference import Numbers
+from devkit import reference
+from devkit.paths import BINARY
+from devkit.reference import Numbers
 
 ECP5_CELLS = "--set=primitives=ecp5"
 
@@ -84,3 +85,21 @@ def report(*arguments: str) -> dict[str, Any]:
     assert done.stdout, f"limber {' '.join(arguments)} failed"
     # The benchmarks record this, and a path in the cache is no figure.
     return {key: value for key, value in json.loads(done.stdout).items() if "netlist" not in key}
+
+
+def run_lines(
+    program: str | Path, cases: Iterable[Mapping[str, object]], *options: object
+) -> subprocess.CompletedProcess[str]:
+    command = [BINARY, "run", program, "--json", "--cases", "/dev/stdin", *map(str, options)]
+    lines = "\n".join(map(json.dumps, cases))
+    return subprocess.run(command, input=lines, capture_output=True, text=True)
+
+
+def run_sequence(
+    program: str | Path, cases: Sequence[Mapping[str, object]], *options: object
+) -> list[dict[str, Any]]:
+    """Each case's line of JSON."""
+    done = run_lines(program, cases, "--sequence", *options)
+    reports = list(map(json.loads, done.stdout.splitlines()))
+    assert len(reports) == len(cases), done.stderr
+    return reports

@@ -3,7 +3,7 @@
 import tomllib
 from typing import Any
 
-from tests.support.paths import ROOT
+from devkit.paths import ROOT
 
 
 def _rows() -> dict[str, dict[str, Any]]:

@@ -2,12 +2,12 @@
 
 from matplotlib.figure import Figure
 
-from bench import paper_rows
-from bench.performance_page import OTBN_CYCLES, PLOTTED_PAPERS
-from bench.records import measured
-from bench.targets import DEVICES, floor, milliseconds, multiplier_cycles, run_of
-from tests.support import manual
-from tests.support.paths import DOCS, ROOT
+from devkit import manual
+from devkit.measures import paper_rows
+from devkit.measures.tuned import DEVICES, floor, milliseconds, multiplier_cycles, run_of
+from devkit.pages.performance import OTBN_CYCLES, PLOTTED_PAPERS
+from devkit.paths import DOCS, ROOT
+from devkit.records import measured
 
 PAGE = ROOT / "README.md"
 TIMES = {

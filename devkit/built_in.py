@@ -5,7 +5,7 @@ import re
 import subprocess
 from typing import Any
 
-from tests.support.paths import BINARY
+from devkit.paths import BINARY
 
 
 def listed(command: str) -> dict[str, dict[str, Any]]:

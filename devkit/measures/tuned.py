@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from bench import paper_rows
-from bench.records import Figures
-from tests.support.boards import ROWS
+from devkit.boards import ROWS
+from devkit.measures import paper_rows
+from devkit.records import Figures
+from devkit.running import ECP5_CELLS, run_seeded
 
 DEVICES = {"fast": "25F", "swift": "25F", "thrifty": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
@@ -140,3 +141,12 @@ def fpga_targets(figures: Figures) -> list[Target]:
         Target("Area of those two", figures["fast"]["alone"]["LUT4"] - plain, 2_000, "LUT4"),
         Target("Area of `max` alone", figures["max"]["alone"]["LUT4"], 16_000, "LUT4"),
     ]
+
+
+def runs(core: str, on: str) -> list[Figures]:
+    def one(program: str, bits: int) -> Figures:
+        result = vars(run_seeded(program, bits, "--core", core, ECP5_CELLS, "--on", on))
+        counts = ["cycles", "setup_cycles", "products", "cycles_per_product"]
+        return {"program": program, "bits": bits} | {key: result[key] for key in counts}
+
+    return [one(*run) for run in RUNS]

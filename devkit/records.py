@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tests.support.paths import BINARY, ROOT
+from devkit.paths import BINARY, ROOT
 
 Figures = dict[str, Any]
 

@@ -1,0 +1,1 @@
+"""What the tests and the measurements share. It imports neither of them."""
