@@ -17,7 +17,7 @@ from devkit.curves import P256, X_FUNCTIONS
 from devkit.mbedtls import GLUE, copy_with_driver
 from devkit.measures import speedup
 from devkit.pages.handshake import EXCHANGE, PAGE, STEPS, Clocks, parts
-from devkit.paths import BINARY, ROOT
+from devkit.paths import BINARY, ROOT, Command
 from devkit.records import measured, record
 from devkit.running import ECP5_CELLS
 
@@ -54,7 +54,9 @@ def data(folder: Path, with_core: bool) -> Path:
     """What the firmware reads, in its order."""
     d = pow(RSA["e"], -1, (RSA["p"] - 1) * (RSA["q"] - 1))
     crt = (RSA[name] for name in ["p", "q", "dp", "dq", "qinv"])
-    x, y = P256.times(P256_KEY, P256.g)
+    public = P256.times(P256_KEY, P256.g)
+    assert public
+    x, y = public
     strings = [bytes([with_core]), SCALAR.to_bytes(32, "little"), PEER.to_bytes(32, "little")]
     strings += [HASH, P256_KEY.to_bytes(32), b"\4" + x.to_bytes(32) + y.to_bytes(32), HASH]
     strings.append(openssl.integers(folder / "pair", 0, RSA["n"], RSA["e"], d, *crt).read_bytes())
@@ -68,7 +70,7 @@ def check(folder: Path, results: dict[str, int]) -> None:
         expected = X_FUNCTIONS["x25519"].exchange(SCALAR, u)
         assert results[step].to_bytes(32) == expected.to_bytes(32, "little"), step
     pair = signing.ecdsa(P256, "sha256", P256_KEY, int.from_bytes(HASH))
-    assert results["p256_sign"] == pair["r"] << 256 | pair["s"]
+    assert pair and results["p256_sign"] == pair["r"] << 256 | pair["s"]
     pss = ["-pkeyopt", "digest:sha256", "-pkeyopt", "rsa_padding_mode:pss"]
     openssl.verify(folder / "public", HASH, results["rsa_sign"].to_bytes(256), *pss)
 
@@ -76,8 +78,8 @@ def check(folder: Path, results: dict[str, int]) -> None:
 def timed(folder: Path, files: list[Path], core: str | None) -> Clocks:
     # Without a core, one stands idle, and the smallest is the quickest to simulate.
     options = [f"--core={core}", ECP5_CELLS] if core else ["--core=tiny"]
-    firmware = ["--data", data(folder, core is not None), "--firmware", *files]
-    command = [BINARY, "boot", *speedup.SOC, *options, *firmware]
+    firmware: Command = ["--data", data(folder, core is not None), "--firmware", *files]
+    command: Command = [BINARY, "boot", *speedup.SOC, *options, *firmware]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     assert done.returncode == 0, done.stdout
     assert f"handed back {0 if core else len(STEPS)}\n" in done.stdout, done.stdout

@@ -14,7 +14,7 @@ from devkit.measures.limits import (
     Arguments,
 )
 from devkit.pages.limits import PAGE, parts
-from devkit.paths import BINARY
+from devkit.paths import BINARY, Command
 from devkit.records import record
 
 
@@ -23,7 +23,7 @@ def measure(arguments: Arguments) -> tuple[int, str, list[float]]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         report, output = folder / "time", folder / "output"
-        command = [
+        command: Command = [
             "/usr/bin/time",
             "--format=%e %M",
             f"--output={report}",

@@ -1,7 +1,7 @@
 """Measures the tuned presets, and writes docs/performance.{md,svg} and the README's figures.
 
 Cycles come from the RTL that is placed and routed, and clocks and area from nextpnr.
-Exits 1 if a target is missed.
+Exits 1 if a budget is exceeded.
 """
 
 import argparse
@@ -21,10 +21,10 @@ from devkit.measures.tuned import (
     DEVICES,
     MEASURED_ALONE,
     SEEDS,
-    cycle_targets,
-    fpga_targets,
+    cycle_budgets,
+    fpga_budgets,
     runs,
-    work_targets,
+    work_budgets,
 )
 from devkit.pages import headlines
 from devkit.pages.performance import PAGE, parts, plot
@@ -148,14 +148,14 @@ def main() -> int:
     publish(figures)
     print(json.dumps(figures))
 
-    targets = cycle_targets(figures) + work_targets(figures) + fpga_targets(figures)
-    faults = [f"missed: {target.measure}" for target in targets if not target.met]
+    budgets = cycle_budgets(figures) + work_budgets(figures) + fpga_budgets(figures)
+    faults = [f"over budget: {budget.measure}" for budget in budgets if not budget.met]
     faults += [
         f"{name}: fewer than {MAJORITY} seeds have met the clock"
         for name in SOCS
         if sum(figures[name]["met"].values()) < MAJORITY
     ]
-    print(*faults or ["every target is met"], sep="\n", file=sys.stderr)
+    print(*faults or ["every budget is met"], sep="\n", file=sys.stderr)
     return int(bool(faults))
 
 

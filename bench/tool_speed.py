@@ -31,7 +31,7 @@ def curve_proof_seconds() -> float:
         return best_seconds("check", source.name)
 
 
-def measure() -> dict[str, dict[str, float]]:
+def measure() -> dict[str, float]:
     ladder = [f"{name}={value}" for name, value in reference.seeded_case("ladder", 2048, 0).items()]
     with tempfile.NamedTemporaryFile() as image:
         assembling = {
@@ -42,16 +42,15 @@ def measure() -> dict[str, dict[str, float]]:
         signer = best_seconds("asm", "signer", "--core=swift", "-o", image.name)
     slowest = max(assembling, key=assembling.__getitem__)
     rows = {
-        "Assembling `signer`, the largest built-in program, for `swift`": (signer, 0.05),
-        f"Assembling `{slowest}`, the slowest of the others": (assembling[slowest], 0.05),
-        "Proving the constants of P-521": (curve_proof_seconds(), 0.05),
-        "A 2048-bit `ladder` on the model": (best_seconds("run", "ladder", *ladder), 0.5),
-        "The same on the RTL of `fast`, once built": (
-            best_seconds("run", "ladder", *ladder, "--on=rtl"),
-            10,
+        "Assembling `signer`, the largest built-in program, for `swift`": signer,
+        f"Assembling `{slowest}`, the slowest of the others": assembling[slowest],
+        "Proving the constants of P-521": curve_proof_seconds(),
+        "A 2048-bit `ladder` on the model": best_seconds("run", "ladder", *ladder),
+        "The same on the RTL of `fast`, once built": best_seconds(
+            "run", "ladder", *ladder, "--on=rtl"
         ),
     }
-    return {name: {"seconds": round(took, 3), "target": aim} for name, (took, aim) in rows.items()}
+    return {name: round(seconds, 3) for name, seconds in rows.items()}
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 from typing import Any
 
 from devkit.paths import BINARY
+from devkit.presets import GENERAL_PRESETS
 
 
 def listed(command: str) -> dict[str, dict[str, Any]]:
@@ -21,8 +22,6 @@ EXPONENTIATIONS = [name for name, program in PROGRAMS.items() if "exponent" in p
 PROGRAMS_WITH_SECRETS = [name for name, program in PROGRAMS.items() if program["secrets"]]
 
 PRESETS = listed("cores")
-GENERAL_PRESETS = ["tiny", "compact", "fast", "swift", "thrifty", "max"]
-"""Those for general use, which the manual gives every program's cycles on."""
 HASHING_PRESETS = ["fast", "swift", "max"]
 PAPER_PRESETS = [name for name in PRESETS if name not in GENERAL_PRESETS]
 

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from devkit.paths import ROOT
+from devkit.paths import ROOT, Command
 
 GLUE = ROOT / "firmware/glue"
-ADD_DRIVER = [sys.executable, GLUE / "psa/add_to_mbedtls.py"]
+ADD_DRIVER: Command = [sys.executable, GLUE / "psa/add_to_mbedtls.py"]
 
 
 def fetched() -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from devkit.paths import BINARY, ROOT
+from devkit.paths import BINARY, ROOT, Command
 
 Figures = dict[str, Any]
 
@@ -26,7 +26,7 @@ def text_hash(verilog: str) -> str:
 def verilog_hash(options: Sequence[str]) -> str:
     """Of the core that `limber verilog` now makes with these options."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [BINARY, "verilog", *options, "-o", folder]
+        command: Command = [BINARY, "verilog", *options, "-o", folder]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return text_hash(Path(folder, "Limber.v").read_text())
 

@@ -2,12 +2,14 @@
 
 import math
 import random
+from typing import Any
 
 from devkit import signing
 from devkit.built_in import EXPONENTIATIONS
 from devkit.curves import MULTIPLIERS, P256, VERIFIERS, X_FUNCTIONS
 
-Numbers = dict[str, int]
+Numbers = dict[str, Any]
+"""Operands by name: integers, and strings of bytes."""
 
 CURVES = {
     name: -(-curve.p.bit_length() // 8) * 8 if name in X_FUNCTIONS else curve.p.bit_length()

@@ -1,7 +1,8 @@
 """The manual's table of cycles: each program on each preset, on a seeded case."""
 
 from devkit import reference
-from devkit.built_in import GENERAL_PRESETS, PROGRAMS, fits
+from devkit.built_in import PROGRAMS, fits
+from devkit.presets import GENERAL_PRESETS
 from devkit.running import run_seeded
 
 

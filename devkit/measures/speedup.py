@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from devkit import reference
-from devkit.paths import BINARY
+from devkit.paths import BINARY, Command
 from devkit.running import ECP5_CELLS
 
 TIMED = ["fast", "max"]
@@ -40,11 +40,11 @@ def timed(files: list[Path], *options: str) -> Timing:
     with tempfile.NamedTemporaryFile() as data:
         data.write(b"".join(len(string).to_bytes(2) + string for string in strings))
         data.flush()
-        firmware = ["--data", data.name, "--firmware", *SOURCES.glob("rsa.[ch]"), *files]
-        command = [BINARY, "boot", *SOC, *options, *firmware]
+        firmware: Command = ["--data", data.name, "--firmware", *SOURCES.glob("rsa.[ch]"), *files]
+        command: Command = [BINARY, "boot", *SOC, *options, *firmware]
         text = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     printed = dict(re.findall(r"^(clocks|cycles|output) (\w+)$", text, re.MULTILINE))
-    assert int(printed["output"], 16) == reference.expected("rsa-crt", case)["output"]
+    assert {"output": int(printed["output"], 16)} == reference.expected("rsa-crt", case)
     return Timing(int(printed["clocks"]), int(printed["cycles"]))
 
 

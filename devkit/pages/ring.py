@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from devkit.isa import ISA
-from devkit.paths import BINARY, DOCS, ROOT
+from devkit.paths import BINARY, DOCS, ROOT, Command
 
 DRAWING = DOCS / "ring.svg"
 BITS = 256
@@ -56,7 +56,7 @@ Event = dict[str, Any]
 def events() -> list[Event]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "ring.uasm").write_text(SOURCE)
-        command = [BINARY, "run", "ring.uasm", "a=3", "b=2", "--timeline", "ring.json"]
+        command: Command = [BINARY, "run", "ring.uasm", "a=3", "b=2", "--timeline", "ring.json"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
         every = json.loads(Path(folder, "ring.json").read_text())["traceEvents"]
     shown = [event for event in every if event["name"].split()[0] in SIGNS]

@@ -5,20 +5,16 @@ from devkit.paths import DOCS
 from devkit.records import Figures
 
 PAGE = DOCS / "programs.md"
-SIGNERS = {
-    "ecdsa-p256-sign": (704_126, 130_000),
-    "ed25519-sign": (None, 140_000),
-    "ecdsa-p384-sign": (1_697_985, 350_000),
-}
-"""OTBN's cycles, from OpenTitan's `otbn_intro.md`, and our target on `swift` without the check."""
+SIGNERS = {"ecdsa-p256-sign": 704_126, "ed25519-sign": None, "ecdsa-p384-sign": 1_697_985}
+"""Each with OTBN's cycles, from OpenTitan's `otbn_intro.md`."""
 
 
 def parts(figures: Figures) -> dict[str, str]:
     signers = [
-        (f"`{program}`", figures["signers"][program], most, otbn or "")
-        for program, (otbn, most) in SIGNERS.items()
+        (f"`{program}`", figures["signers"][program], otbn or "")
+        for program, otbn in SIGNERS.items()
     ]
-    heads = ["Program", "Cycles without the check", "Limber's target", "OTBN"]
+    heads = ["Program", "Cycles without the check", "OTBN"]
     entries = [(f"`{entry}`", cycles) for entry, cycles in figures["entries"].items()]
     return {
         "signers": manual.table(heads, signers),

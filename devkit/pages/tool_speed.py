@@ -6,6 +6,5 @@ from devkit.paths import DOCS
 PAGE = DOCS / "debugging.md"
 
 
-def parts(figures: dict[str, dict[str, float]]) -> dict[str, str]:
-    rows = [[name, row["seconds"], row["target"]] for name, row in figures.items()]
-    return {"speed": manual.table(["", "Seconds", "Target"], rows)}
+def parts(figures: dict[str, float]) -> dict[str, str]:
+    return {"speed": manual.table(["", "Seconds"], figures.items())}

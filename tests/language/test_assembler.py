@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from devkit import signing
-from devkit.built_in import ALL_PROGRAMS, GENERAL_PRESETS, fits
+from devkit.built_in import ALL_PROGRAMS, fits
+from devkit.presets import GENERAL_PRESETS
 from devkit.running import run_cases
 
 REJECTED = sorted((Path(__file__).parent / "rejected").glob("*.uasm"))

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from devkit import reference, signing
-from devkit.built_in import EXPONENTIATIONS, GENERAL_PRESETS, PROGRAMS, fits, longest_input
+from devkit.built_in import EXPONENTIATIONS, PROGRAMS, fits, longest_input
 from devkit.curves import VERIFIERS
+from devkit.presets import GENERAL_PRESETS
 from devkit.reference import Numbers
 from devkit.running import run_cases, value_of
 

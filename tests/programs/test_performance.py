@@ -7,7 +7,7 @@ import pytest
 from devkit import reference, signing
 from devkit.built_in import PRESETS, PROGRAMS
 from devkit.measures import tuned
-from devkit.measures.tuned import cycle_targets, floor, work_targets
+from devkit.measures.tuned import cycle_budgets, floor, fpga_budgets, work_budgets
 from devkit.records import measured
 from devkit.running import run_cases, run_seeded
 
@@ -19,9 +19,9 @@ def test_the_cycles_are_those_of_the_benchmark(core):
     assert tuned.runs(core, "model") == FIGURES[core]["runs"]
 
 
-def test_they_meet_their_targets():
-    targets = cycle_targets(FIGURES) + work_targets(FIGURES)
-    assert [target for target in targets if not target.met] == []
+def test_the_recorded_figures_are_within_their_budgets():
+    budgets = cycle_budgets(FIGURES) + work_budgets(FIGURES) + fpga_budgets(FIGURES)
+    assert [budget for budget in budgets if not budget.met] == []
 
 
 def test_the_floor():

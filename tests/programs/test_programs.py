@@ -6,16 +6,10 @@ import re
 import pytest
 
 from devkit import reference
-from devkit.built_in import (
-    ALL_PROGRAMS,
-    EXPONENTIATIONS,
-    GENERAL_PRESETS,
-    PRESETS,
-    fits,
-    longest_input,
-)
+from devkit.built_in import ALL_PROGRAMS, EXPONENTIATIONS, PRESETS, fits, longest_input
 from devkit.measures.cycles import rows
 from devkit.paths import DOCS
+from devkit.presets import GENERAL_PRESETS
 from devkit.reference import ORDER, P25519, G, P, expected, full, rsa_key, seeded_case
 from devkit.running import run_cases, run_checked
 from tests.support.tiers import USUALLY_SIMULATED, long, simulated
