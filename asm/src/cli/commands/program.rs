@@ -26,7 +26,37 @@ pub fn roomy_core() -> Result<Core> {
     Core::load("swift", &[])
 }
 
-/// The programs behind the driver's calls.
+/// The programs behind the driver's calls, which do not compile without them.
+const DRIVER_PROGRAMS: [&str; 27] = [
+    "ecdsa-p256-sign",
+    "ecdsa-p256-verify",
+    "ecdsa-p384-sign",
+    "ecdsa-p384-verify",
+    "ecdsa-p521-sign",
+    "ecdsa-p521-verify",
+    "ecdsa-secp256k1-sign",
+    "ecdsa-secp256k1-verify",
+    "ed25519-sign",
+    "ed25519-verify",
+    "fixed-window",
+    "modexp",
+    "modinv-secret",
+    "p256",
+    "p384",
+    "p521",
+    "rsa-crt",
+    "rsa-encrypt",
+    "rsa-generate",
+    "rsa-public",
+    "secp256k1",
+    "sha256",
+    "sha384",
+    "sha512",
+    "signer",
+    "x25519",
+    "x448",
+];
+
 pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
     let roomy = roomy_core()?;
     let program = |name| {
@@ -37,14 +67,7 @@ pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
         let described = image.clone().map_or_else(|| built_in_image(name, &roomy), Ok)?;
         Ok(DriverProgram { name, description: described.description, image })
     };
-    let mut names = sources::built_in_names("programs");
-    let source =
-        |name| sources::built_in(format!("driver/limber_{name}.c")).expect("a built-in file");
-    let calls = ["crypto", "sign", "signer"].map(source).concat();
-    names.retain(|name| {
-        calls.contains(&format!("LIMBER_{}_IMAGE", name.to_uppercase().replace('-', "_")))
-    });
-    names.into_iter().map(program).collect()
+    DRIVER_PROGRAMS.into_iter().map(program).collect()
 }
 
 impl ProgramArgs {
