@@ -20,14 +20,18 @@ def folder(limber, tmp_path_factory):
 
 def test_it_has_the_driver_the_glue_and_the_monitor(folder):
     firmware = ROOT / "firmware"
-    places = {path: path.name for path in firmware.glob("driver/**/*.*")}
+    places = {path: path.name for path in firmware.glob("driver/*.*")}
     for path in [*firmware.glob("glue/**/*.*"), *firmware.glob("monitor/*.*")]:
         if path.suffix != ".pyc":
             places[path] = path.relative_to(firmware)
     assert len(places) > 20
+
+    def part(line):
+        return (firmware / "driver" / line[1]).read_text()
+
     for path, place in places.items():
         exported = re.sub(".*SPDX-License-Identifier.*\n", "", (folder / place).read_text())
-        assert exported == path.read_text(), place
+        assert exported == re.sub('#include "(parts/.*)"\n', part, path.read_text()), place
     assert (folder / "glue/psa/fetch_mbedtls.sh").read_text().startswith("#!")
 
 

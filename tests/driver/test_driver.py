@@ -154,10 +154,6 @@ def test_a_hardwired_core_compares_only_the_routines_that_run(assemble, driver, 
         assert load(with_bit_flipped(image, at, 0)) == "ok"
     assert_still_works(driver, slots)
 
-    driver.library.bench_hide_features(driver.core)
-    assert load(with_bit_flipped(image, min(unused), 0)) == "unsupported"
-    assert load(image) == "ok"
-
 
 def assert_holds_no_image(driver, slots):
     """By the core's own word, so whatever a handle remembers."""

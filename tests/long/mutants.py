@@ -84,14 +84,14 @@ FAULTS = [
     ),
     Fault(
         "a run that ends past its limit is not scrubbed",
-        "firmware/driver/limber.c",
+        "firmware/driver/parts/limber_run.c",
         "!core->scrubbed && !FIELD",
         "core->scrubbed && !FIELD",
         "pytest tests/driver/test_vault.py",
     ),
     Fault(
         "a discarded key keeps its digits",
-        "firmware/driver/limber.c",
+        "firmware/driver/parts/limber_operands.c",
         "is_key(slot) && limber_is_given(core, slot)",
         "false",
         "pytest tests/driver/test_vault.py",

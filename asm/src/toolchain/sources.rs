@@ -90,7 +90,19 @@ pub fn generator() -> Vec<File> {
 
 /// All of the driver but `limber_programs.h`, which depends on the core.
 pub fn driver() -> Vec<File> {
-    [vec![File::new("limber_isa.h", isa::C_HEADER)], top_files(&DRIVER, "")].concat()
+    let mut files = vec![File::new("limber_isa.h", isa::C_HEADER)];
+    files.extend(DRIVER.files().map(|file| File::new(file.path(), with_its_parts(file))));
+    files
+}
+
+/// A file of the driver, with each of its parts in place of the line that includes it.
+fn with_its_parts(file: &include_dir::File) -> String {
+    let part = |line: &str| {
+        let path = line.strip_prefix("#include \"")?.trim_end().strip_suffix('"')?;
+        DRIVER.get_file(path).filter(|_| path.starts_with("parts/"))?.contents_utf8()
+    };
+    let text = file.contents_utf8().expect("a source");
+    text.split_inclusive('\n').map(|line| part(line).unwrap_or(line)).collect()
 }
 
 /// The portable part of the monitor, beside the part of the driver that it uses.

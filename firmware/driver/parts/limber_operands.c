@@ -1,0 +1,126 @@
+/* Operands. Nothing here branches on a byte of a value, except to report an error. */
+
+static limber_error select_slot(limber *core, uint32_t slot) {
+    if (slot >= LIMBER_OPERAND_SLOTS) return LIMBER_ERROR_BAD_ACCESS;
+    clear_refusal(core);
+    put(core, LIMBER_REG_SELECT, slot);
+    return refusal(core);
+}
+
+limber_error limber_open_input(limber *core, uint32_t slot, uint32_t bits) {
+    limber_error error = select_slot(core, slot);
+    if (error) return error;
+    put(core, LIMBER_REG_SIZE, bits);
+    return refusal(core);
+}
+
+bool limber_fits(uint32_t bits, const uint8_t *value, size_t length) {
+    uint32_t excess = 0;
+    for (size_t i = bits / 8; i < length; i++)
+        excess |= (uint32_t)value[length - 1 - i] >> (i == bits / 8 ? bits % 8 : 0);
+    return excess == 0;
+}
+
+/* The largest size that an input takes, by trial. */
+static uint32_t capacity_of(limber *core, uint32_t slot) {
+    uint32_t bits = 0;
+    for (uint32_t step = (LARGEST_SIZE + 1) / 2; step > 0; step /= 2)
+        if (!limber_open_input(core, slot, bits + step)) bits += step;
+    return bits;
+}
+
+limber_error limber_fill_input(limber *core, uint32_t slot, uint32_t bits, bool ones) {
+    limber_error error = limber_open_input(core, slot, bits);
+    if (error) return error;
+    uint32_t word = ones ? UINT32_MAX : 0;
+    for (; bits > 32; bits -= 32) put(core, LIMBER_REG_DATA, word);
+    if (bits > 0) put(core, LIMBER_REG_DATA, word >> (32 - bits));
+    return refusal(core);
+}
+
+/* A scrub spares the key's digits, so only zeros in their place erase them. */
+static void erase_key_part(limber *core, uint32_t slot) {
+    uint32_t bits = *key_bits(core, slot) ? *key_bits(core, slot) : capacity_of(core, slot);
+    if (!limber_fill_input(core, slot, bits, false)) *key_bits(core, slot) = 0;
+}
+
+limber_error limber_discard(limber *core, uint32_t slot) {
+    /* With other constants, a program would give wrong numbers. */
+    if (slot == LIMBER_CONSTANTS_SLOT || (is_key(slot) && core->constant_slots >> slot & 1))
+        return is_locked(core) ? LIMBER_ERROR_LOCKED : LIMBER_ERROR_BAD_ACCESS;
+    if (is_key(slot) && limber_is_given(core, slot)) erase_key_part(core, slot);
+    /* An input is not valid while it waits for data. */
+    return limber_open_input(core, slot, 1);
+}
+
+bool limber_is_given(limber *core, uint32_t slot) {
+    return slot < LIMBER_OPERAND_SLOTS && get(core, LIMBER_REG_VALID) >> slot & 1;
+}
+
+limber_error limber_discard_key(limber *core) {
+    uint32_t valid = get(core, LIMBER_REG_VALID) & ~core->constant_slots;
+    /* A run may be writing a key. */
+    bool has_key = valid << 1 >> (LIMBER_KEPT_SLOTS_FROM + 1);
+    if (!has_key && !is_busy(core)) return LIMBER_OK;
+    if (is_locked(core)) return LIMBER_ERROR_LOCKED;
+
+    limber_error error = limber_abort(core);
+    if (error) return error;
+    valid = get(core, LIMBER_REG_VALID) & ~core->constant_slots;
+    bool is_written = false;
+    for (uint32_t slot = 0; slot < LIMBER_CONSTANTS_SLOT; slot++)
+        if (valid >> slot & 1) is_written |= limber_discard(core, slot) == LIMBER_ERROR_BAD_ACCESS;
+    /* The host cannot reach a key that a program wrote, which goes only with its image. */
+    return is_written ? limber_unload(core) : limber_scrub(core);
+}
+
+limber_error limber_write(limber *core, uint32_t slot, uint32_t bits, const uint8_t *value,
+                          size_t length) {
+    /* First, so that a refused value never leaves an older one in its place. */
+    limber_error error = limber_discard(core, slot);
+    if (error) return error;
+    if (bits > LARGEST_SIZE || !limber_fits(bits, value, length)) return LIMBER_ERROR_TOO_LONG;
+    error = limber_open_input(core, slot, bits);
+    if (error) return error;
+    if (is_key(slot)) *key_bits(core, slot) = (uint16_t)bits;
+
+    size_t left = length;
+    for (uint32_t i = 0; i < words_for(bits); i++) {
+        uint32_t word = 0;
+        for (unsigned shift = 0; shift < 32 && left > 0; shift += 8)
+            word |= (uint32_t)value[--left] << shift;
+        put(core, LIMBER_REG_DATA, word);
+    }
+    return refusal(core);
+}
+
+limber_error limber_output_bits(limber *core, uint32_t slot, uint32_t *bits) {
+    limber_error error = select_slot(core, slot);
+    if (error) return error;
+    if (core->scrubbed) return LIMBER_ERROR_BAD_ACCESS;
+    *bits = get(core, LIMBER_REG_SIZE);
+    if (*bits == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
+    /* A slot that holds no output has size 0 too; only a read of its data is refused. */
+    if (*bits == 0) get(core, LIMBER_REG_DATA);
+    return refusal(core);
+}
+
+limber_error limber_read(limber *core, uint32_t slot, uint8_t *value, size_t length) {
+    uint32_t bits = 0;
+    limber_error error = limber_output_bits(core, slot, &bits);
+
+    size_t left = length;
+    uint32_t excess = 0;
+    for (uint32_t i = 0; i < words_for(bits) && !error; i++) {
+        uint32_t word = get(core, LIMBER_REG_DATA);
+        for (unsigned byte = 0; byte < 4 && left > 0; byte++, word >>= 8)
+            value[--left] = (uint8_t)word;
+        excess |= word;
+    }
+    if (!error) error = refusal(core);
+    if (!error && excess) error = LIMBER_ERROR_SHORT_BUFFER;
+    /* Part of a number must not pass for a result. */
+    if (error) left = length;
+    while (left > 0) value[--left] = 0;
+    return error;
+}
