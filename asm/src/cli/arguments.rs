@@ -165,17 +165,30 @@ pub enum Target {
     Soc,
 }
 
+/// One case, as the command line gives it.
 #[derive(Args)]
-pub struct Run {
-    #[command(flatten)]
-    pub program: ProgramArgs,
+pub struct Values {
     /// Inputs, in decimal, 0x hex or hex bytes with colons; NAME=@FILE reads one from a file
     #[arg(value_name = "NAME=VALUE")]
-    pub values: Vec<String>,
+    pub typed: Vec<String>,
     /// Take inputs from a key file of OpenSSL or OpenSSH; give it again for a peer's public key
     // A key that is pasted here starts with hyphens, and clap would quote it as an unknown flag.
     #[arg(long = "key", value_name = "FILE", allow_hyphen_values = true)]
     pub keys: Vec<PathBuf>,
+    /// Declare an input's size: the public count of bits that it is treated as having
+    #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
+    pub sizes: Vec<(String, u32)>,
+    /// End a case with an error after this many cycles
+    #[arg(long, value_name = "N", default_value_t = USUAL_MAX_CYCLES)]
+    pub max_cycles: u64,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub program: ProgramArgs,
+    #[command(flatten)]
+    pub values: Values,
     /// Run each case of a file that has one JSON object on each line
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
@@ -194,12 +207,6 @@ pub struct Run {
     /// The serial port's speed, in bits a second
     #[arg(long, value_name = "N", default_value_t = USUAL_BAUD, requires = "port")]
     pub baud: u32,
-    /// Declare an input's size: the public count of bits that it is treated as having
-    #[arg(long = "bits", value_name = "NAME=N", value_parser = named_size)]
-    pub sizes: Vec<(String, u32)>,
-    /// End a case with an error after this many cycles
-    #[arg(long, value_name = "N", default_value_t = USUAL_MAX_CYCLES)]
-    pub max_cycles: u64,
     /// Print a line of JSON for each case
     #[arg(long)]
     pub json: bool,

@@ -1,7 +1,7 @@
 //! The values that the command line gives to every case: NAME=VALUE, and the numbers of key files.
 
 use super::key::{self, Part, Wanted};
-use crate::cli::arguments::Run;
+use crate::cli::arguments::Values;
 use crate::spec::image::EntryDescription;
 use crate::support::failure::wrong_call;
 use crate::support::{suggest, text};
@@ -13,11 +13,23 @@ pub enum Assigned {
     FromKey(Part),
 }
 
+impl Values {
+    /// The files that they are read from, which no output may replace.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let named = self.typed.iter().filter_map(|value| value.split_once('@'));
+        named.map(|(_, path)| Path::new(path)).chain(self.keys.iter().map(|key| &**key))
+    }
+}
+
 /// Values by name.
 pub type Assignments = [(String, Assigned)];
 
-/// Messages name no value, since any may be a secret.
-pub fn read(args: &Run, entries: &[EntryDescription]) -> Result<Vec<(String, Assigned)>> {
+/// With `has_cases`, a file of cases may give more. Messages name no value, since any may be a secret.
+pub fn read(
+    values: &Values,
+    entries: &[EntryDescription],
+    has_cases: bool,
+) -> Result<Vec<(String, Assigned)>> {
     let mut inputs: Vec<&str> = Vec::new();
     for input in entries.iter().flat_map(|entry| &entry.inputs) {
         inputs.extend((!inputs.contains(&&*input.name)).then_some(&*input.name));
@@ -30,11 +42,11 @@ pub fn read(args: &Run, entries: &[EntryDescription]) -> Result<Vec<(String, Ass
             inputs.join(", ")
         ))
     };
-    for (position, (name, _)) in args.sizes.iter().enumerate() {
+    for (position, (name, _)) in values.sizes.iter().enumerate() {
         if !inputs.contains(&&**name) {
             return Err(unknown(name));
         }
-        if args.sizes[..position].iter().any(|(earlier, _)| earlier == name) {
+        if values.sizes[..position].iter().any(|(earlier, _)| earlier == name) {
             return Err(wrong_call(format!("--bits {name} is given twice")));
         }
     }
@@ -58,10 +70,9 @@ pub fn read(args: &Run, entries: &[EntryDescription]) -> Result<Vec<(String, Ass
         }
     };
     let typed: Vec<(String, String)> =
-        args.values.iter().enumerate().map(assignment).collect::<Result<_>>()?;
+        values.typed.iter().enumerate().map(assignment).collect::<Result<_>>()?;
     let names: Vec<&str> = typed.iter().map(|(name, _)| name.as_str()).collect();
-    let parts =
-        key::read(&args.keys, &Wanted { entries, typed: &names, has_cases: args.cases.is_some() })?;
+    let parts = key::read(&values.keys, &Wanted { entries, typed: &names, has_cases })?;
     let from_keys = parts.into_iter().map(|part| (part.name.into(), Assigned::FromKey(part)));
     Ok(typed
         .into_iter()

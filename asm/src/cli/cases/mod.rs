@@ -8,6 +8,7 @@ mod object;
 pub mod report;
 pub mod sequence;
 
+use crate::cli::arguments::Values;
 use crate::spec::bytes;
 use crate::spec::call::Callee;
 use crate::spec::image::InputDescription;
@@ -60,6 +61,14 @@ pub struct Setting<'a> {
     pub max_cycles: u64,
     /// The keys that the core holds, which only a case's own values replace.
     pub held: &'a [Operand],
+}
+
+impl<'a> Setting<'a> {
+    /// For a core that holds no keys.
+    pub fn new(callee: Callee<'a>, values: &'a Values, assignments: &'a Assignments) -> Self {
+        let Values { sizes, max_cycles, .. } = values;
+        Setting { callee, assignments, declared_sizes: sizes, max_cycles: *max_cycles, held: &[] }
+    }
 }
 
 fn object_on(line: &str, line_number: usize) -> Result<Object, Refusal> {

@@ -28,7 +28,6 @@ use crate::toolchain::runners;
 use anyhow::{Result, bail};
 use indicatif::HumanCount;
 use std::io::{BufWriter, Write};
-use std::path::Path;
 
 const MOST_CASE_BYTES: usize = 64 << 20;
 
@@ -98,17 +97,8 @@ fn open<'a>(
         ));
     }
     for path in args.timeline.iter().chain(&args.wave) {
-        let values = args
-            .values
-            .iter()
-            .filter_map(|value| value.split_once('@'))
-            .map(|(_, path)| Path::new(path));
-        let inputs = args
-            .program
-            .files(assembly)
-            .chain(args.cases.as_deref())
-            .chain(args.keys.iter().map(|key| &**key));
-        output::refuse_inputs(path, inputs.chain(values))?;
+        let inputs = args.program.files(assembly).chain(args.cases.as_deref());
+        output::refuse_inputs(path, inputs.chain(args.values.files()))?;
     }
 
     let bytes = image.to_bytes();
@@ -189,13 +179,8 @@ pub fn run(args: &Run) -> Result<bool> {
     } else {
         std::slice::from_ref(callee.entry())
     };
-    let setting = Setting {
-        callee,
-        assignments: &assignments::read(args, entries)?,
-        declared_sizes: &args.sizes,
-        max_cycles: args.max_cycles,
-        held: &[],
-    };
+    let assignments = assignments::read(&args.values, entries, args.cases.is_some())?;
+    let setting = Setting::new(callee, &args.values, &assignments);
     let mut sequence =
         args.is_sequence().then(|| Sequence::new(setting, usual_entry)).transpose()?;
     let file =
@@ -235,7 +220,11 @@ pub fn run(args: &Run) -> Result<bool> {
                 if let Some(sequence) = sequence.as_mut().filter(|_| !args.lock) {
                     sequence.note_given(callee, job);
                 }
-                warnings.extend(sizes::warnings(&callee.entry().inputs, &job.inputs, &args.sizes));
+                warnings.extend(sizes::warnings(
+                    &callee.entry().inputs,
+                    &job.inputs,
+                    &args.values.sizes,
+                ));
                 let of_lines = runner.take_warnings();
                 warnings.extend(if follows_lines {
                     of_lines
