@@ -5,9 +5,8 @@ use crate::assembler::syntax::sources::MOST_BYTES;
 use crate::assembler::{Assembly, Options, assemble_text, built_in_routines, control_word};
 use crate::emit::listing::{lines, source_comments};
 use crate::spec::image::{Image, SizeRule};
-use crate::spec::isa::{
-    self, DIRECTORY_WORDS, constant, control_field, entry_field, operand_field, rows_at,
-};
+use crate::spec::isa::{self, DIRECTORY_WORDS, constant, entry_field, operand_field, rows_at};
+use crate::spec::row::Row;
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 
@@ -122,8 +121,8 @@ fn source(image: &Image, routines: &[(u32, String)], comments: &[String]) -> Res
     }
     for (start, name) in routines {
         text.push(format!("\n.routine {name}, at={start}"));
-        for word in rows_at(&image.control, *start).expect("a whole routine") {
-            let fields = control_word::text(word & !control_field::END.put(1));
+        for &word in rows_at(&image.control, *start).expect("a whole routine") {
+            let fields = control_word::text(Row { end: false, ..Row::decode(word) }.encode());
             text.push(format!("{INDENT}row {fields}").trim_end().into());
         }
         text.push(".end".into());

@@ -4,7 +4,7 @@ use crate::assembler::machine::words;
 use crate::assembler::syntax::diagnostic::Span;
 use crate::assembler::{Assembly, control_word};
 use crate::spec::image::Image;
-use crate::spec::isa::control_field;
+use crate::spec::row::Row;
 
 pub fn lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
@@ -15,9 +15,7 @@ pub fn program_hex(image: &Image) -> String {
 }
 
 pub fn control_hex(image: &Image) -> String {
-    let width =
-        control_field::ALL.iter().map(|field| field.at + field.bits).fold(0, u32::max).div_ceil(4)
-            as usize;
+    let width = Row::bits().div_ceil(4) as usize;
     lines(image.control.iter().map(|word| format!("{word:0width$x}")))
 }
 
@@ -48,7 +46,7 @@ pub fn listing(assembly: &Assembly) -> String {
         text.push(format!("{name}:"));
         for (address, &word) in image.control.iter().enumerate().skip(*start as usize) {
             text.push(format!("{address:5}  {word:010x}  {}", control_word::text(word)));
-            if control_field::END.get(word) == 1 {
+            if Row::decode(word).end {
                 break;
             }
         }

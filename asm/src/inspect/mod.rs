@@ -9,9 +9,10 @@ pub mod widths;
 use crate::assembler::Assembly;
 use crate::assembler::program::{Kind, OWN_PREFIX, Program};
 use crate::assembler::syntax::diagnostic::{Site, Span};
-use crate::model::{Model, Observer, Row, RowTimes};
+use crate::model::{Model, Observer, RowTimes};
 use crate::spec::core::Core;
 use crate::spec::job::{Job, Operand, Outcome, Runner};
+use crate::spec::staged::StagedRow;
 use crate::support::output::Output;
 use anyhow::{Context, Result, ensure};
 use follower::Follower;
@@ -161,7 +162,7 @@ impl Observer for Watchers<'_> {
         }
     }
 
-    fn row(&mut self, routine: u32, row: &Row, times: &RowTimes) {
+    fn row(&mut self, routine: u32, row: &StagedRow, times: &RowTimes) {
         self.profile.iter_mut().for_each(|profile| profile.row(routine, row, times));
         self.timeline.iter_mut().for_each(|timeline| timeline.row(routine, row, times));
     }

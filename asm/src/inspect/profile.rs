@@ -6,9 +6,10 @@
 use super::Subject;
 use crate::assembler::program::{Flow, Item};
 use crate::assembler::syntax::diagnostic::Span;
-use crate::model::{Row, RowTimes};
+use crate::model::RowTimes;
 use crate::spec::core::{Core, Engine};
 use crate::spec::isa::{constant, instruction_field as field, op, timing};
+use crate::spec::staged::StagedRow;
 use anyhow::Result;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -119,7 +120,7 @@ impl<'a> Profile<'a> {
         self.take_ends = takes.then_some(now + timing::SCALAR);
     }
 
-    pub fn row(&mut self, routine: u32, row: &Row, times: &RowTimes) {
+    pub fn row(&mut self, routine: u32, row: &StagedRow, times: &RowTimes) {
         self.count_until(times.staged, Some(routine), false);
         self.count_until(times.issued, Some(routine), true);
         self.count_until(times.ends, Some(routine), false);
@@ -128,7 +129,7 @@ impl<'a> Profile<'a> {
             self.engine_cycles += ends.saturating_sub(times.issued.max(self.engine_until));
             self.engine_until = ends;
             // One for x·Y and, if there is a modulus, one for q·M.
-            self.digit_products += count * count * (1 + u64::from(row.m.length > 0));
+            self.digit_products += count * count * (1 + u64::from(row.ports.m.length > 0));
         }
     }
 

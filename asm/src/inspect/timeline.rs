@@ -1,7 +1,9 @@
 //! A run as a timeline, in the Trace Event format that Perfetto opens. A cycle is shown as a microsecond.
 
 use super::Subject;
-use crate::model::{Row, RowTimes};
+use crate::model::RowTimes;
+use crate::spec::staged::StagedRow;
+use crate::spec::units::{self, Lane};
 use crate::support::output::Output;
 use crate::support::say::say;
 use anyhow::Result;
@@ -9,10 +11,17 @@ use serde_json::json;
 
 const MOST_EVENTS: usize = 200_000;
 const SEQUENCER: usize = 0;
-const LINEAR_UNIT: usize = 1;
-const SUM_UNIT: usize = 2;
-const HASH_UNIT: usize = 3;
-const FIRST_LANE: usize = 4;
+
+/// The first tracks. Those of the engine follow, as many as the products that overlap.
+fn fixed_tracks() -> Vec<&'static str> {
+    let mut names = vec!["sequencer"];
+    for unit in units::all().filter(|unit| unit.lane() != Lane::Engine) {
+        if !names.contains(&unit.name()) {
+            names.push(unit.name());
+        }
+    }
+    names
+}
 
 struct Event {
     track: usize,
@@ -25,12 +34,13 @@ pub struct Timeline<'a> {
     subject: Subject<'a>,
     output: Output,
     events: Vec<Event>,
+    fixed_tracks: Vec<&'static str>,
     /// The cycles of the runs before this one.
     offset: u64,
     /// The sequencer's step, and since when.
     step: (Option<usize>, u64),
-    /// Products that overlap are drawn in lanes. When each is free again.
-    lanes: Vec<u64>,
+    /// When each of the engine's tracks is free again.
+    engine_tracks: Vec<u64>,
 }
 
 impl<'a> Timeline<'a> {
@@ -40,9 +50,10 @@ impl<'a> Timeline<'a> {
             // Where time follows a secret, so does the timeline.
             output: output.private(),
             events: Vec::new(),
+            fixed_tracks: fixed_tracks(),
             offset: 0,
             step: (None, 0),
-            lanes: Vec::new(),
+            engine_tracks: Vec::new(),
         }
     }
 
@@ -60,21 +71,17 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    pub fn row(&mut self, routine: u32, row: &Row, times: &RowTimes) {
-        if !row.is_product() {
-            let track = match (row.is_hash(), row.is_sum()) {
-                (true, _) => HASH_UNIT,
-                (_, true) => SUM_UNIT,
-                _ => LINEAR_UNIT,
-            };
+    pub fn row(&mut self, routine: u32, row: &StagedRow, times: &RowTimes) {
+        let name = row.unit.spec().name();
+        if let Some(track) = self.fixed_tracks.iter().position(|&track| track == name) {
             return self.add(track, (times.issued, times.ends), Some(routine));
         }
         let ends = times.first_digit + u64::from(row.count);
-        let lane = self.lanes.iter().position(|&free| free <= self.offset + times.issued);
-        let lane = lane.unwrap_or(self.lanes.len());
-        self.lanes.resize(self.lanes.len().max(lane + 1), 0);
-        self.lanes[lane] = self.offset + ends;
-        self.add(FIRST_LANE + lane, (times.issued, ends), Some(routine));
+        let track = self.engine_tracks.iter().position(|&free| free <= self.offset + times.issued);
+        let track = track.unwrap_or(self.engine_tracks.len());
+        self.engine_tracks.resize(self.engine_tracks.len().max(track + 1), 0);
+        self.engine_tracks[track] = self.offset + ends;
+        self.add(self.fixed_tracks.len() + track, (times.issued, ends), Some(routine));
     }
 
     pub fn end(&mut self, cycles: u64) {
@@ -87,8 +94,8 @@ impl<'a> Timeline<'a> {
         if self.events.len() > MOST_EVENTS {
             say(format!("The timeline has only the first {MOST_EVENTS} events."));
         }
-        let lanes = (1..=self.lanes.len()).map(|lane| format!("engine {lane}"));
-        let tracks = ["sequencer", "linear unit", "sum unit", "hash unit"].map(String::from).into_iter().chain(lanes).enumerate().map(|(track, name)| {
+        let of_engine = (1..=self.engine_tracks.len()).map(|track| format!("engine {track}"));
+        let tracks = self.fixed_tracks.iter().map(ToString::to_string).chain(of_engine).enumerate().map(|(track, name)| {
             json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } })
         });
         let sources = &self.subject.assembly.sources;

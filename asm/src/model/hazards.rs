@@ -2,9 +2,9 @@
 //! cannot say what the hardware would make of that.
 
 use super::clock::RowTimes;
-use super::memory::Register;
-use super::rows::Row;
-use crate::spec::isa::{constant, control_field as field};
+use crate::spec::core::Core;
+use crate::spec::staged::StagedRow;
+use crate::spec::units::Lane;
 use anyhow::{Result, ensure};
 use std::ops::Range;
 
@@ -32,25 +32,23 @@ impl Stream {
 }
 
 impl Hazards {
-    pub fn check(&mut self, row: &Row, times: &RowTimes) -> Result<()> {
-        // The hash unit runs alone.
-        if row.is_hash() {
+    pub fn check(&mut self, row: &StagedRow, times: &RowTimes, core: &Core) -> Result<()> {
+        if row.lane() == Lane::Alone {
             return Ok(());
         }
         let (issued, count) = (times.issued as i64, i64::from(row.count));
         self.writes.retain(|write| write.offset + write.addresses.end > issued);
         self.reads.retain(|read| read.offset + read.addresses.end > issued);
 
-        let first = i64::from(row.d.value);
-        let writes = row.is_product() || field::WRITE.get(row.word) == 1;
+        let first = i64::from(row.ports.d.value);
         let own = Stream {
-            addresses: first..first + count * i64::from(writes),
+            addresses: first..first + i64::from(row.written(core).unwrap_or(0)),
             offset: times.first_digit as i64 - first,
         };
 
         let mut earlier = self.writes.iter().chain(&self.reads);
         ensure!(
-            !row.is_queued()
+            !row.waits.queued
                 || !earlier.any(|other| other.meets(&own) && own.offset <= other.offset),
             "a queued row writes digits that an earlier row still needs, so the model cannot follow \
              it; let it pass fewer rows, or try --on rtl"
@@ -58,17 +56,12 @@ impl Hazards {
 
         // A product's last pass begins no later than this.
         let last_pass = if row.is_product() { times.ends as i64 - count - 1 - issued } else { 0 };
-        let read = |number: Register, bank: u32, skip: i64| {
-            let base = i64::from(u32::from(number.value) % constant::MODULUS_BANK + bank);
-            let streamed = if row.is_product() { count - skip } else { count + 1 };
-            let end = (skip + streamed).min(number.length.into());
-            Stream { addresses: base + skip.max(0)..base + end, offset: issued - base - skip }
-        };
-        for port in [
-            read(row.a, 0, 0),
-            read(row.b, 0, row.skip().into()),
-            read(row.m, constant::MODULUS_BANK, 0),
-        ] {
+        for span in row.reads(core).spans() {
+            let (base, digits) = (i64::from(span.base(row)), span.digits());
+            let port = Stream {
+                addresses: base + i64::from(digits.start)..base + i64::from(digits.end),
+                offset: issued - base - i64::from(span.start),
+            };
             let early =
                 self.writes.iter().any(|write| write.meets(&port) && port.offset < write.offset);
             ensure!(

@@ -2,14 +2,13 @@
 
 use crate::spec::core::Core;
 use crate::spec::isa::constant;
+use crate::spec::staged::Register;
 use anyhow::{Context, Result};
 use num_bigint::BigUint;
+use num_traits::One;
 
-/// A sequencer register: a small value, or a number's address and digits.
-#[derive(Clone, Copy, Default)]
-pub struct Register {
-    pub value: u16,
-    pub length: u16,
+pub fn low_bits(number: &BigUint, bits: u32) -> BigUint {
+    number & ((BigUint::one() << bits) - 1u32)
 }
 
 pub struct Memory {
@@ -37,13 +36,13 @@ impl Memory {
         self.gather(&self.modulus, number, 0, count)
     }
 
-    fn gather(&self, bank: &[u64], number: Register, skip: i32, count: u32) -> Result<BigUint> {
+    fn gather(&self, memory: &[u64], number: Register, skip: i32, count: u32) -> Result<BigUint> {
         let (first, end) = (skip.max(0), (skip + count as i32).min(number.length.into()));
         if first >= end {
             return Ok(BigUint::ZERO);
         }
         let base = (u32::from(number.value) % constant::MODULUS_BANK) as usize;
-        let digits = bank.get(base + first as usize..base + end as usize).context(OUTSIDE)?;
+        let digits = memory.get(base + first as usize..base + end as usize).context(OUTSIDE)?;
         let mut words = Vec::with_capacity(digits.len() * self.digit_bits as usize / 32 + 1);
         let (mut pending, mut bits) = (0u128, 0);
         for &digit in digits {
@@ -67,12 +66,12 @@ impl Memory {
     /// Writes the low `count` digits of a number.
     pub fn write(&mut self, pointer: u16, count: u32, number: &BigUint) -> Result<()> {
         let pointer = u32::from(pointer);
-        let bank =
+        let memory =
             if pointer < constant::MODULUS_BANK { &mut self.main } else { &mut self.modulus };
         let base = (pointer % constant::MODULUS_BANK) as usize;
         let mut words = number.iter_u64_digits();
         let (mut pending, mut bits) = (0u128, 0);
-        for digit in bank.get_mut(base..base + count as usize).context(OUTSIDE)? {
+        for digit in memory.get_mut(base..base + count as usize).context(OUTSIDE)? {
             if bits < self.digit_bits {
                 pending |= u128::from(words.next().unwrap_or(0)) << bits;
                 bits += 64;

@@ -1,8 +1,10 @@
 //! How a debugger watches the model.
 
-use super::memory::Register;
-use super::{Model, Row, RowTimes};
-use crate::spec::isa::{control_field, instruction_field as field, op};
+use super::Model;
+use super::clock::RowTimes;
+use crate::spec::isa::{instruction_field as field, op};
+use crate::spec::row::Source;
+use crate::spec::staged::{Register, StagedRow};
 use anyhow::Result;
 use num_bigint::BigUint;
 
@@ -19,7 +21,7 @@ pub trait Observer {
     }
 
     /// After each row of the routine at this address.
-    fn row(&mut self, _routine: u32, _row: &Row, _times: &RowTimes) {}
+    fn row(&mut self, _routine: u32, _row: &StagedRow, _times: &RowTimes) {}
 
     fn end(&mut self, _cycles: u64) {}
 }
@@ -45,22 +47,22 @@ impl Model {
 
     /// The digits of each residue of a modulus, and the bits of its R.
     pub fn residue_shape(&self, context: u32) -> (u32, u32) {
-        let digits = u32::from(self.in_context(context, control_field::M_SHAPE).length);
+        let digits = u32::from(self.in_context(context, Source::SHAPE).length);
         (digits, digits * self.core.digit_bits)
     }
 
-    fn in_context(&self, context: u32, source: u32) -> Register {
-        self.registers[(context + source - control_field::M_REDUCER) as usize]
+    fn in_context(&self, context: u32, source: Source) -> Register {
+        self.registers[source.register(context) as usize]
     }
 
     pub fn modulus(&self, context: u32) -> Option<BigUint> {
-        let register = self.in_context(context, control_field::M_MODULUS);
+        let register = self.in_context(context, Source::MODULUS);
         self.datapath.memory.read_modulus(register, register.length.into()).ok()
     }
 
     /// Whether a residue is too large for the engine, and for sums, to be right.
     pub fn exceeds_bound(&self, number: u32, context: u32) -> bool {
-        let bound = self.in_context(context, control_field::M_BOUND);
+        let bound = self.in_context(context, Source::BOUND);
         let bound = self.datapath.memory.read_modulus(bound, bound.length.into()).ok();
         let stored = self.digits(number, 0, self.residue_shape(context).0);
         stored.zip(bound).is_some_and(|(stored, bound)| stored > bound)

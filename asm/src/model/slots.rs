@@ -1,9 +1,9 @@
 //! The operands' slots, and what the core keeps of them from one run to the next.
 
 use super::Model;
-use super::memory::Register;
 use crate::spec::isa::{self, constant, error, operand_field};
 use crate::spec::job::Operand;
+use crate::spec::staged::Register;
 use anyhow::Result;
 use num_bigint::BigUint;
 

@@ -6,10 +6,10 @@ use crate::model::Model;
 use crate::spec::core::{Control, Core};
 use crate::spec::image::{Description, Image};
 use crate::spec::isa::{
-    self, DIRECTORY_WORDS, Needs, constant, control_field, instruction_field as field, op,
-    operand_field,
+    self, DIRECTORY_WORDS, Needs, constant, instruction_field as field, op, operand_field,
 };
 use crate::spec::job::{Operand, Runner};
+use crate::spec::row::{Row, Source};
 use num_bigint::BigUint;
 
 pub type Register = u32;
@@ -31,8 +31,8 @@ pub const LOW_BITS: u32 = 0;
 pub const BIT_LENGTH: u32 = 1;
 
 /// The register of the context that a control word names by this source.
-pub fn in_context(source: u32) -> Register {
-    CONTEXT + source - control_field::A_REDUCER
+pub fn in_context(source: Source) -> Register {
+    source.register(CONTEXT)
 }
 
 pub fn scalar_word(opcode: u32, d: Register, a: Register, b: Register) -> u32 {
@@ -125,12 +125,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Puts rows at an address past all that the control store holds so far.
-    pub fn place_routine(&mut self, address: u32, rows: &[u64]) {
-        self.control.resize(address as usize, control_field::END.put(1));
-        self.control.extend(rows);
+    pub fn place_routine(&mut self, address: u32, rows: &[Row]) {
+        self.control.resize(address as usize, Row { end: true, ..Row::default() }.encode());
+        self.control.extend(rows.iter().map(Row::encode));
     }
 
-    pub fn add_routine(&mut self, rows: &[u64]) -> u32 {
+    fn add_routine(&mut self, rows: &[Row]) -> u32 {
         let address = (self.control.len() as u32).next_multiple_of(constant::ROUTINE_ALIGNMENT);
         self.place_routine(address, rows);
         address
@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
         let &(wired, _) = all.names.iter().find(|(_, own)| own == name).expect("a routine's name");
         let rows = isa::rows_at(&all.words, wired).expect("a whole routine");
         let address = match self.core.control {
-            Control::Ram => self.add_routine(rows),
+            Control::Ram => self.add_routine(&Row::decode_all(rows)),
             Control::Hardwired => {
                 let end = wired as usize + rows.len();
                 self.control.extend(all.words.iter().take(end).skip(self.control.len()));

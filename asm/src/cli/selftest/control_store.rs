@@ -11,7 +11,8 @@ use super::check::{Check, Step, Trial, job};
 use super::noise::Noise;
 use super::program_ram::SHORTEST_TIMED_ROW;
 use crate::spec::core::{Control, Core};
-use crate::spec::isa::{DIRECTORY_WORDS, Field, constant, control_field as field, op};
+use crate::spec::isa::{DIRECTORY_WORDS, constant, op};
+use crate::spec::row::{Ports, Repeat, Row, Shift, Sign, Source, Wait, Waits};
 
 const TWO_ONES: u32 = 3;
 
@@ -21,8 +22,8 @@ const ZERO: Register = FREE + 3;
 const POINTERS: u32 = constant::CONTEXT_REGISTERS + 1 + OPERANDS.len() as u32;
 
 /// The sources whose registers have digits, and those whose registers have none.
-const LONG: [u32; 5] = [field::A_D, field::A_B, field::A_REDUCER, field::A_MODULUS, field::A_SHAPE];
-const EMPTY: [u32; 4] = [field::A_A, field::A_BOUND, field::A_R_SQUARED, field::A_QUOTIENT];
+const LONG: [Source; 5] = [Source::D, Source::B, Source::REDUCER, Source::MODULUS, Source::SHAPE];
+const EMPTY: [Source; 4] = [Source::A, Source::BOUND, Source::R_SQUARED, Source::QUOTIENT];
 
 /// What a trial needs beside the three words for each routine.
 const OTHER_WORDS: u32 = 40;
@@ -61,12 +62,12 @@ fn set_up_operands(builder: &mut Builder) {
     builder.use_context();
     builder.set(ZERO, 0);
     builder.set(DIGEST, TWO_ONES);
-    for bank in [0, constant::MODULUS_BANK] {
-        builder.each_chunk(bank, bank + POINTERS, 1, |builder| {
+    for memory in [0, constant::MODULUS_BANK] {
+        builder.each_chunk(memory, memory + POINTERS, 1, |builder| {
             builder.run("literal", CHUNK, DIGEST, 0)
         });
     }
-    builder.each_register(in_context(field::A_REDUCER), POINTERS, |builder| {
+    builder.each_register(in_context(Source::REDUCER), POINTERS, |builder| {
         builder.op_immediate(op::AND, CHUNK, COUNTER, 1);
         builder.op_immediate(op::ADD, TEMPORARY, COUNTER, SHORTEST_TIMED_ROW);
         builder.op(op::CMOV, TEMPORARY, ZERO, CHUNK);
@@ -74,29 +75,34 @@ fn set_up_operands(builder: &mut Builder) {
     });
 }
 
-fn any_value(noise: &mut Noise, fields: &[Field]) -> u64 {
-    fields.iter().map(|field| field.put(noise.below(1 << field.bits))).sum()
-}
-
 /// It subtracts a number from nothing, and so borrows if that number's register has digits.
-fn borrowing_row(noise: &mut Noise) -> u64 {
-    let (port, sign) =
-        [(field::B, field::B_SIGN), (field::M, field::M_SIGN)][noise.below(2) as usize];
-    port.put(noise.pick(&[&LONG[..], &EMPTY].concat()))
-        | sign.put(1)
-        | field::REPEAT.put(field::REPEAT_SMALL)
-        | field::SETTLE.put(1)
+fn borrowing_row(noise: &mut Noise) -> Row {
+    let waits = Waits { settle: true, ..Waits::default() };
+    let mut row = Row { repeat: Repeat::Small, waits, ..Row::default() };
+    let (source, sign) = match noise.below(2) {
+        0 => (&mut row.sources.b, &mut row.b_sign),
+        _ => (&mut row.sources.m, &mut row.m_sign),
+    };
+    (*source, *sign) = (noise.pick(&[&LONG[..], &EMPTY].concat()), Sign::Minus);
+    row
 }
 
 /// Its result is a register's value and the last borrow, and its time follows a register's length.
-fn literal_row(noise: &mut Noise) -> u64 {
-    field::A.put(field::A_LITERAL)
-        | field::E.put(noise.pick(&LONG))
-        | field::D.put(noise.pick(&LONG))
-        | field::REPEAT.put(noise.pick(&[field::REPEAT_D, field::REPEAT_E]))
-        | field::SHIFT.put(noise.pick(&[field::SHIFT_NONE, field::SHIFT_ONE]))
-        | any_value(noise, &[field::WAIT, field::SETTLE, field::B_SIGN])
-        | field::END.put(1)
+fn literal_row(noise: &mut Noise) -> Row {
+    let (e, d) = (noise.pick(&LONG), noise.pick(&LONG));
+    Row {
+        sources: Ports { a: Source::LITERAL, e, d, ..Ports::default() },
+        repeat: noise.pick(&[Repeat::D, Repeat::E]),
+        shift: noise.pick(&[Shift::None, Shift::One]),
+        waits: Waits {
+            products: noise.pick(&[Wait::Begun, Wait::Older, Wait::None, Wait::Done]),
+            settle: noise.pick(&[false, true]),
+            ..Waits::default()
+        },
+        b_sign: noise.pick(&[Sign::Plus, Sign::Minus]),
+        end: true,
+        ..Row::default()
+    }
 }
 
 /// A routine starts at an even address, so only one of two rows reaches the odd word after it.
@@ -107,7 +113,7 @@ fn routines(core: &Core, addresses: &[u32], two_rows: bool, noise: &mut Noise) -
     for &address in addresses {
         match two_rows {
             true => {
-                let rows = [borrowing_row(noise), literal_row(noise) | field::CARRY.put(1)];
+                let rows = [borrowing_row(noise), Row { carry: true, ..literal_row(noise) }];
                 builder.place_routine(address, &rows)
             }
             false => builder.place_routine(address, &[literal_row(noise)]),

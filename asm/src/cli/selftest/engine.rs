@@ -7,7 +7,8 @@ use super::builder::{Builder, FREE, LOW_BITS, Register, TEMPORARY, in_context};
 use super::check::{Check, Step, Trial, job};
 use super::noise::Noise;
 use crate::spec::core::{Core, Engine};
-use crate::spec::isa::{constant, control_field as field, op};
+use crate::spec::isa::{constant, op};
+use crate::spec::row::Source;
 use num_bigint::BigUint;
 
 /// A bit that is 1 in a seventh of all digit products, as the top one is, all but surely gets its turn.
@@ -50,10 +51,10 @@ fn montgomery_products(core: &Core, digits: u32) -> Option<Trial> {
     builder.point(X, constant::MODULUS_BANK, digits + 1);
     builder.point(Y, 2 * digits, digits + 1);
     builder.run("copy", X, Y, 0);
-    builder.point(in_context(field::M_REDUCER), constant::MODULUS_BANK, digits);
-    builder.point(in_context(field::M_QUOTIENT), constant::MODULUS_BANK + digits, 1);
+    builder.point(in_context(Source::REDUCER), constant::MODULUS_BANK, digits);
+    builder.point(in_context(Source::QUOTIENT), constant::MODULUS_BANK + digits, 1);
     let iterations = (digits + extra).next_multiple_of(core.stages);
-    builder.point(in_context(field::M_SHAPE), skip(core, digits, iterations), digits);
+    builder.point(in_context(Source::SHAPE), skip(core, digits, iterations), digits);
     builder.point(X, 0, digits);
     builder.point(Y, digits, digits);
     builder.repeat(ROUNDS, |builder| {

@@ -31,8 +31,7 @@ fn checks(core: &Core, may_lock: bool) -> Vec<Check> {
         memories::modulus_memory(core),
     ];
     checks.extend(engine::checks(core));
-    checks.extend(core.has_sum_unit().then(|| units::sum_unit(core)));
-    checks.extend(core.has_hash_unit().then(|| units::hash_unit(core)));
+    checks.extend(units::checks(core));
     if core.vault {
         let mut lock = vault::lock(core);
         if !may_lock {

@@ -21,7 +21,7 @@ impl Noise {
         u32::from_le_bytes(self.block().as_chunks().0[0]) % limit
     }
 
-    pub fn pick(&mut self, choices: &[u32]) -> u32 {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }
 }

@@ -8,7 +8,8 @@ use super::builder::{Builder, COUNTER, DIGEST, INDEXED, Register, TEMPORARY, sca
 use super::check::{Check, Trial};
 use super::noise::Noise;
 use crate::spec::core::{Control, Core};
-use crate::spec::isa::{self, control_field as field, op};
+use crate::spec::isa::{self, op};
+use crate::spec::row::{Ports, Repeat, Row, Source};
 
 /// The additions work on this many registers from `POOL` on, and the complements from `OTHER_POOL` on.
 const POOL_SIZE: u32 = 16;
@@ -24,8 +25,9 @@ pub const SHORTEST_TIMED_ROW: u32 = 12;
 /// Places the routine that the complement of an addition runs, and gives its address.
 pub fn place_timed_routine(builder: &mut Builder) -> u32 {
     let address = isa::routine_of(!scalar_word(op::ADD, 0, 0, 0)).expect("it is no scalar word");
-    let row = |source| field::E.put(source) | field::REPEAT.put(field::REPEAT_E);
-    let rows = [row(field::E_D), row(field::E_A), row(field::E_B) | field::END.put(1)];
+    let row =
+        |e| Row { sources: Ports { e, ..Ports::default() }, repeat: Repeat::E, ..Row::default() };
+    let rows = [row(Source::D), row(Source::A), Row { end: true, ..row(Source::B) }];
     builder.place_routine(address, &rows);
     address
 }

@@ -1,4 +1,4 @@
-//! Checks the sum unit and the hash unit.
+//! Checks each optional unit, by the exercise that it names.
 
 use super::builder::{Builder, FREE};
 use super::check::{Check, MAX_CYCLES, Step, Trial, job};
@@ -8,40 +8,54 @@ use crate::assembler::{Options, assemble};
 use crate::spec::call::Callee;
 use crate::spec::core::Core;
 use crate::spec::isa::op;
+use crate::spec::units::{self, Exercise};
 
-/// A real program fills the queue as no simple loop does, and takes the ring's short exit.
-pub fn sum_unit(core: &Core) -> Check {
-    let origin = built_in_program("x25519").expect("a built-in program");
-    let trial = assemble(origin, core, &Options::default()).ok().map(|assembly| {
-        let (image, mut noise) = (assembly.linked.image, Noise::default());
-        let callee = Callee { description: &image.description, number: 0 };
-        let job = callee.job(vec![noise.number(256), noise.number(256)], &[], MAX_CYCLES);
-        Trial { steps: vec![Step::Run(job.expect("both inputs fit"))], image }
-    });
-    Check::new("sum unit, or its queue", "x25519", [trial])
+pub fn checks(core: &Core) -> impl Iterator<Item = Check> {
+    units::optional().filter(|unit| (unit.is_in)(core)).map(|unit| {
+        let trial = match unit.self_test.exercise {
+            Exercise::Program { name, input_bits } => program(core, name, input_bits),
+            Exercise::Routines { number_bits, results, steps } => {
+                routines(core, number_bits, results, steps)
+            }
+        };
+        Check::new(unit.self_test.part, unit.self_test.what, [trial])
+    })
 }
 
-/// The round constants are random too, since the unit and the model both take them from memory.
-pub fn hash_unit(core: &Core) -> Check {
+fn program(core: &Core, name: &str, input_bits: &[u32]) -> Option<Trial> {
+    let origin = built_in_program(name).expect("a built-in program");
+    let image = assemble(origin, core, &Options::default()).ok()?.linked.image;
+    let mut noise = Noise::default();
+    let inputs = input_bits.iter().map(|&bits| noise.number(bits)).collect();
+    let job = Callee { description: &image.description, number: 0 }.job(inputs, &[], MAX_CYCLES);
+    Some(Trial { steps: vec![Step::Run(job.expect("the inputs fit"))], image })
+}
+
+fn routines(
+    core: &Core,
+    number_bits: &[u32],
+    results: usize,
+    steps: &[units::Step],
+) -> Option<Trial> {
     let (mut builder, mut noise) = (Builder::new(core), Noise::default());
-    let [short_state, long_state, reversed, block, constants] = [0, 1, 2, 3, 4].map(|at| FREE + at);
     let entry = builder.entry();
     let (mut inputs, mut address) = (Vec::new(), 0);
-    for (slot, bits) in (0..).zip([256, 512, 512, 1024, 80 * 64]) {
+    for (slot, &bits) in (0..).zip(number_bits) {
         builder.set(FREE + slot, address);
         inputs.push(builder.input(slot, address, core.digits(bits), noise.number(bits)));
         address += core.digits(bits);
     }
-    for pad in [0x5c, 0xa3, 0] {
-        builder.op_immediate(op::SETLEN, constants, constants, pad);
-        builder.run("sha256", short_state, block, constants);
-        builder.run("sha512", long_state, block, constants);
+    for step in steps {
+        match *step {
+            units::Step::SetLength { number, length } => {
+                builder.op_immediate(op::SETLEN, FREE + number, FREE + number, length.into())
+            }
+            units::Step::Run(name, [d, a, b]) => builder.run(name, FREE + d, FREE + a, FREE + b),
+        }
     }
-    builder.run("reversed", reversed, long_state, 0);
     let output = 20;
-    builder.output(output, 0, core.digits(256) + 2 * core.digits(512));
+    builder.output(output, 0, number_bits[..results].iter().map(|&bits| core.digits(bits)).sum());
     builder.halt();
     let trial = builder.finish([Step::Run(job(entry, &inputs, &[output]))]);
-    let trial = trial.filter(|_| address <= core.memory_digits);
-    Check::new("hash unit", "SHA-256, SHA-512 and `reverse`", [trial])
+    trial.filter(|_| address <= core.memory_digits)
 }

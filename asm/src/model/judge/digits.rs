@@ -27,11 +27,6 @@ impl Pointer<'_> {
             Mark::Secret(secret) => Digit::Behind(secret.clone()),
         }
     }
-
-    /// As a read port takes it, which has only one memory.
-    pub fn in_bank(self, bank: u32) -> Self {
-        Pointer { address: (u32::from(self.address) % MODULUS_BANK + bank) as u16, ..self }
-    }
 }
 
 /// A public number at a secret address.
@@ -43,10 +38,12 @@ struct Hidden {
 
 /// The first address and the count of each run of digits that a pointer could cover.
 fn reach(pointer: &Mark, count: u32) -> Vec<(u16, u32)> {
-    let ((least, most), bank) = (pointer.ends(), MODULUS_BANK as u16);
+    let ((least, most), border) = (pointer.ends(), MODULUS_BANK as u16);
     match pointer.candidates() {
         Some(addresses) => addresses.iter().map(|&address| (address, count)).collect(),
-        None if least < bank && most >= bank => vec![(least, MODULUS_BANK), (bank, MODULUS_BANK)],
+        None if least < border && most >= border => {
+            vec![(least, MODULUS_BANK), (border, MODULUS_BANK)]
+        }
         None => vec![(least, u32::from(most - least) + count)],
     }
 }
@@ -59,21 +56,21 @@ pub struct Digits {
 
 impl Digits {
     pub fn all_secret(core: &Core) -> Digits {
-        let bank = |digits: u32| vec![Digit::Secret; digits as usize];
+        let memory = |digits: u32| vec![Digit::Secret; digits as usize];
         Digits {
             hidden: Vec::new(),
-            main: bank(core.memory_digits),
-            modulus: bank(core.modulus_digits),
+            main: memory(core.memory_digits),
+            modulus: memory(core.modulus_digits),
         }
     }
 
     /// Only those that exist.
     fn at(&mut self, address: u16, offsets: Range<u32>) -> &mut [Digit] {
-        let bank =
+        let memory =
             if u32::from(address) < MODULUS_BANK { &mut self.main } else { &mut self.modulus };
         let [start, end] = [offsets.start, offsets.end]
-            .map(|offset| bank.len().min((u32::from(address) % MODULUS_BANK + offset) as usize));
-        &mut bank[start.min(end)..end]
+            .map(|offset| memory.len().min((u32::from(address) % MODULUS_BANK + offset) as usize));
+        &mut memory[start.min(end)..end]
     }
 
     pub fn any_secret(&mut self, pointer: Pointer, offsets: Range<u32>) -> bool {

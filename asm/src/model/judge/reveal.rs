@@ -3,9 +3,9 @@
 use super::Judge;
 use super::digits::Pointer;
 use super::mark::Mark;
-use crate::model::memory::Register;
 use crate::spec::image::{Reveal, Revealed};
-use crate::spec::isa::control_field as field;
+use crate::spec::row::Source;
+use crate::spec::staged::Register;
 
 impl Judge {
     fn reveal_digits(&mut self, number: u32, length: u16, registers: &[Register]) {
@@ -17,9 +17,8 @@ impl Judge {
     }
 
     fn reveal(&mut self, &Reveal { register, what, .. }: &Reveal, registers: &[Register]) {
-        let in_context = |context: u32, source: u32| context + source - field::M_REDUCER;
         let length_of = |number: u32| registers[number as usize].length;
-        let residue_length = |context| length_of(in_context(context, field::M_SHAPE));
+        let residue_length = |context| length_of(Source::SHAPE.register(context));
         match what {
             Revealed::Small => {
                 self.registers[register as usize].value =
@@ -42,12 +41,12 @@ impl Judge {
             }
             Revealed::Modulus => {
                 let constant = if self.core.quotient().extra_digits == 0 {
-                    field::M_QUOTIENT
+                    Source::QUOTIENT
                 } else {
-                    field::M_REDUCER
+                    Source::REDUCER
                 };
-                for source in [constant, field::M_BOUND, field::M_MODULUS, field::M_R_SQUARED] {
-                    let number = in_context(register, source);
+                for source in [constant, Source::BOUND, Source::MODULUS, Source::R_SQUARED] {
+                    let number = source.register(register);
                     self.reveal_digits(number, length_of(number), registers);
                 }
             }

@@ -8,7 +8,7 @@ mod parts;
 pub use load::{preset_names, preset_source};
 pub use pace::ProductPace;
 
-use crate::spec::isa::{self, Quotient, features_field, shape_field, timing};
+use crate::spec::isa::{self, Quotient, shape_field, timing};
 use serde::{Deserialize, Serialize};
 
 /// The width of each input of a DSP block's multiplier.
@@ -217,14 +217,6 @@ impl Core {
             | shape_field::QUOTIENT.put(self.quotient().code)
             | shape_field::READ_PORTS.put(self.read_ports)
             | shape_field::ENGINE.put(engine)) as u32
-    }
-
-    /// The value of the `features` register.
-    pub fn features(&self) -> u32 {
-        (features_field::READABLE_ROUTINES.put((self.control == Control::Hardwired).into())
-            | features_field::SUM_UNIT.put(self.has_sum_unit().into())
-            | features_field::HASH_UNIT.put(self.has_hash_unit().into())
-            | features_field::WRITTEN_KEYS.put(self.written_keys.into())) as u32
     }
 
     /// The longest row is an integer product of two full registers.

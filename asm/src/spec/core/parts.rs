@@ -21,11 +21,6 @@ impl Core {
         self.sum_unit && self.quotient == QuotientKind::Pipelined && self.read_ports == 2
     }
 
-    /// It moves a byte in each cycle, which must not take more than a digit.
-    pub fn has_hash_unit(&self) -> bool {
-        self.hash_unit && self.digit_bits >= 8
-    }
-
     /// The first digits of the digit memory and of the modulus memory, which the sum unit reaches.
     pub fn shared_digits(&self) -> (u32, u32) {
         (shared(self.memory_digits), shared(self.modulus_digits))

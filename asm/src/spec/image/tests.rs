@@ -1,8 +1,12 @@
 use super::*;
 use crate::spec::core::{Control, Core};
-use crate::spec::isa::{control_field, instruction_field as field, op};
+use crate::spec::isa::{instruction_field as field, op};
+use crate::spec::row::{Ports, Row, Source};
 
-const ROWS: [u64; 4] = [1 << control_field::END.at | 1, 0, 1 << control_field::END.at | 2, 0];
+fn two_routines() -> [u64; 4] {
+    let reading = |a| Row { sources: Ports { a, ..Ports::default() }, end: true, ..Row::default() };
+    [reading(Source::D).encode(), 0, reading(Source::A).encode(), 0]
+}
 
 /// It runs the first of two routines.
 fn image(core: &Core) -> Image {
@@ -13,7 +17,7 @@ fn image(core: &Core) -> Image {
         memory_digits: 5,
         modulus_digits: 6,
         program: vec![run as u32, field::OPCODE.put(op::HALT) as u32],
-        control: [&[0; DIRECTORY_WORDS][..], &ROWS].concat(),
+        control: [&[0; DIRECTORY_WORDS][..], &two_routines()].concat(),
         constant_bits: 70,
         constants: BigUint::from(3u8) << 33,
         description: Description::new(core, vec![entry], Vec::new()),
@@ -63,9 +67,9 @@ fn what_a_later_release_adds_is_called_newer() {
 fn a_hardwired_core_compares_only_the_routines_that_run() {
     let core = Core { control: Control::Hardwired, ..Core::default() };
     let suits = |hardwired: &[u64]| image(&core).check_suits(&core, hardwired).is_ok();
-    assert!(suits(&[ROWS, ROWS].concat()));
-    assert!(suits(&ROWS[..1]));
-    assert!(!suits(&ROWS[2..]));
+    assert!(suits(&[two_routines(), two_routines()].concat()));
+    assert!(suits(&two_routines()[..1]));
+    assert!(!suits(&two_routines()[2..]));
     assert!(!suits(&[]));
 }
 
@@ -74,7 +78,13 @@ fn an_image_needs_a_subset_of_the_features() {
     let (plain, wired) = (Core::default(), Core { control: Control::Hardwired, ..Core::default() });
     let needing =
         Image { needs: Needs { version: 1, features: wired.features() }, ..image(&plain) };
-    assert!(image(&plain).check_suits(&wired, &ROWS).is_ok());
-    assert!(needing.check_suits(&wired, &ROWS).is_ok());
-    assert!(needing.check_suits(&plain, &ROWS).unwrap_err().to_string().contains("optional part"));
+    assert!(image(&plain).check_suits(&wired, &two_routines()).is_ok());
+    assert!(needing.check_suits(&wired, &two_routines()).is_ok());
+    assert!(
+        needing
+            .check_suits(&plain, &two_routines())
+            .unwrap_err()
+            .to_string()
+            .contains("optional part")
+    );
 }

@@ -1,0 +1,53 @@
+//! What each unit computes, as arithmetic on whole numbers.
+
+mod hash;
+mod linear;
+mod product;
+mod signed_digits;
+mod sum;
+
+use super::memory::Memory;
+use crate::spec::core::Core;
+use crate::spec::row::Unit;
+use crate::spec::staged::StagedRow;
+use anyhow::Result;
+
+/// The memories, and what the units keep from one row to the next.
+pub struct Datapath {
+    pub memory: Memory,
+    pub linear: linear::Linear,
+    pub engine: product::Engine,
+    sum: sum::Sum,
+}
+
+impl Datapath {
+    pub fn new(core: &Core) -> Datapath {
+        Datapath {
+            memory: Memory::new(core),
+            linear: linear::Linear::default(),
+            engine: product::Engine::default(),
+            sum: sum::Sum::default(),
+        }
+    }
+
+    /// The steps that the csd engine takes for a row that has not yet run; otherwise 0.
+    pub fn steps(&self, row: &StagedRow, core: &Core) -> u64 {
+        if row.is_product() { product::steps(row, &self.memory, core) } else { 0 }
+    }
+
+    /// An error says that the model cannot follow the row.
+    pub fn run(&mut self, row: &StagedRow, core: &Core) -> Result<()> {
+        let memory = &mut self.memory;
+        let outcome = sum::check_queued(row, core).and_then(|()| match row.unit {
+            Unit::Linear => self.linear.run(row, memory, core),
+            Unit::Product => self.engine.multiply(row, memory, core),
+            Unit::Quotient => self.engine.load_constant(row, memory),
+            Unit::Sum => self.sum.run(row, memory, core),
+            Unit::Hash => hash::run(row, memory, core),
+        });
+        if outcome.is_err() && row.is_product() {
+            product::blank_result(row, memory);
+        }
+        outcome
+    }
+}

@@ -1,0 +1,65 @@
+//! The units, one in each file: when a core has it, what its rows read and write, and how long they take.
+
+pub mod hash;
+mod linear;
+pub mod product;
+mod sum;
+mod unit_spec;
+
+pub use unit_spec::{Cycles, Exercise, Lane, Optional, Reads, Span, Step, UnitSpec};
+
+use crate::spec::core::Core;
+use crate::spec::row::{Row, Unit};
+use crate::spec::staged::StagedRow;
+use strum::VariantArray;
+
+impl Unit {
+    pub fn spec(self) -> &'static dyn UnitSpec {
+        match self {
+            Unit::Linear => &linear::Linear,
+            Unit::Product => &product::Product,
+            Unit::Quotient => &product::Quotient,
+            Unit::Sum => &sum::Sum,
+            Unit::Hash => &hash::Hash,
+        }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static dyn UnitSpec> {
+    Unit::VARIANTS.iter().map(|unit| unit.spec())
+}
+
+/// Those that a core may lack.
+pub fn optional() -> impl Iterator<Item = Optional> {
+    all().filter_map(UnitSpec::optional)
+}
+
+impl Row {
+    pub fn lane(&self) -> Lane {
+        self.unit.spec().lane()
+    }
+
+    pub fn writes(&self) -> bool {
+        self.unit.spec().writes(self)
+    }
+
+    /// Whether the lengths of its registers decide its time, and what it reads and writes.
+    pub fn follows_lengths(&self) -> bool {
+        self.unit.spec().reserved_for().is_none()
+    }
+}
+
+impl StagedRow {
+    pub fn reads(&self, core: &Core) -> Reads {
+        self.unit.spec().reads(self, core)
+    }
+
+    /// How many digits it puts at d, if it writes.
+    pub fn written(&self, core: &Core) -> Option<u32> {
+        self.writes().then(|| self.unit.spec().result_digits(self, core))
+    }
+
+    pub fn cycles(&self, core: &Core, steps: u64) -> Cycles {
+        self.unit.spec().cycles(self, core, steps)
+    }
+}

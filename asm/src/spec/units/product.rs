@@ -1,0 +1,75 @@
+//! The engine: a Montgomery product, and the row that loads a direct engine's constant.
+
+use super::linear::Linear;
+use super::unit_spec::{Cycles, Lane, Reads, Span, UnitSpec};
+use crate::spec::core::Core;
+use crate::spec::row::{Port, Row};
+use crate::spec::staged::StagedRow;
+
+pub struct Product;
+
+/// Its Montgomery iterations, with its padding.
+pub fn iterations(row: &StagedRow, core: &Core) -> u32 {
+    (row.count + core.quotient().extra_digits).saturating_add_signed(-row.b_start())
+}
+
+/// Whether it leaves the ring by the short exit.
+pub fn leaves_early(row: &StagedRow, core: &Core) -> bool {
+    row.waits.queued && core.is_short(row.count)
+}
+
+/// The digits of X. The engine never reads those that it skips.
+pub fn x_span(row: &StagedRow) -> Span {
+    Span::within(row, Port::B, row.b_start(), row.count.cast_signed())
+}
+
+impl UnitSpec for Product {
+    fn name(&self) -> &'static str {
+        "engine"
+    }
+
+    fn lane(&self) -> Lane {
+        Lane::Engine
+    }
+
+    fn reads(&self, row: &StagedRow, _: &Core) -> Reads {
+        let whole = |port| Span::within(row, port, 0, row.count.cast_signed());
+        let spans = [whole(Port::A), x_span(row), whole(Port::M)].map(Some);
+        Reads { spans, value_of_e: row.skip, length_of_e: false }
+    }
+
+    fn writes(&self, _: &Row) -> bool {
+        true
+    }
+
+    fn cycles(&self, row: &StagedRow, core: &Core, steps: u64) -> Cycles {
+        let pace = core.pace(row.count, iterations(row, core), leaves_early(row, core), steps);
+        let first_digit = pace.first_digit;
+        Cycles { busy: pace.feeding, first_digit, quiet: first_digit + u64::from(row.count) }
+    }
+}
+
+/// It passes through the core as a linear row does, and the engine keeps the first digit of port M.
+pub struct Quotient;
+
+impl UnitSpec for Quotient {
+    fn name(&self) -> &'static str {
+        Linear.name()
+    }
+
+    fn lane(&self) -> Lane {
+        Lane::Linear
+    }
+
+    fn reads(&self, row: &StagedRow, _: &Core) -> Reads {
+        Reads { spans: [Some(Span::within(row, Port::M, 0, 1)), None, None], ..Reads::default() }
+    }
+
+    fn writes(&self, _: &Row) -> bool {
+        false
+    }
+
+    fn cycles(&self, row: &StagedRow, core: &Core, steps: u64) -> Cycles {
+        Linear.cycles(row, core, steps)
+    }
+}

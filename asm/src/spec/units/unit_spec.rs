@@ -1,0 +1,141 @@
+//! What a unit tells the rest of the tools about itself.
+
+use crate::spec::core::Core;
+use crate::spec::isa::{Field, constant};
+use crate::spec::row::{Port, Row};
+use crate::spec::staged::StagedRow;
+use std::ops::Range;
+
+/// Where a unit's rows run, which decides what they can overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    Linear,
+    Engine,
+    /// Beside the engine, from the queue.
+    Sum,
+    /// The row waits until every other unit is idle, and then has the memory to itself.
+    Alone,
+}
+
+/// Counted from a row's issue.
+#[derive(Clone, Copy)]
+pub struct Cycles {
+    /// Until its lane can take the next row.
+    pub busy: u64,
+    /// Until its result begins.
+    pub first_digit: u64,
+    /// Until all that it writes stands.
+    pub quiet: u64,
+}
+
+/// The digits that a row reads through one port.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub port: Port,
+    /// Counted from the port's pointer. Those before digit 0 are zeros, and come from no memory.
+    pub start: i32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Digits `start..end` of a port's number, as far as the number has them.
+    pub fn within(row: &StagedRow, port: Port, start: i32, end: i32) -> Span {
+        Span { port, start, end: end.clamp(0, row.ports[port].length.into()).cast_unsigned() }
+    }
+
+    /// Those that come from the memory.
+    pub fn digits(&self) -> Range<u32> {
+        self.start.max(0).cast_unsigned()..self.end
+    }
+
+    /// The address of its number's digit 0. Each port has only one memory, whatever the pointer says.
+    pub fn base(&self, row: &StagedRow) -> u32 {
+        let memory = if self.port == Port::M { constant::MODULUS_BANK } else { 0 };
+        memory + u32::from(row.ports[self.port].value) % constant::MODULUS_BANK
+    }
+}
+
+/// All that a row's result follows from, but for what an earlier row has left in its unit.
+#[derive(Clone, Copy, Default)]
+pub struct Reads {
+    pub spans: [Option<Span>; 3],
+    /// Whether each half of register e is data.
+    pub value_of_e: bool,
+    pub length_of_e: bool,
+}
+
+impl Reads {
+    pub fn spans(&self) -> impl Iterator<Item = Span> + use<> {
+        self.spans.into_iter().flatten()
+    }
+}
+
+/// What makes a unit optional.
+pub struct Optional {
+    /// Its bit of the `features` register.
+    pub feature: Field,
+    pub is_in: fn(&Core) -> bool,
+    pub self_test: SelfTest,
+}
+
+/// How `limber selftest` compares a unit with the model.
+pub struct SelfTest {
+    /// Where the fault is, if it fails.
+    pub part: &'static str,
+    /// What it runs, in words.
+    pub what: &'static str,
+    pub exercise: Exercise,
+}
+
+pub enum Exercise {
+    /// A built-in program, on random inputs of these sizes.
+    Program { name: &'static str, input_bits: &'static [u32] },
+    /// Steps on random numbers of these sizes, of which the first `results` are compared. Each number's
+    /// register starts with length 0.
+    Routines { number_bits: &'static [u32], results: usize, steps: &'static [Step] },
+}
+
+/// It names numbers by their places in the exercise's list.
+pub enum Step {
+    SetLength {
+        number: u32,
+        length: u8,
+    },
+    /// A built-in routine, with its d, a and b.
+    Run(&'static str, [u32; 3]),
+}
+
+pub trait UnitSpec: Sync {
+    /// As messages and the timeline call the hardware that runs its rows.
+    fn name(&self) -> &'static str;
+
+    fn lane(&self) -> Lane;
+
+    /// None for a unit that every core has.
+    fn optional(&self) -> Option<Optional> {
+        None
+    }
+
+    /// For a unit that ignores the lengths of its operands, and so takes the same time for any: the
+    /// built-in instructions that keep it within them. Users cannot write such rows.
+    fn reserved_for(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Why no source may have this word, if the unit has rules of its own.
+    fn conflict(&self, _word: u64) -> Option<&'static str> {
+        None
+    }
+
+    fn reads(&self, row: &StagedRow, core: &Core) -> Reads;
+
+    fn writes(&self, row: &Row) -> bool;
+
+    /// How many digits a row that writes puts at d.
+    fn result_digits(&self, row: &StagedRow, _core: &Core) -> u32 {
+        row.count
+    }
+
+    /// `steps` is what the csd engine needs for the row's operands.
+    fn cycles(&self, row: &StagedRow, core: &Core, steps: u64) -> Cycles;
+}
