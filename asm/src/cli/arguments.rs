@@ -1,7 +1,8 @@
 //! The command line.
 
-use crate::cli::cases::number;
+use crate::cli::core_arguments::CoreArgs;
 use crate::cli::fpga_arguments::{Boot, Synth};
+use crate::cli::number;
 use crate::spec::job::USUAL_MAX_CYCLES;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use num_bigint::BigUint;
@@ -91,16 +92,6 @@ pub struct List {
     /// Print a line of JSON for each
     #[arg(long)]
     pub json: bool,
-}
-
-#[derive(Args)]
-pub struct CoreArgs {
-    /// The core: a preset's name or a .toml file [default: a board's own core; else fast, or swift for `agent`]
-    #[arg(long)]
-    pub core: Option<String>,
-    /// Change one of the core's settings, as a line of its .toml file would
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    pub changes: Vec<String>,
 }
 
 #[derive(Args)]

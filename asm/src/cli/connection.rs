@@ -1,6 +1,7 @@
 //! Reaches a core in a simulator or on a board, and works out which core it is.
 
-use crate::cli::arguments::{CoreArgs, Hardware, Simulated};
+use crate::cli::arguments::{Hardware, Simulated};
+use crate::cli::core_arguments::CoreArgs;
 use crate::host::description::Description;
 use crate::host::device::Device;
 use crate::host::port;

@@ -1,6 +1,6 @@
 //! The flags of `limber boot` and `limber synth`.
 
-use crate::cli::arguments::CoreArgs;
+use crate::cli::core_arguments::CoreArgs;
 use crate::toolchain::{boards, family};
 use clap::Args;
 use clap::builder::PossibleValuesParser;

@@ -6,7 +6,9 @@ mod boot;
 mod cases;
 mod commands;
 mod connection;
+mod core_arguments;
 mod fpga_arguments;
+mod number;
 mod selftest;
 
 use crate::assembler::syntax::rejection::Rejection;

@@ -1,7 +1,8 @@
 //! How the value of an input or an output is written.
 
 use super::key::Part;
-use super::{Given, json_text, number};
+use super::{Given, json_text};
+use crate::cli::number;
 use serde_json::value::RawValue;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,6 @@
 pub mod assignments;
 mod form;
 mod key;
-pub mod number;
 mod object;
 pub mod report;
 pub mod sequence;

@@ -7,35 +7,14 @@ mod list;
 mod program;
 mod run;
 
-use crate::cli::arguments::{Command, CoreArgs};
+use crate::cli::arguments::Command;
 use crate::cli::fpga_arguments::Boot;
 use crate::cli::{agent, boot, selftest};
 use crate::emit::c_header;
-use crate::spec::core::Core;
 use crate::support::{ending, private};
 use crate::toolchain;
 use anyhow::Result;
 use std::io::{Write, stdout};
-
-pub const DEFAULT_CORE: &str = "fast";
-
-impl CoreArgs {
-    fn name(&self) -> &str {
-        self.core.as_deref().unwrap_or(DEFAULT_CORE)
-    }
-
-    fn is_given(&self) -> bool {
-        self.core.is_some() || !self.changes.is_empty()
-    }
-
-    pub fn load(&self) -> Result<Core> {
-        self.load_or(DEFAULT_CORE)
-    }
-
-    pub fn load_or(&self, default: &str) -> Result<Core> {
-        Core::load(self.core.as_deref().unwrap_or(default), &self.changes)
-    }
-}
 
 /// For the commands that may hold a secret, or leave one in a board or a file.
 fn guard_secrets(command: &Command) -> Result<()> {

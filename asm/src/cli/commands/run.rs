@@ -1,12 +1,12 @@
 //! `limber run`.
 
-use super::DEFAULT_CORE;
 use crate::assembler::Assembly;
 use crate::cli::arguments::{Run, Target};
 use crate::cli::cases::report::Report;
 use crate::cli::cases::sequence::Sequence;
 use crate::cli::cases::{Case, Setting, assignments};
 use crate::cli::connection::Connection;
+use crate::cli::core_arguments::DEFAULT_CORE;
 use crate::inspect::{Inspector, Views, widths};
 use crate::model::Model;
 use crate::spec::call::Callee;

@@ -14,8 +14,8 @@ mod units;
 mod vault;
 
 use crate::cli::arguments::{Hardware, Selftest, Simulated};
-use crate::cli::commands::DEFAULT_CORE;
 use crate::cli::connection::{Connection, flags_of};
+use crate::cli::core_arguments::DEFAULT_CORE;
 use crate::spec::core::Core;
 use anyhow::{Context, Result};
 use check::Check;

@@ -1,7 +1,9 @@
 //! Keys and certificates in DER: PKCS#1, PKCS#8, SEC1, SubjectPublicKeyInfo and X.509.
 
 use super::curve_name;
-use super::numbers::{DAMAGED, Key, other_algorithm};
+use super::der::decode;
+use super::numbers::Key;
+use super::refusals::{DAMAGED, other_algorithm};
 use crate::spec::algorithm::Algorithm;
 use anyhow::{Context, Result, bail, ensure};
 use const_oid::db::{rfc5912, rfc8410};
@@ -77,10 +79,6 @@ impl<'a> Structure<'a> {
 /// Reads the structure that `bytes` start with.
 pub fn key(mut bytes: &[u8]) -> Result<Key> {
     Structure::take(&mut bytes).context(DAMAGED)?.key()
-}
-
-pub fn decode<'a, T: Decode<'a>>(der: &'a [u8]) -> Result<T> {
-    T::from_der(der).ok().context(DAMAGED)
 }
 
 fn number(number: UintRef) -> BigUint {

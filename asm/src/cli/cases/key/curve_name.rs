@@ -1,7 +1,7 @@
 //! Which curve the parameters of an EC key in DER stand for.
 
-use super::asn1::decode;
-use super::numbers::{DAMAGED, other_curve};
+use super::der::decode;
+use super::refusals::{DAMAGED, other_curve};
 use super::weierstrass;
 use crate::spec::algorithm::{Algorithm, Curve};
 use anyhow::{Context, Result, bail};

@@ -4,9 +4,11 @@
 
 mod asn1;
 mod curve_name;
+mod der;
 mod file;
 mod numbers;
 mod openssh;
+mod refusals;
 mod wanted;
 mod weierstrass;
 

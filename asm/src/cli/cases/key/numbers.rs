@@ -1,13 +1,12 @@
 //! A key as numbers, whichever format it came in.
 
+use super::refusals::DAMAGED;
 use super::weierstrass;
 use crate::spec::algorithm::Algorithm;
-use anyhow::{Context, Error, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use curve25519_dalek::{EdwardsPoint, MontgomeryPoint};
 use num_bigint::{BigInt, BigUint};
 use sha2::{Digest, Sha512};
-
-pub const DAMAGED: &str = "the key is damaged";
 
 /// Each number is in the bytes that the algorithm's standard gives it.
 pub struct Key {
@@ -84,17 +83,4 @@ pub fn has_low_order(algorithm: Algorithm, u: &BigUint) -> bool {
         (Algorithm::X448, Some(curve)) => (BigInt::from(u.clone()) + 1) % curve.prime <= 2.into(),
         _ => false,
     }
-}
-
-fn those_that_are_read() -> String {
-    let names: Vec<String> = Algorithm::all().map(|algorithm| algorithm.to_string()).collect();
-    format!("only keys of {} are read", names.join(", "))
-}
-
-pub fn other_curve(name: &str) -> Error {
-    anyhow!("its curve is {name}; {}", those_that_are_read())
-}
-
-pub fn other_algorithm(name: &str) -> Error {
-    anyhow!("its algorithm is {name}; {}", those_that_are_read())
 }

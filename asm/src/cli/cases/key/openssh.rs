@@ -1,6 +1,7 @@
 //! OpenSSH's private keys, and its public keys and certificates of one line.
 
-use super::numbers::{DAMAGED, Key, other_algorithm};
+use super::numbers::Key;
+use super::refusals::{DAMAGED, other_algorithm};
 use crate::spec::algorithm::Algorithm;
 use anyhow::{Context, Result, bail};
 use num_bigint::BigUint;

@@ -1,6 +1,6 @@
 //! The points in keys on the four Weierstrass curves.
 
-use super::numbers::DAMAGED;
+use super::refusals::DAMAGED;
 use crate::spec::algorithm::Algorithm;
 use crate::spec::bytes;
 use anyhow::{Context, Result};
