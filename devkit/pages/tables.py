@@ -83,8 +83,8 @@ def instructions(files: list[str]) -> list[tuple[str, str, str]]:
             r"^(?:;; (.*)\n)?\.instruction (\w+) (.*)", text, re.M
         ):
             assert doc, f"{name} has no `;;` line"
-            modes = r"\b(out|inout|renamed|bound|inline|fatal|hashed) "
-            found.append((name, re.sub(modes, "", operands), doc))
+            for_assembler = r"\b(out|inout|renamed|bound|inline|fatal|hashed) |, arithmetic=\w+"
+            found.append((name, re.sub(for_assembler, "", operands), doc))
     return found
 
 

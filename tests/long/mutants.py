@@ -273,7 +273,7 @@ FAULTS = [
     ),
     Fault(
         "`size` may read a pointer that waits for its `repoint`",
-        "asm/src/assembler/expand/instructions.rs",
+        "asm/src/assembler/expand/steps.rs",
         "operands.iter().flat_map(Value::measured)",
         "[].iter().flat_map(Value::measured)",
         HUNT,

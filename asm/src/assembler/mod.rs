@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod arithmetic;
 pub mod control_word;
 mod curve;
+mod economy;
 mod expand;
 mod footprint;
 pub mod link;

@@ -3,7 +3,8 @@
 use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::secrets::{self, Leak};
 use crate::assembler::analysis::{doomed, keys, locking, states, unset};
-use crate::assembler::expand::{self, Defines, Economy, Expansion, Optimisation, expand};
+use crate::assembler::economy::{Economy, Optimisation};
+use crate::assembler::expand::{self, Defines, Expansion, expand};
 use crate::assembler::link::{self, DoesNotFit, Linked, Resource, link};
 use crate::assembler::program::{Program, Register};
 use crate::assembler::syntax::Statement;

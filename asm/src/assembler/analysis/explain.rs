@@ -1,7 +1,7 @@
 //! Tells the way by which a secret reaches a step whose time it would decide.
 
 use super::access::Hidden;
-use super::secrets::Spread;
+use super::spread::Spread;
 use crate::assembler::program::{Flow, RegisterId};
 use crate::assembler::syntax::diagnostic::Diagnostic;
 use std::collections::{HashMap, VecDeque};

@@ -14,5 +14,6 @@ mod nonces;
 pub mod overlap;
 pub mod repointing;
 pub mod secrets;
+mod spread;
 pub mod states;
 pub mod unset;

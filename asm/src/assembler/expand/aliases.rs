@@ -1,9 +1,10 @@
 //! A register may be both a result and a source of a macro. The macro then reads a copy of the source.
 //! No register may be two results.
 
+use super::Expander;
+use super::environment::Environment;
 use super::macros::Heading;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{Kind, Role};
 use crate::assembler::syntax::diagnostic::Result;
 
@@ -107,7 +108,7 @@ impl Expander<'_> {
         let results: Vec<_> = operands().filter(|(operand, _)| operand.mode.writes()).collect();
         let written: u64 = results.iter().map(|(_, result)| result.weight()).sum();
         let compared = written * values.iter().map(Value::weight).sum::<u64>();
-        self.work.set(self.work.get() + compared / COMPARISONS_IN_A_UNIT_OF_WORK);
+        self.budget.spend_work(compared / COMPARISONS_IN_A_UNIT_OF_WORK);
         let named: Vec<_> =
             results.iter().map(|(operand, result)| (operand.name, *result)).collect();
         self.keep_results_apart(name, &named, env)?;
@@ -131,7 +132,7 @@ impl Expander<'_> {
     }
 
     fn copy_of(&mut self, name: &str, value: &Value, env: &Environment) -> Result<Value> {
-        let (kind, bits) = match (value, self.kind_of(value)) {
+        let (kind, bits) = match (value, self.registers.kind_of(value)) {
             (Value::Record(fields), _) => {
                 let copy = |(field, value): &(String, Value)| {
                     Ok((field.clone(), self.copy_of(&format!("{name}.{field}"), value, env)?))
@@ -145,15 +146,17 @@ impl Expander<'_> {
             (
                 Value::Register(id) | Value::Element(id, _),
                 Some(kind @ (Kind::Small | Kind::Integer | Kind::Residue { .. })),
-            ) => (kind, self.program.registers[*id].bits),
+            ) => (kind, self.registers[*id].bits),
             _ => {
-                let message =
-                    format!("{} is both a source and a result here", self.describe(value));
+                let message = format!(
+                    "{} is both a source and a result here",
+                    self.registers.describe(value)
+                );
                 return Err(env.error(message).help("give the result a register of its own"));
             }
         };
-        let copy = self.add_register(name, env.site.span, kind, Role::Variable, bits);
-        self.copy_string_kind(value, copy);
+        let copy = self.registers.add(name, env.site.span, kind, Role::Variable, bits);
+        self.registers.copy_string_kind(value, copy);
         self.assign(&Value::Register(copy), value.clone(), env)?;
         Ok(Value::Register(copy))
     }

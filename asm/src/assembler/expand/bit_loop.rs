@@ -1,7 +1,8 @@
 //! `.for bit in integer`. Reading bits stalls the engine, so the loop reads sixteen at a time.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{RegisterId, Role};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::isa::constant::SMALL_BITS;
@@ -35,7 +36,7 @@ impl Expander<'_> {
         let Some(shift) = self.shift_under_loop(&integer, earlier) else { return Ok(()) };
         let message = format!(
             "this shifts {} inside a loop over its bits, which would skip or repeat some",
-            self.describe(&integer)
+            self.registers.describe(&integer)
         );
         let error =
             shift.error(message).note(env.site.span, "the loop reads each bit when its turn comes");
@@ -82,8 +83,8 @@ impl Expander<'_> {
         // The body may change a variable, and must then see its new bits. A loop down a constant's bits
         // must not skip any, or the checks could not tell that its body runs.
         let in_groups = match integer {
-            Value::Register(id) if !self.program.registers[id].is_constant() => {
-                matches!(self.program.registers[id].role, Role::Input { .. } | Role::Key { .. })
+            Value::Register(id) if !self.registers[id].is_constant() => {
+                matches!(self.registers[id].role, Role::Input { .. } | Role::Key { .. })
             }
             _ => !from_top,
         };
@@ -100,11 +101,11 @@ impl Expander<'_> {
         let range = (Value::number(0), if from_top { rounded_up } else { size.clone() });
         self.assign(&group, Value::number(0), env)?;
         self.counted(&position, range, from_top, env, |expander| {
-            let (at_hand, skipped) = (expander.new_label(), expander.new_label());
+            let (at_hand, skipped) = (expander.emitter.new_label(), expander.emitter.new_label());
             let start = if from_top { with(&position, "^", last) } else { position.clone() };
             expander.branch(&with(&start, "&", last), true, at_hand, env)?;
             read(expander, &group, start, SMALL_BITS)?;
-            expander.put_label(at_hand);
+            expander.emitter.put_label(at_hand);
             if from_top {
                 expander.assign(bit, with(&group, ">", (1 << last) - 1), env)?;
                 expander.assign(&group, with(&group, "<<", 1), env)?;
@@ -115,7 +116,7 @@ impl Expander<'_> {
                 expander.assign(&group, with(&group, ">>", 1), env)?;
             }
             body(expander)?;
-            expander.put_label(skipped);
+            expander.emitter.put_label(skipped);
             Ok(())
         })
     }

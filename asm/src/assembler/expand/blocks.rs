@@ -1,17 +1,16 @@
 //! Control flow: jumps, calls, and the blocks `.when`, `.while` and `.for`.
 
+use super::Expander;
+use super::environment::Environment;
 use super::macros::MacroKind;
+use super::options::only_operand;
 use super::value::Value;
-use super::{Environment, Expander, only_operand};
 use crate::assembler::program::{Flow, Kind, LabelId, Operand, Repoints, Step};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Block, Expr, ExprKind, Statement};
 use crate::spec::isa::op;
 
 pub const CONTROL: [&str; 7] = ["jmp", "br", "call", "ret", "halt", "reveal", "repoint"];
-
-/// Each may take words for every register.
-const MOST_REPOINTS: usize = 1024;
 
 impl Expander<'_> {
     /// Expands a control instruction, and says whether `name` is one.
@@ -23,15 +22,12 @@ impl Expander<'_> {
     ) -> Result<bool> {
         self.loops.exits +=
             usize::from(["jmp", "br", "ret", "halt"].contains(&name) && !env.trusted);
-        self.repoints += usize::from(name == "repoint");
-        if self.repoints > MOST_REPOINTS {
-            return Err(env
-                .error(format!("a program has at most {MOST_REPOINTS} of `repoint`"))
-                .fatal());
+        if name == "repoint" {
+            self.budget.spend_repoint(env)?;
         }
         let step = |flow| Step { flow, ..Step::default() };
         match (name, values) {
-            ("jmp", &[Value::Label(label)]) => self.jump(label, env),
+            ("jmp", &[Value::Label(label)]) => self.emitter.jump(label, env),
             ("br", [test, Value::Label(label)]) => self.branch(test, true, *label, env)?,
             ("call", [Value::Procedure(index), operands @ ..]) => {
                 self.call(*index, operands, env)?
@@ -39,9 +35,9 @@ impl Expander<'_> {
             ("ret", []) => {
                 let index =
                     self.body.procedure.ok_or_else(|| env.error("`ret` belongs in a `.proc`"))?;
-                self.step(step(Flow::Return), env);
+                self.emitter.step(step(Flow::Return), env);
                 let link = Operand::Register(self.procedures[index].link);
-                self.scalar(op::RET, link, Operand::None, Operand::None, env);
+                self.emitter.scalar(op::RET, link, Operand::None, Operand::None, env);
             }
             ("halt", []) => {
                 let finish = self.body.finish.ok_or_else(|| {
@@ -49,10 +45,10 @@ impl Expander<'_> {
                         "`halt` cannot stand in a `.proc`; a procedure ends with `ret` or `fail`",
                     )
                 })?;
-                self.jump(finish, env);
+                self.emitter.jump(finish, env);
             }
             ("reveal", [Value::Register(id), Value::Text(reason)]) if !reason.trim().is_empty() => {
-                self.step(
+                self.emitter.step(
                     Step { reads: vec![*id], reveals: Some(reason.clone()), ..Step::default() },
                     env,
                 );
@@ -61,10 +57,10 @@ impl Expander<'_> {
                 return Err(env.error("`repoint` cannot stand in a `.proc`"));
             }
             ("repoint", []) => {
-                self.step(Step { repoints: Some(Repoints::Fresh), ..Step::default() }, env)
+                self.emitter.step(Step { repoints: Some(Repoints::Fresh), ..Step::default() }, env)
             }
             ("repoint", [Value::Text(which)]) if which.eq_ignore_ascii_case("all") => {
-                self.step(Step { repoints: Some(Repoints::All), ..Step::default() }, env)
+                self.emitter.step(Step { repoints: Some(Repoints::All), ..Step::default() }, env)
             }
             ("repoint", _) => return Err(env.error("`repoint` takes no operands, or \"all\"")),
             ("jmp", _) => return Err(env.error("`jmp` takes a label")),
@@ -83,12 +79,6 @@ impl Expander<'_> {
         Ok(true)
     }
 
-    pub(super) fn jump(&mut self, label: LabelId, env: &Environment) {
-        self.jumps.push((label, self.body.number, env.site.clone()));
-        self.step(Step { flow: Flow::Jump(label), ..Step::default() }, env);
-        self.scalar(op::JMP, Operand::None, Operand::None, Operand::Label(label), env);
-    }
-
     /// Jumps if the truth of `test` is `wanted`.
     pub(super) fn branch(
         &mut self,
@@ -104,7 +94,7 @@ impl Expander<'_> {
         match test {
             Value::Number(_) => {
                 if (test.as_u32() != Some(0)) == wanted {
-                    self.jump(label, env);
+                    self.emitter.jump(label, env);
                 }
                 return Ok(());
             }
@@ -122,8 +112,8 @@ impl Expander<'_> {
             },
             _ => {}
         }
-        self.jumps.push((label, self.body.number, env.site.clone()));
-        self.step(
+        self.emitter.note_jump(label, env);
+        self.emitter.step(
             Step {
                 flow: Flow::Branch(label),
                 timed: reads.clone(),
@@ -133,16 +123,16 @@ impl Expander<'_> {
             },
             env,
         );
-        let in_use = self.temporaries.in_use;
+        let in_use = self.emitter.temporaries_in_use();
         let test = self.in_register(test, env)?;
-        self.scalar(
+        self.emitter.scalar(
             if wanted { op::JNZ } else { op::JZ },
             test,
             Operand::None,
             Operand::Label(label),
             env,
         );
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(())
     }
 
@@ -154,25 +144,25 @@ impl Expander<'_> {
 
     pub(super) fn when(&mut self, block: &Block, env: &Environment) -> Result<()> {
         let test = self.evaluate(only_operand(&block.head)?, env)?;
-        let (otherwise, end) = (self.new_label(), self.new_label());
+        let (otherwise, end) = (self.emitter.new_label(), self.emitter.new_label());
         self.branch(&test, false, otherwise, env)?;
         self.scoped(&block.body, env)?;
         if !block.otherwise.is_empty() {
-            self.jump(end, env);
+            self.emitter.jump(end, env);
         }
-        self.put_label(otherwise);
+        self.emitter.put_label(otherwise);
         self.scoped(&block.otherwise, env)?;
-        self.put_label(end);
+        self.emitter.put_label(end);
         Ok(())
     }
 
     pub(super) fn repeat_while(&mut self, block: &Block, env: &Environment) -> Result<()> {
         let test = self.evaluate(only_operand(&block.head)?, env)?;
-        let (body, check) = (self.new_label(), self.new_label());
-        self.jump(check, env);
-        self.put_label(body);
+        let (body, check) = (self.emitter.new_label(), self.emitter.new_label());
+        self.emitter.jump(check, env);
+        self.emitter.put_label(body);
         self.scoped(&block.body, env)?;
-        self.put_label(check);
+        self.emitter.put_label(check);
         self.branch(&test, true, body, env)
     }
 
@@ -180,7 +170,7 @@ impl Expander<'_> {
         Value::Register(if env.trusted {
             self.temporary(env)
         } else {
-            self.add_small(name, env.site.span)
+            self.registers.add_small(name, env.site.span)
         })
     }
 
@@ -200,7 +190,7 @@ impl Expander<'_> {
         }
         let found = match limit {
             Value::Formula(..) => "a formula with something else in it".into(),
-            _ => self.describe(&limit),
+            _ => self.registers.describe(&limit),
         };
         let error =
             expr.span.error(format!("a loop's limit must be a small (0 to 65535), not {found}"));
@@ -223,7 +213,7 @@ impl Expander<'_> {
             [option] if option.expr.name()?.eq_ignore_ascii_case("from_top") => true,
             _ => return Err(usage()),
         };
-        let in_use = self.temporaries.in_use;
+        let in_use = self.emitter.temporaries_in_use();
         let variable = self.loop_register(name, env);
         let inner = self.inner(env);
         self.scopes.define(inner.scope, name, variable.clone(), arg.expr.span)?;
@@ -237,7 +227,7 @@ impl Expander<'_> {
                 })?
             }
             _ => match self.evaluate(&arg.expr, env)? {
-                Value::Register(id) if self.program.registers[id].kind != Kind::Integer => {
+                Value::Register(id) if self.registers[id].kind != Kind::Integer => {
                     return Err(usage());
                 }
                 integer @ (Value::Register(_) | Value::Number(_)) => {
@@ -248,7 +238,7 @@ impl Expander<'_> {
                 _ => return Err(usage()),
             },
         }
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(())
     }
 
@@ -298,11 +288,11 @@ impl Expander<'_> {
             (false, _) => Value::formula("<", [counter.clone(), limit]),
         };
         let stepped = |operator| Value::formula(operator, [counter.clone(), Value::number(1)]);
-        let (again, check) = (self.new_label(), self.new_label());
+        let (again, check) = (self.emitter.new_label(), self.emitter.new_label());
         if !runs_once {
-            self.jump(check, env);
+            self.emitter.jump(check, env);
         }
-        self.put_label(again);
+        self.emitter.put_label(again);
         if from_top {
             self.assign(counter, stepped("-"), env)?;
         }
@@ -310,7 +300,7 @@ impl Expander<'_> {
         if !from_top {
             self.assign(counter, stepped("+"), env)?;
         }
-        self.put_label(check);
+        self.emitter.put_label(check);
         self.branch(&more, true, again, env)
     }
 }

@@ -1,7 +1,8 @@
 //! Which number a constant string stands for. It has no byte order until it meets a string that has one.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result};
 
 fn ambiguity(reason: &str, env: &Environment) -> Diagnostic {
@@ -18,8 +19,10 @@ impl Expander<'_> {
         operands: &[Value],
         env: &Environment,
     ) -> Result<bool> {
-        let strings = operands.iter().filter(|it| it.as_bytes().is_none() && self.is_string(it));
-        let orders: Vec<bool> = strings.map(|string| self.is_little_endian(string)).collect();
+        let strings =
+            operands.iter().filter(|it| it.as_bytes().is_none() && self.registers.is_string(it));
+        let orders: Vec<bool> =
+            strings.map(|string| self.registers.is_little_endian(string)).collect();
         match (orders.contains(&true), orders.contains(&false)) {
             (true, true) if self.is_users_line(env) => {
                 Err(ambiguity("it meets strings of both orders", env))
@@ -50,8 +53,8 @@ impl Expander<'_> {
 
     /// This waits for the whole program, as `endian=little` may stand below such a constant.
     pub(super) fn refuse_unordered_constants(&mut self) -> Result<()> {
-        let Some(&little) = self.program.little_endian.first() else { return Ok(()) };
-        let name = &self.program.registers[little].name;
+        let Some(little) = self.registers.first_little_endian() else { return Ok(()) };
+        let name = &self.registers[little].name;
         let reason = format!("it becomes an integer here, and `{name}` is little-endian");
         std::mem::take(&mut self.unordered_constants)
             .iter()

@@ -1,9 +1,10 @@
 //! Finds the errors that a line's constants, and the counters of the loops around it, make certain.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::arithmetic::fold;
-use crate::assembler::program::{Item, RegisterId, Role, Step};
+use crate::assembler::program::{RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::Result;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -57,34 +58,28 @@ impl Expander<'_> {
         else {
             return self.maybe_run(body);
         };
-        let (start, exits) = (self.program.items.len(), self.loops.exits);
+        let (start, exits) = (self.emitter.checkpoint(), self.loops.exits);
         self.loops.counters.insert(counter, first..end);
         let expanded = body(self);
         self.loops.counters.remove(&counter);
 
         // A loop that is left early, or whose counter is changed, may never reach the bad index.
-        let items = &mut self.program.items[start..];
         let changes_counter =
-            |item: &Item| matches!(item, Item::Step(step, _) if step.writes.contains(&counter));
-        if self.loops.exits != exits || items.iter().any(changes_counter) {
-            for item in items {
-                if let Item::Step(step, _) = item
-                    && step.reads.contains(&counter)
-                {
-                    step.doomed = None;
-                }
-            }
+            self.emitter.steps_since(&start).any(|step| step.writes.contains(&counter));
+        if self.loops.exits != exits || changes_counter {
+            let readers =
+                self.emitter.steps_since(&start).filter(|step| step.reads.contains(&counter));
+            readers.for_each(|step| step.doomed = None);
         }
         expanded
     }
 
     /// The image holds residues that were worked out for a modulus's `value=`, so it can have no other.
     pub(super) fn check_modulus_value(&self, step: &Step, env: &Environment) -> Result<()> {
-        let declared = step.binds.and_then(|_| self.modulus_values.get(&step.writes[0]));
+        let declared = step.binds.and_then(|_| self.registers.modulus_value(step.writes[0]));
         match step.binds.zip(declared) {
             Some((given, value))
-                if self.program.registers[given].role
-                    != Role::Constant(value.magnitude().clone()) =>
+                if self.registers[given].role != Role::Constant(value.magnitude().clone()) =>
             {
                 Err(env.error("this modulus has a `value=`, and can be set only to that constant"))
             }
@@ -93,8 +88,8 @@ impl Expander<'_> {
     }
 
     fn bad_modulus(&self, step: &Step) -> Option<String> {
-        let Role::Constant(number) = &self.program.registers[step.binds?].role else { return None };
-        let (modulus, bits) = (&self.program.registers[step.writes[0]], number.bits());
+        let Role::Constant(number) = &self.registers[step.binds?].role else { return None };
+        let (modulus, bits) = (&self.registers[step.writes[0]], number.bits());
         if bits > modulus.bits.into() {
             return Some(format!(
                 "this modulus has {bits} bits, but `{}` has room for {}, so this line fails with `too-long`",
@@ -108,7 +103,7 @@ impl Expander<'_> {
 
     fn bad_index(&self, step: &Step, operand: &Value) -> Option<String> {
         let Value::Element(table, index) = operand else { return None };
-        let table = &self.program.registers[*table];
+        let table = &self.registers[*table];
         let entries = table.entries();
         let mut passes: Vec<Vec<(RegisterId, u32)>> = vec![Vec::new()];
         for (&id, range) in self.loops.counters.iter().filter(|(id, _)| step.reads.contains(id)) {
@@ -120,7 +115,7 @@ impl Expander<'_> {
             };
             passes = passes.iter().flat_map(extended).collect();
         }
-        self.work.set(self.work.get() + passes.len() as u64 * index.weight() / 16);
+        self.budget.spend_work(passes.len() as u64 * index.weight() / 16);
         let largest = passes.iter().filter_map(|pass| evaluate(index, pass)?.to_u32()).max()?;
         (largest >= entries).then(|| format!("the loop takes this index to {largest}, but `{}` has {entries} entries, so this line fails with `bad-index`", table.name))
     }

@@ -1,16 +1,16 @@
 //! `.check` and `.error`, with which a macro refuses its caller's line.
 
+use super::Expander;
+use super::environment::Environment;
+use super::options::refuse_assignment;
 use super::value::Value;
-use super::{ASSIGNMENT, Environment, Expander};
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result};
 use crate::assembler::syntax::{Arg, Line};
 use num_traits::Zero;
 
 impl Expander<'_> {
     pub(super) fn check(&self, line: &Line, env: &Environment) -> Result<()> {
-        if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
-            return Err(arg.expr.span.error(ASSIGNMENT));
-        }
+        refuse_assignment(line)?;
         let (test, texts) = match (line.name.as_str(), &line.args[..]) {
             (".error", texts) => (None, texts),
             (_, [test, texts @ ..]) => (Some(test), texts),
@@ -66,7 +66,7 @@ impl Expander<'_> {
                 Some((Value::Number(number), rest)) if number.bits() <= 64 => {
                     format!("{number}{rest}")
                 }
-                Some((value, rest)) => self.describe(&value) + rest,
+                Some((value, rest)) => self.registers.describe(&value) + rest,
                 None => format!("{{{part}"),
             };
         }

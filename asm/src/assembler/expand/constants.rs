@@ -1,15 +1,15 @@
 //! Constants that the image holds: integers, residues, and the tables that `.table` and `.append` make.
 
-use super::declarations::Options;
+use super::Expander;
+use super::environment::Environment;
+use super::options::Options;
 use super::tables::LONGEST_TABLE;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{Holds, Kind, RegisterId, Role};
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::spec::isa::constant::SMALL_BITS;
 use num_bigint::{BigInt, BigUint};
-use num_integer::Integer;
 
 pub struct ConstantTable {
     name: String,
@@ -23,45 +23,6 @@ pub struct ConstantTable {
 }
 
 impl Expander<'_> {
-    /// Equal constants share one register.
-    pub(super) fn constant_of(
-        &mut self,
-        kind: Kind,
-        name: String,
-        number: BigUint,
-        bits: u32,
-        env: &Environment,
-    ) -> RegisterId {
-        let role = Role::Constant(number);
-        let registers = &self.program.registers;
-        let known = (0..registers.len()).find(|id| {
-            let known = &registers[*id];
-            known.role == role && known.kind == kind && !self.program.byte_strings.contains_key(id)
-        });
-        known.unwrap_or_else(|| self.add_register(&name, env.site.span, kind, role, bits))
-    }
-
-    pub(super) fn constant_register(
-        &mut self,
-        number: BigUint,
-        env: &Environment,
-    ) -> Result<RegisterId> {
-        let (bits, most) = (number.bits() as u32, self.core.max_bits + 2);
-        if bits > most {
-            return Err(env.error(format!(
-                "this constant needs {bits} bits, but the core's integers have {most}"
-            )));
-        }
-        Ok(self.constant_of(Kind::Integer, format!("{number:#x}"), number, bits, env))
-    }
-
-    /// The digits that stand for a number, if the modulus is known.
-    fn montgomery_form(&self, number: &BigInt, modulus: RegisterId) -> Option<BigUint> {
-        let value = self.modulus_values.get(&modulus)?;
-        let r_bits = self.core.residue_digits(value.bits() as u32) * self.core.digit_bits;
-        Some((number << r_bits).mod_floor(value).into_parts().1)
-    }
-
     /// Unless the modulus is known, the core has to `enter` the number each time.
     pub(super) fn constant_residue(
         &mut self,
@@ -69,9 +30,9 @@ impl Expander<'_> {
         modulus: RegisterId,
         env: &Environment,
     ) -> Result<Value> {
-        let (kind, bits) = (Kind::Residue { modulus }, self.program.registers[modulus].bits);
-        if let Some(stored) = self.montgomery_form(number, modulus) {
-            return Ok(Value::Register(self.constant_of(
+        let (kind, bits) = (Kind::Residue { modulus }, self.registers[modulus].bits);
+        if let Some(stored) = self.registers.montgomery_form(number, modulus) {
+            return Ok(Value::Register(self.registers.constant_of(
                 kind,
                 format!("{number:#x}"),
                 stored,
@@ -84,7 +45,7 @@ impl Expander<'_> {
                 "a negative constant stands for a residue only if its modulus has a `value=`",
             ));
         }
-        let entered = Value::Register(self.add_register(
+        let entered = Value::Register(self.registers.add(
             "a constant",
             env.site.span,
             kind,
@@ -107,7 +68,7 @@ impl Expander<'_> {
             .map(|_| self.width(options, self.core.max_bits + 2, env))
             .transpose()?;
         let modulus = options.get("mod").map(|expr| self.modulus_in(expr, env)).transpose()?;
-        if modulus.is_some_and(|id| bits.is_some() || !self.modulus_values.contains_key(&id)) {
+        if modulus.is_some_and(|id| bits.is_some() || self.registers.modulus_value(id).is_none()) {
             return Err(
                 span.error("constant residues need a modulus that has a `value=`, and no `bits=`")
             );
@@ -163,14 +124,12 @@ impl Expander<'_> {
         }
         let longest = table.values.iter().map(|value| value.bits() as u32).max().unwrap_or(0);
         let (holds, bits) = match (table.modulus, table.bits) {
-            (Some(modulus), _) => {
-                (Holds::Residues { modulus }, self.program.registers[modulus].bits)
-            }
+            (Some(modulus), _) => (Holds::Residues { modulus }, self.registers[modulus].bits),
             (None, None) if longest <= SMALL_BITS => (Holds::Smalls, SMALL_BITS),
             (None, bits) => (Holds::Integers, bits.unwrap_or(longest.min(self.core.max_bits + 2))),
         };
         let stored = |value: &BigInt| match table.modulus {
-            Some(modulus) => self.montgomery_form(value, modulus),
+            Some(modulus) => self.registers.montgomery_form(value, modulus),
             None => value.to_biguint().filter(|value| value.bits() <= bits.into()),
         };
         let stored: Option<Vec<BigUint>> = table.values.iter().map(stored).collect();
@@ -178,18 +137,7 @@ impl Expander<'_> {
             env.error(format!("an entry of `{name}` is negative, or has over {bits} bits"))
         })?;
 
-        let array = self.add_register(
-            &name,
-            span,
-            Kind::Array { holds, entries },
-            Role::Constant(BigUint::ZERO),
-            bits,
-        );
-        let register = &mut self.program.registers[array];
-        let stride = register.digits * self.core.digit_bits;
-        register.role = Role::Constant(
-            stored.iter().rev().fold(BigUint::ZERO, |packed, entry| packed << stride | entry),
-        );
+        let array = self.registers.add_constant_array(&name, span, holds, &stored, bits);
         self.constant_tables[number].array = Some(array);
         Ok(array)
     }

@@ -1,7 +1,9 @@
 //! `.curve`, which proves the constants of the module around it.
 
+use super::Expander;
+use super::environment::Environment;
+use super::options::only_operand;
 use super::value::Value;
-use super::{Environment, Expander, MOST_WORK, only_operand};
 use crate::assembler::curve::{self, Flaw, Form};
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result, Span};
@@ -42,8 +44,8 @@ impl Expander<'_> {
             let message = format!("`P` has {bits} bits, but this core's `max_bits` is {most}");
             return Err(place("P")?.error(message));
         }
-        self.work.set(self.work.get() + curve::work(form, &constants));
-        if self.work.get() > MOST_WORK {
+        self.budget.spend_work(curve::work(form, &constants));
+        if self.budget.is_out_of_work() {
             let message = "proving this curve takes more arithmetic than the assembler allows";
             return Err(place("P")?.error(message));
         }

@@ -1,46 +1,16 @@
 //! Directives that declare things: constants, registers and tables.
 
+use super::Expander;
+use super::environment::Environment;
 use super::operands::Marks;
-use super::records::Layout;
+use super::options::{Options, only_operand};
 use super::tables::LONGEST_TABLE;
-use super::value::Value;
-use super::{Environment, Expander, only_operand};
-use crate::assembler::program::{Holds, Item, Kind, Register, RegisterId, Role};
+use super::value::{Layout, Value};
+use crate::assembler::program::{Holds, Kind, RegisterId, Role};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Arg, Expr, ExprKind, Line};
 use crate::spec::isa::constant::SMALL_BITS;
 use num_traits::Signed;
-
-/// A declaration's `key=value` operands.
-pub struct Options<'a>(Vec<(String, &'a Expr)>);
-
-impl<'a> Options<'a> {
-    pub fn of(line: &'a Line, allowed: &[&str]) -> Result<Self> {
-        let mut options = Options(Vec::new());
-        for arg in &line.args {
-            let Some(key) = arg.key.as_deref().map(str::to_lowercase) else { continue };
-            if !allowed.contains(&key.as_str()) {
-                let error = arg.expr.span.error(format!("`{}` has no option `{key}`", line.name));
-                return Err(match allowed {
-                    [] => error,
-                    _ if line.name == ".input" && key == "like" => {
-                        error.help("only a `secret` input takes its size from another")
-                    }
-                    _ => error.help(format!("it takes `{}=`", allowed.join("=` and `"))),
-                });
-            }
-            if options.get(&key).is_some() {
-                return Err(arg.expr.span.error(format!("`{key}` is given twice")));
-            }
-            options.0.push((key, &arg.expr));
-        }
-        Ok(options)
-    }
-
-    pub fn get(&self, key: &str) -> Option<&'a Expr> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, expr)| *expr)
-    }
-}
 
 impl Expander<'_> {
     pub(super) fn directive(&mut self, line: &Line, env: &Environment) -> Result<()> {
@@ -86,7 +56,7 @@ impl Expander<'_> {
             other => return Err(line.span.error(format!("`{other}` is only for machine code"))),
         };
         let options = Options::of(line, allowed)?;
-        if options.0.len() == line.args.len() {
+        if line.args.iter().all(|arg| arg.key.is_some()) {
             return Err(line.span.error("expected a name after this"));
         }
         for arg in line.args.iter().filter(|arg| arg.key.is_none()) {
@@ -109,7 +79,13 @@ impl Expander<'_> {
                 }
                 (_, Some(entries)) => {
                     let kind = Kind::Array { holds: Holds::Smalls, entries };
-                    Value::Register(self.add_register(name, span, kind, Role::Variable, SMALL_BITS))
+                    Value::Register(self.registers.add(
+                        name,
+                        span,
+                        kind,
+                        Role::Variable,
+                        SMALL_BITS,
+                    ))
                 }
                 (_, None) => Value::Register(self.declare(line, &arg.expr, marks, &options, env)?),
             };
@@ -127,42 +103,6 @@ impl Expander<'_> {
             None => self.number_or_string(&arg.expr, env)?,
         };
         self.scopes.define(env.scope, name, value, arg.expr.span)
-    }
-
-    pub(super) fn add_register(
-        &mut self,
-        name: &str,
-        span: Span,
-        kind: Kind,
-        role: Role,
-        bits: u32,
-    ) -> RegisterId {
-        let digits = match kind {
-            Kind::Small => 0,
-            Kind::Integer | Kind::Array { holds: Holds::Smalls | Holds::Integers, .. } => {
-                self.core.digits(bits)
-            }
-            Kind::Array { .. } => {
-                self.core.residue_digits(bits) + u32::from(role == Role::Variable)
-            }
-            // Finding a direct engine's constant takes three digits, however short the modulus.
-            _ => self.core.residue_digits(bits).max(3),
-        };
-        self.program.registers.push(Register { name: name.into(), span, kind, role, bits, digits });
-        self.program.registers.len() - 1
-    }
-
-    pub(super) fn add_small(&mut self, name: &str, span: Span) -> RegisterId {
-        self.add_register(name, span, Kind::Small, Role::Variable, 0)
-    }
-
-    pub(super) fn temporary(&mut self, env: &Environment) -> RegisterId {
-        if self.temporaries.in_use == self.temporaries.registers.len() {
-            let register = self.add_small("a temporary", env.site.span);
-            self.temporaries.registers.push(register);
-        }
-        self.temporaries.in_use += 1;
-        self.temporaries.registers[self.temporaries.in_use - 1]
     }
 
     pub(super) fn width(&self, options: &Options, most: u32, env: &Environment) -> Result<u32> {
@@ -187,10 +127,14 @@ impl Expander<'_> {
     ) -> Result<RegisterId> {
         let (name, span) = (expr.name()?, expr.span);
         Ok(match line.name.as_str() {
-            ".small" if env.trusted && env.scope != self.machine_scope => self.temporary(env),
-            ".small" => self.add_small(name, span),
+            ".small" if env.trusted && env.scope != self.built_in_scope => self.temporary(env),
+            ".small" => self.registers.add_small(name, span),
             ".scratch" => {
-                let digits = self.constant_in(options.0[0].1, env, 1..=u32::MAX)?;
+                let digits = self.constant_in(
+                    options.get("digits").expect("a built-in count"),
+                    env,
+                    1..=u32::MAX,
+                )?;
                 self.declare_scratch(name, span, digits, env)
             }
             ".modulus" => self.declare_modulus(name, span, options, env)?,
@@ -207,13 +151,11 @@ impl Expander<'_> {
         digits: u32,
         env: &Environment,
     ) -> RegisterId {
-        let lasting = env.scope == self.machine_scope;
+        let lasting = env.scope == self.built_in_scope;
         let role = if lasting { Role::Scratch } else { Role::Variable };
-        let id = self.add_register(name, span, Kind::Integer, role, digits * self.core.digit_bits);
-        if let Some(Item::Step(step, _)) =
-            self.current_step.filter(|_| !lasting).map(|item| &mut self.program.items[item])
-        {
-            step.scratch.push(id);
+        let id = self.registers.add(name, span, Kind::Integer, role, digits * self.core.digit_bits);
+        if !lasting {
+            self.emitter.add_scratch(id);
         }
         id
     }
@@ -227,9 +169,9 @@ impl Expander<'_> {
         let (Value::Register(id) | Value::Element(id, _)) = value else {
             return Err(expr.span.error("expected a modulus, or one of its residues"));
         };
-        let modulus = self.program.registers[id].modulus().unwrap_or(id);
-        if self.program.registers[modulus].kind != Kind::Modulus {
-            let found = self.describe(&Value::Register(id));
+        let modulus = self.registers[id].modulus().unwrap_or(id);
+        if self.registers[modulus].kind != Kind::Modulus {
+            let found = self.registers.describe(&Value::Register(id));
             return Err(expr.span.error(format!("expected a name from `.modulus`, not {found}")));
         }
         Ok(modulus)
@@ -250,9 +192,9 @@ impl Expander<'_> {
         let modulus = self.modulus_in(expr, env)?;
         let kind = entries
             .map_or(Kind::Residue { modulus }, |entries| self.residue_table_kind(modulus, entries));
-        let bits = self.program.registers[modulus].bits;
+        let bits = self.registers[modulus].bits;
         self.declare_record(name, layout, &mut |this, name| {
-            Ok(Value::Register(this.add_register(name, span, kind.clone(), Role::Variable, bits)))
+            Ok(Value::Register(this.registers.add(name, span, kind.clone(), Role::Variable, bits)))
         })
     }
 
@@ -263,7 +205,7 @@ impl Expander<'_> {
         options: &Options,
         env: &Environment,
     ) -> Result<RegisterId> {
-        let mut bits = self.width(options, self.core.max_bits, env)?;
+        let bits = self.width(options, self.core.max_bits, env)?;
         if let Some(expr) = options.get("value") {
             let value = self.constant(expr, env)?;
             if !value.is_positive() || !value.bit(0) {
@@ -279,10 +221,10 @@ impl Expander<'_> {
                     .span
                     .error(format!("this needs {} bits, but {limit} {bits}", value.bits())));
             }
-            bits = value.bits() as u32;
-            self.note_field(self.program.registers.len(), &value, env);
-            self.modulus_values.insert(self.program.registers.len(), value);
+            let id = self.registers.add_modulus_of_value(name, span, value.clone());
+            self.note_field(id, &value, env);
+            return Ok(id);
         }
-        Ok(self.add_register(name, span, Kind::Modulus, Role::Variable, bits))
+        Ok(self.registers.add(name, span, Kind::Modulus, Role::Variable, bits))
     }
 }

@@ -1,9 +1,11 @@
 //! Entries, and the order in which the bodies of a program are expanded.
 
-use super::scope::{Definition, ScopeId};
+use super::Expander;
+use super::environment::{Environment, ScopeId};
+use super::options::only_operand;
+use super::scope::Definition;
 use super::value::Value;
-use super::{Environment, Expander, only_operand};
-use crate::assembler::program::{Entry, Flow, Item, LabelId, Operand, RegisterId, Role, Step};
+use crate::assembler::program::{Entry, Flow, LabelId, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Block, Statement};
 use crate::spec::isa::{constant, op};
@@ -12,7 +14,6 @@ use std::rc::Rc;
 /// The code being expanded. Jumps stay inside one body.
 #[derive(Default)]
 pub struct Body {
-    pub number: usize,
     pub scope: ScopeId,
     pub procedure: Option<usize>,
     /// Where `halt` goes, in an entry.
@@ -24,7 +25,7 @@ pub struct Body {
 impl Expander<'_> {
     /// Outside every entry and block.
     pub(super) fn is_at_top(&self, env: &Environment) -> bool {
-        self.body.number == 1 && env.scope == self.body.scope
+        self.emitter.is_in_first_body() && env.scope == self.body.scope
     }
 
     pub(super) fn declare_entry(&mut self, block: &Rc<Block>, env: &Environment) -> Result<()> {
@@ -48,16 +49,13 @@ impl Expander<'_> {
         scope: ScopeId,
         procedure: Option<usize>,
     ) -> LabelId {
-        let finish = procedure.is_none().then(|| self.new_label());
-        self.body =
-            Body { number: self.body.number + 1, scope, procedure, finish, entries: Vec::new() };
-        self.current_step = None;
+        let finish = procedure.is_none().then(|| self.emitter.new_label());
+        self.body = Body { scope, procedure, finish, entries: Vec::new() };
         let start = match procedure {
             Some(index) => self.procedures[index].start,
-            None => self.new_label(),
+            None => self.emitter.new_label(),
         };
-        self.put_label(start);
-        self.program.bodies.push((start, name.into()));
+        self.emitter.begin_body(name, start);
         start
     }
 
@@ -69,12 +67,7 @@ impl Expander<'_> {
         let code = self.begin_body("main", env.scope, None);
         self.statements(statements, env)?;
         let entries = std::mem::take(&mut self.body.entries);
-        let first_step = self.program.items.iter().find_map(|item| match item {
-            Item::Step(step, site) if !step.unknown => Some(site),
-            _ => None,
-        });
-        let first_probe = self.program.probes.first().map(|probe| &probe.site);
-        match (first_step.or(first_probe), entries.is_empty()) {
+        match (self.emitter.first_site(), entries.is_empty()) {
             (Some(_), true) => self.finish_entry("main", env.site.span, code, env)?,
             (Some(site), false) => {
                 return Err(site.error(
@@ -92,7 +85,7 @@ impl Expander<'_> {
             let heading = only_operand(&block.head)?;
             let (name, span) = (heading.name()?, heading.span);
             let env = self.inner(&Environment { scope, ..env.at(block.head.span) });
-            if let Some(other) = self.program.entries.iter().find(|entry| entry.name == name) {
+            if let Some(other) = self.entries.iter().find(|entry| entry.name == name) {
                 let error = span.error("this entry is defined twice").note(other.span, "also here");
                 self.report(error, &env)?;
             }
@@ -101,9 +94,8 @@ impl Expander<'_> {
             self.statements(&block.body, &env)?;
             self.finish_entry(name, span, code, &env)?;
         }
-        match self.jumps.iter().find(|(label, body, _)| self.label_bodies.get(label) != Some(body))
-        {
-            Some((_, _, site)) => Err(site.error("a jump cannot leave its entry or procedure")),
+        match self.emitter.stray_jump() {
+            Some(site) => Err(site.error("a jump cannot leave its entry or procedure")),
             None => Ok(()),
         }
     }
@@ -116,23 +108,23 @@ impl Expander<'_> {
         code: LabelId,
         env: &Environment,
     ) -> Result<()> {
-        let is_input =
-            |id: &RegisterId| matches!(self.program.registers[*id].role, Role::Input { .. });
+        let is_input = |id: &RegisterId| matches!(self.registers[*id].role, Role::Input { .. });
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.operands.declared.iter().copied().partition(is_input);
         let env = &env.at(span);
 
         self.instruction("halt", Vec::new(), env)?;
-        self.put_label(self.body.finish.expect("an entry has one"));
-        self.step(Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() }, env);
+        self.emitter.put_label(self.body.finish.expect("an entry has one"));
+        self.emitter
+            .step(Step { flow: Flow::Stop, reads: outputs.clone(), ..Step::default() }, env);
         for &output in &outputs {
             self.use_built_in("publish", vec![Value::Register(output)], env)?;
         }
-        self.scalar(op::HALT, Operand::None, Operand::None, Operand::None, env);
+        self.emitter.scalar(op::HALT, Operand::None, Operand::None, Operand::None, env);
 
-        let start = self.new_label();
-        self.put_label(start);
-        self.current_step = None;
+        let start = self.emitter.new_label();
+        self.emitter.put_label(start);
+        self.emitter.end_step();
         for &input in &inputs {
             self.use_built_in("open", vec![Value::Register(input)], env)?;
             if self.economy.slots_by_entry {
@@ -140,12 +132,12 @@ impl Expander<'_> {
             }
         }
         self.open_keys(env)?;
-        self.jump(code, env);
+        self.emitter.jump(code, env);
 
         self.expand_called_procedures()?;
         let inputs =
             inputs.iter().map(|id| (*id, self.operands.size_rules.get(id).cloned())).collect();
-        self.program.entries.push(Entry { name: name.into(), span, start, inputs, outputs });
+        self.entries.push(Entry { name: name.into(), span, start, inputs, outputs });
         Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! The errors that a program names. A user's code and the library's are apart, even where they are spelt alike.
 
-use super::scope::Side;
-use super::{Environment, Expander};
+use super::environment::{Environment, Side};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::image::ErrorName;
 use crate::spec::isa::{self, constant};
+use std::collections::HashMap;
 
 const MOST_ERRORS: usize = 1024;
 
@@ -13,37 +13,33 @@ pub fn built_in_error(code: &str) -> Option<u32> {
     isa::ERRORS.iter().find(|known| known.name == code).map(|known| known.code)
 }
 
-impl Expander<'_> {
-    fn side_of_line(&self, env: &Environment) -> Side {
-        if self.sources.is_library(env.site.span) { Side::Library } else { Side::User }
+#[derive(Default)]
+pub struct ErrorCodes {
+    errors: Vec<ErrorName>,
+    /// Each with its index in `errors`.
+    codes: HashMap<(Side, String), usize>,
+}
+
+impl ErrorCodes {
+    fn named(&self, side: Side, code: &str) -> Option<&ErrorName> {
+        self.codes.get(&(side, code.into())).map(|&index| &self.errors[index])
     }
 
-    fn named_error(&self, side: Side, code: &str) -> Option<&ErrorName> {
-        self.error_codes.get(&(side, code.into())).map(|&index| &self.program.errors[index])
-    }
-
-    pub(super) fn error_number(&self, code: &str, env: &Environment) -> Option<u32> {
-        let side = self.side_of_line(env);
-        let named = |side| self.named_error(side, code).map(|error| error.number);
+    pub fn number(&self, side: Side, code: &str) -> Option<u32> {
+        let named = |side| self.named(side, code).map(|error| error.number);
         named(side).or_else(|| built_in_error(code)).or_else(|| named(side.other()))
     }
 
-    pub(super) fn name_error(
-        &mut self,
-        code: &str,
-        message: &str,
-        env: &Environment,
-    ) -> Result<()> {
+    pub fn add(&mut self, side: Side, code: &str, message: &str, env: &Environment) -> Result<()> {
         if code.is_empty() || !code.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
             return Err(env.error(
                 "an error's code is letters, digits and hyphens, such as \"out-of-range\"",
             ));
         }
-        let side = self.side_of_line(env);
-        if let Some(known) = self.named_error(side, code).filter(|known| known.message != message) {
+        if let Some(known) = self.named(side, code).filter(|known| known.message != message) {
             return Err(env.error(format!("`{code}` already means \"{}\"", known.message)));
         }
-        let errors = &mut self.program.errors;
+        let errors = &mut self.errors;
         let known = errors.iter().position(|error| error.code == code && error.message == message);
         let index = known.unwrap_or(errors.len());
         if index == MOST_ERRORS {
@@ -52,7 +48,11 @@ impl Expander<'_> {
         let number = constant::FIRST_PROGRAM_ERROR + index as u32;
         let new = || ErrorName { number, code: code.into(), message: message.into() };
         errors.extend(known.is_none().then(new));
-        self.error_codes.insert((side, code.into()), index);
+        self.codes.insert((side, code.into()), index);
         Ok(())
+    }
+
+    pub fn into_names(self) -> Vec<ErrorName> {
+        self.errors
     }
 }

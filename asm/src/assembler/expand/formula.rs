@@ -1,7 +1,8 @@
 //! Compiles formulas on small registers into scalar instructions, none of which branches.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{Kind, Operand, RegisterId};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::isa::op;
@@ -10,6 +11,10 @@ const LARGEST_IMMEDIATE: u32 = 255;
 pub const LARGEST_SMALL: u32 = 0xffff;
 
 impl Expander<'_> {
+    pub(super) fn temporary(&mut self, env: &Environment) -> RegisterId {
+        self.emitter.temporary(|| self.registers.add_small("a temporary", env.site.span))
+    }
+
     /// The registers that a small value reads. A size is public and known from the start, so it counts
     /// as none.
     pub(super) fn small_reads(
@@ -22,22 +27,24 @@ impl Expander<'_> {
             Value::Number(_) if value.as_u32().is_some_and(|number| number <= LARGEST_SMALL) => {
                 Ok(())
             }
-            Value::Register(id) if self.program.registers[*id].kind == Kind::Small => {
+            Value::Register(id) if self.registers[*id].kind == Kind::Small => {
                 reads.push(*id);
                 Ok(())
             }
             Value::Register(_) | Value::Window(_) if env.trusted => Ok(()),
             Value::Formula(operator, _) if &**operator == "$length" => Ok(()),
-            Value::Formula(operator, operands) if &**operator == "size" => Err(env
-                .error(format!("only an integer has a size, not {}", self.describe(&operands[0])))),
+            Value::Formula(operator, operands) if &**operator == "size" => Err(env.error(format!(
+                "only an integer has a size, not {}",
+                self.registers.describe(&operands[0])
+            ))),
             Value::Formula(_, operands) => {
                 operands.iter().try_for_each(|v| self.small_reads(v, env, reads))
             }
             _ => {
-                let found = self.describe(value);
+                let found = self.registers.describe(value);
                 let error = env.error(format!("expected a small value (0 to 65535), not {found}"));
                 Err(match value {
-                    Value::Register(id) if self.program.registers[*id].kind == Kind::Integer => error
+                    Value::Register(id) if self.registers[*id].kind == Kind::Integer => error
                         .help("formulas are for small registers; `lt`, `eq`, `len` and `bits` read an integer"),
                     _ => error,
                 })
@@ -70,7 +77,7 @@ impl Expander<'_> {
 
     /// Only the last instruction writes `d`, so the formula may read it.
     pub(super) fn compute(&mut self, d: Operand, value: &Value, env: &Environment) -> Result<()> {
-        let in_use = self.temporaries.in_use;
+        let in_use = self.emitter.temporaries_in_use();
         match value {
             Value::Formula(operator, operands) => {
                 self.compute_formula(d, operator, operands, env)?
@@ -81,10 +88,10 @@ impl Expander<'_> {
             _ => {
                 self.small_reads(value, env, &mut Vec::new())?;
                 let number = value.as_u32().expect("the only small value left");
-                self.scalar(op::LI, d, Operand::None, Operand::Value(number), env);
+                self.emitter.scalar(op::LI, d, Operand::None, Operand::Value(number), env);
             }
         }
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(())
     }
 
@@ -99,7 +106,7 @@ impl Expander<'_> {
         let commutes = [op::ADD, op::AND, op::OR, op::XOR, op::EQ, op::MIN].contains(&opcode);
         let (a, b) = if commutes && a.as_u32().is_some() { (b, a) } else { (a, b) };
         let (a, b) = (self.in_register(a, env)?, self.register_or_immediate(b, env)?);
-        self.scalar(opcode, d, a, b, env);
+        self.emitter.scalar(opcode, d, a, b, env);
         Ok(())
     }
 
@@ -129,7 +136,7 @@ impl Expander<'_> {
             (_, [a, b]) if opcode != 0 => return self.binary(opcode, d, a, b, env),
             ("$length", [a]) => {
                 let a = self.in_register(a, env)?;
-                self.scalar(op::GETLEN, d, a, Operand::None, env);
+                self.emitter.scalar(op::GETLEN, d, a, Operand::None, env);
                 return Ok(());
             }
             ("*" | "/" | "%" | "<<" | ">>", [a, b]) => return self.scale(d, operator, a, b, env),
@@ -193,7 +200,7 @@ impl Expander<'_> {
             ("/", _) => self.binary(op::DIV, d, a, b, env),
             ("%", _) => {
                 self.binary(op::DIV, d, a, b, env)?;
-                self.scalar(op::GETLEN, d, d, Operand::None, env);
+                self.emitter.scalar(op::GETLEN, d, d, Operand::None, env);
                 Ok(())
             }
             // From five places on, `div` is quicker than halving.
@@ -201,7 +208,7 @@ impl Expander<'_> {
             (">>", _) => {
                 let mut from = self.in_register(a, env)?;
                 for _ in 0..by {
-                    self.scalar(op::HALVE, d, from, Operand::None, env);
+                    self.emitter.scalar(op::HALVE, d, from, Operand::None, env);
                     from = d;
                 }
                 Ok(())

@@ -1,9 +1,10 @@
 //! What to suggest where an instruction is unknown, or is given the wrong kinds.
 
+use super::Expander;
 use super::blocks::CONTROL;
+use super::environment::Environment;
 use super::parameter::{Mode, OperandKind};
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::syntax::diagnostic::Diagnostic;
 use crate::assembler::syntax::{DIRECTIVES, Line, OPENERS, sources};
 
@@ -32,16 +33,10 @@ impl Expander<'_> {
     pub(super) fn unknown_name(&self, line: &Line, env: &Environment) -> Diagnostic {
         let name = line.name.as_str();
         let error = || {
-            let instructions = self
-                .instructions
-                .keys()
-                .chain(self.own_instructions.keys())
-                .map(String::as_str)
-                .chain(CONTROL);
             let beside = self.scopes.names_beside(env.scope, self.sources.text(line.span), true);
             let macros =
                 self.scopes.macro_names(env.scope).chain(beside.iter().map(String::as_str));
-            let known = instructions.chain(macros);
+            let known = self.instruction_set.names().chain(CONTROL).chain(macros);
             let error = env.error(format!("there is no instruction or macro `{name}`"));
             if let Some((_, way)) = ELSEWHERE.iter().find(|(names, _)| names.contains(&name)) {
                 return error.help(*way);

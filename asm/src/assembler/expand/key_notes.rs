@@ -1,7 +1,9 @@
 //! What a source tells its hosts about keys: `.algorithm`, `.lockable`, and which curve a modulus is for.
 
+use super::Expander;
+use super::environment::Environment;
+use super::options::only_operand;
 use super::value::Value;
-use super::{Environment, Expander, only_operand};
 use crate::assembler::program::RegisterId;
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
@@ -17,7 +19,7 @@ impl Expander<'_> {
     }
 
     pub(super) fn declare_lockable(&mut self, line: &Line, env: &Environment) -> Result<()> {
-        self.program.key_notes.lockable = Some(self.quoted_operand(line, "a reason", env)?);
+        self.key_notes.lockable = Some(self.quoted_operand(line, "a reason", env)?);
         Ok(())
     }
 
@@ -28,8 +30,8 @@ impl Expander<'_> {
             env.error("--key reads no keys of this algorithm")
                 .help(format!("give one of {}", names.join(", ")))
         })?;
-        let entry = (self.body.number > 1).then_some(self.program.entries.len());
-        self.program.key_notes.algorithms.push((entry, algorithm));
+        let entry = (!self.emitter.is_in_first_body()).then_some(self.entries.len());
+        self.key_notes.algorithms.push((entry, algorithm));
         Ok(())
     }
 
@@ -48,7 +50,7 @@ impl Expander<'_> {
             })
         };
         if let Some(curve) = curve() {
-            self.program.key_notes.fields.insert(modulus, Algorithm::of_curve(curve));
+            self.key_notes.fields.insert(modulus, Algorithm::of_curve(curve));
         }
     }
 }

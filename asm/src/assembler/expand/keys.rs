@@ -1,8 +1,9 @@
 //! `.key`: keys that the program writes.
 
-use super::declarations::Options;
+use super::Expander;
+use super::environment::Environment;
+use super::options::Options;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{Guard, Key, Kind, RegisterId, Role};
 use crate::assembler::syntax::Expr;
 use crate::assembler::syntax::diagnostic::Result;
@@ -26,15 +27,15 @@ impl Expander<'_> {
         }
         let bits = self.width(options, self.core.max_bits, env)?;
         let slot = self.operands.next_slot(true, true).map_err(|full| span.error(full))?;
-        let register = self.add_register(name, span, Kind::Integer, Role::Key { slot }, bits);
-        let size = self.add_size_register(register, slot);
-        self.program.keys.push(Key { register, size, slot, bit_loops: Vec::new() });
+        let register = self.registers.add(name, span, Kind::Integer, Role::Key { slot }, bits);
+        let size = self.registers.add_size_register(register, slot);
+        self.keys.push(Key { register, size, slot, bit_loops: Vec::new() });
         Ok(register)
     }
 
     /// Which keys an entry reads is known only once its paths are, so the linker drops the others' code.
     pub(super) fn open_keys(&mut self, env: &Environment) -> Result<()> {
-        let keys: Vec<RegisterId> = self.program.keys.iter().map(|key| key.register).collect();
+        let keys: Vec<RegisterId> = self.keys.iter().map(|key| key.register).collect();
         keys.into_iter().try_for_each(|key| {
             self.guarded(Guard::OnlyIfRead(key), |this| {
                 this.use_built_in("open", vec![Value::Register(key)], env)
@@ -49,12 +50,12 @@ impl Expander<'_> {
         the_loop: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let is_it = |key: &Key| matches!(integer, Value::Register(id) if *id == key.register);
-        let Some(key) = self.program.keys.iter().position(is_it) else { return the_loop(self) };
-        let (start, end) = (self.new_label(), self.new_label());
-        self.put_label(start);
+        let Some(key) = self.keys.iter().position(is_it) else { return the_loop(self) };
+        let (start, end) = (self.emitter.new_label(), self.emitter.new_label());
+        self.emitter.put_label(start);
         the_loop(self)?;
-        self.put_label(end);
-        self.program.keys[key].bit_loops.push((start, end));
+        self.emitter.put_label(end);
+        self.keys[key].bit_loops.push((start, end));
         Ok(())
     }
 }

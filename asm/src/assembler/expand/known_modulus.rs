@@ -1,7 +1,9 @@
 //! A `setmod` of a constant, which only copies what the assembler has worked out.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander, Optimisation};
+use crate::assembler::economy::Optimisation;
 use crate::assembler::moduli::KnownModulus;
 use crate::assembler::program::{Kind, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::Result;
@@ -16,8 +18,8 @@ impl Expander<'_> {
     /// A bad modulus is left to the core, which raises its error.
     pub(super) fn known_modulus(&self, step: &Step) -> Option<Rc<KnownModulus>> {
         let (source, modulus) = (step.binds.filter(|_| self.optimises())?, step.writes[0]);
-        let Role::Constant(value) = &self.program.registers[source].role else { return None };
-        let fits = value.bits() <= self.program.registers[modulus].bits.into();
+        let Role::Constant(value) = &self.registers[source].role else { return None };
+        let fits = value.bits() <= self.registers[modulus].bits.into();
         KnownModulus::of(value, self.core).filter(|_| fits).map(Rc::new)
     }
 
@@ -49,6 +51,6 @@ impl Expander<'_> {
     /// It may be as long as a residue, which is longer than users' integers.
     fn long_constant(&mut self, number: BigUint, env: &Environment) -> Value {
         let (name, bits) = (format!("{number:#x}"), number.bits() as u32);
-        Value::Register(self.constant_of(Kind::Integer, name, number, bits, env))
+        Value::Register(self.registers.constant_of(Kind::Integer, name, number, bits, env))
     }
 }

@@ -1,16 +1,14 @@
 //! All that passes between a user's names and the library's.
 
-use super::scope::Side;
+use super::Expander;
+use super::environment::{Environment, Side};
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::syntax::Expr;
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::sources::{self, Origin};
 use num_bigint::BigInt;
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::LazyLock;
 
 /// The constants that a file takes from the module that includes it.
 const SUPPLIED: [(&str, &[&str]); 4] = [
@@ -23,22 +21,6 @@ const SUPPLIED: [(&str, &[&str]); 4] = [
 /// The library's constants that `-D MODULE.NAME=VALUE` sets, each with the values that it works for.
 const SWITCHES: [(&str, RangeInclusive<u32>); 3] =
     [("WINDOW", 1..=4), ("TEETH", 1..=5), ("SLIDES", 0..=1)];
-
-/// In the block that includes their file, these hide a name from outside it, as a user's would. No other does.
-static PUBLIC: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-    "BITS ORDER_BITS field point shifted set_up exchange verify enter_point decompress multiply \
-     multiply_generator public_double_multiply double_multiply public_has_order set_up_curve \
-     divide gcd bitwise_and bitwise_or bitwise_xor invert_modulo_any invert_modulo_odd square_root \
-     field_inverse constant_power window_power public_power prime_inverse invert \
-     ecdsa_sign ecdsa_sign_derived ecdsa_sign_with_nonce ecdsa_require_key \
-     p256 p384 p521 secp256k1 curve25519 curve448 ed25519 sha256 sha384 sha512 stream eddsa rsa"
-        .split(' ')
-        .collect()
-});
-
-pub fn is_public(name: &str) -> bool {
-    PUBLIC.contains(name)
-}
 
 /// A file such as `weierstrass/points.uasm`, which works with the names of `weierstrass.uasm` or of a user's copy.
 fn is_part(path: &Path) -> bool {

@@ -1,7 +1,9 @@
 //! `.times count`, whose count may be too large for a small. A small counts its low bits, and an integer the rest.
 
+use super::Expander;
+use super::environment::Environment;
+use super::options::only_operand;
 use super::value::Value;
-use super::{Environment, Expander, only_operand};
 use crate::assembler::program::{Kind, Role};
 use crate::assembler::syntax::Block;
 use crate::assembler::syntax::diagnostic::Result;
@@ -19,16 +21,16 @@ impl Expander<'_> {
                 return self.counted(&low, (Value::number(0), count), true, env, body);
             }
             Value::Number(number) if number.sign() == Sign::Plus => number.bits() as u32,
-            &Value::Register(id) if self.kind_of(&count) == Some(Kind::Integer) => {
-                let room = self.program.registers[id].digits * self.core.digit_bits;
+            &Value::Register(id) if self.registers.kind_of(&count) == Some(Kind::Integer) => {
+                let room = self.registers[id].digits * self.core.digit_bits;
                 room.min(self.core.max_bits + 2)
             }
             _ => {
-                let found = self.describe(&count);
+                let found = self.registers.describe(&count);
                 return Err(env.error(format!("`.times` takes a small or an integer, not {found}")));
             }
         };
-        let high = self.add_register(
+        let high = self.registers.add(
             "the laps to come",
             env.site.span,
             Kind::Integer,
@@ -36,26 +38,27 @@ impl Expander<'_> {
             bits,
         );
         let (high, more) = (Value::Register(high), self.loop_register("the laps' length", env));
-        let (lap, turn, check) = (self.new_label(), self.new_label(), self.new_label());
+        let (lap, turn, check) =
+            (self.emitter.new_label(), self.emitter.new_label(), self.emitter.new_label());
         if let Value::Number(number) = &count {
             // No path skips the body, so the checks know that it sets its registers.
             self.assign(&low, Value::Number(number % (1u32 << SMALL_BITS)), env)?;
             self.assign(&high, Value::Number((number - 1u8) >> SMALL_BITS), env)?;
-            self.jump(turn, env);
+            self.emitter.jump(turn, env);
         } else {
             let width = Value::number(SMALL_BITS);
             let field = vec![low.clone(), count.clone(), Value::number(0), width.clone()];
             self.instruction("bits", field, env)?;
             self.instruction("shr", vec![high.clone(), count, width], env)?;
-            self.jump(check, env);
+            self.emitter.jump(check, env);
         }
-        self.put_label(lap);
+        self.emitter.put_label(lap);
         self.instruction("isub", vec![high.clone(), high.clone(), Value::number(1)], env)?;
-        self.put_label(turn);
+        self.emitter.put_label(turn);
         // From 0 it wraps around, which gives a whole lap.
         self.assign(&low, Value::formula("-", [low.clone(), Value::number(1)]), env)?;
         body(self)?;
-        self.put_label(check);
+        self.emitter.put_label(check);
         self.branch(&low, true, turn, env)?;
         self.instruction("len", vec![more.clone(), high], env)?;
         self.branch(&more, true, lap, env)

@@ -1,10 +1,11 @@
 //! Macros: their headings, the kinds of their operands, and their uses.
 
+use super::Expander;
+use super::environment::Environment;
 use super::parameter::Mode;
 use super::scope::Definition;
 use super::value::Value;
-use super::{Environment, Expander};
-use crate::assembler::program::{Holds, Kind, Role};
+use crate::assembler::program::Kind;
 use crate::assembler::syntax::diagnostic::{Diagnostic, Result, Span};
 use crate::assembler::syntax::{Block, Line, Statement};
 use num_traits::Signed;
@@ -102,8 +103,8 @@ impl Expander<'_> {
 
     /// An error about a modulus that is not set can then name the macro that sets it.
     fn note_set_up(&mut self, name: &str, block: &Block, env: &Environment) {
-        self.statements += block.body.len() + self.program.set_up_by.len();
-        let (prefix, set_up_by) = (&self.module_prefix, &mut self.program.set_up_by);
+        self.budget.spend_statements(block.body.len() + self.set_up_by.len());
+        let (prefix, set_up_by) = (&self.module_prefix, &mut self.set_up_by);
         for line in block.body.iter().filter_map(Statement::head) {
             let first = line.args.first().and_then(|arg| arg.expr.name().ok());
             let modulus = match first.and_then(|first| self.scopes.value(env.scope, first)) {
@@ -140,7 +141,7 @@ impl Expander<'_> {
         let kept = self.kept_from_results(&heading, &values, env);
         for (position, (operand, given)) in heading.operands.iter().zip(&values).enumerate() {
             if let Some(wanted) = self.unmet_kind(operand, given, &inner)? {
-                let (role, found) = (operand.name, self.describe(given));
+                let (role, found) = (operand.name, self.registers.describe(given));
                 let message = format!("`{name}` takes {wanted} as `{role}`, but is given {found}");
                 let help = self.operand_help(operand, given).map(String::from);
                 return Err(
@@ -178,7 +179,7 @@ impl Expander<'_> {
                 self.layout_named(word, operand.span, env)?.fits(value, &is_residue)
             }
         };
-        if fits && (!operand.mode.writes() || self.is_writable(value)) {
+        if fits && (!operand.mode.writes() || self.registers.is_writable(value)) {
             return Ok(None);
         }
         let wanted = match operand.kind.map(|word| (word.to_lowercase(), word.parse())) {
@@ -214,26 +215,13 @@ impl Expander<'_> {
         })
     }
 
-    /// The kind of a register, or of an entry of a table.
-    pub(super) fn kind_of(&self, value: &Value) -> Option<Kind> {
-        match value {
-            Value::Register(id) => Some(self.program.registers[*id].kind.clone()),
-            Value::Element(table, _) => Some(match self.program.registers[*table].kind {
-                Kind::Array { holds: Holds::Smalls, .. } => Kind::Small,
-                Kind::Array { holds: Holds::Integers, .. } => Kind::Integer,
-                _ => Kind::Residue { modulus: self.program.registers[*table].modulus()? },
-            }),
-            _ => None,
-        }
-    }
-
     pub(super) fn is_of_kind(&self, kind: MacroKind, value: &Value) -> bool {
         use MacroKind::*;
         match (kind, value) {
-            (String, _) => self.is_string(value),
-            (Integer, Value::Register(id)) if self.is_long(*id) => false,
+            (String, _) => self.registers.is_string(value),
+            (Integer, Value::Register(id)) if self.registers.is_long(*id) => false,
             (Integer, Value::Text(_) | Value::Bytes(_)) => {
-                self.longest_size(value) <= Some(self.core.max_bits + 2)
+                self.registers.longest_size(value) <= Some(self.core.max_bits + 2)
             }
             (Integer, Value::Number(number)) => !number.is_negative(),
             (Small, Value::Number(number)) => u16::try_from(number).is_ok(),
@@ -250,24 +238,13 @@ impl Expander<'_> {
             | (Procedure, Value::Procedure(_))
             | (Table, Value::Constants(_)) => true,
             _ => matches!(
-                (kind, self.kind_of(value)),
+                (kind, self.registers.kind_of(value)),
                 (Integer, Some(Kind::Integer))
                     | (Residue, Some(Kind::Residue { .. }))
                     | (Small, Some(Kind::Small))
                     | (Modulus, Some(Kind::Modulus))
                     | (Table, Some(Kind::Table { .. } | Kind::Array { .. }))
             ),
-        }
-    }
-
-    fn is_writable(&self, value: &Value) -> bool {
-        match value {
-            Value::Register(id) | Value::Element(id, _) => {
-                matches!(self.program.registers[*id].role, Role::Variable | Role::Output { .. })
-            }
-            Value::Record(fields) => fields.iter().all(|(_, field)| self.is_writable(field)),
-            Value::Constants(_) => true,
-            _ => false,
         }
     }
 }

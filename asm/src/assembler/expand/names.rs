@@ -1,13 +1,11 @@
 //! What the first word of a line stands for. Users' names win, so that no new built-in breaks a source.
 
+use super::Expander;
 use super::blocks::CONTROL;
-use super::instructions::Overload;
-use super::scope::{Definition, Side};
-use super::{Environment, Expander};
+use super::environment::{Environment, Side};
+use super::instruction_set::Overload;
+use super::scope::Definition;
 use crate::assembler::syntax::Line;
-use crate::assembler::syntax::diagnostic::Span;
-use crate::assembler::syntax::sources::Origin;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub enum Meaning {
@@ -16,49 +14,12 @@ pub enum Meaning {
     BuiltIn,
 }
 
-/// Which files include which. A file that is read several times counts as its first reading.
-#[derive(Default)]
-pub struct Includes {
-    first_by_origin: HashMap<Origin, usize>,
-    first_readings: HashMap<usize, usize>,
-    included_by: HashMap<usize, HashSet<usize>>,
-}
-
-impl Includes {
-    fn first_reading(&self, file: usize) -> usize {
-        *self.first_readings.get(&file).unwrap_or(&file)
-    }
-
-    pub fn note_reading(&mut self, identity: &Origin, file: usize) {
-        let first = *self.first_by_origin.entry(identity.clone()).or_insert(file);
-        self.first_readings.insert(file, first);
-    }
-
-    pub fn note_include(&mut self, identity: &Origin, from: Span) {
-        let from = self.first_reading(from.file);
-        self.included_by.entry(from).or_default().extend(self.first_by_origin.get(identity));
-    }
-
-    /// Whether the file of `line` is that of `definition`, or includes it by any way.
-    fn reaches(&self, line: Span, definition: Span) -> bool {
-        let (mut waiting, mut seen) = (vec![self.first_reading(line.file)], HashSet::new());
-        while let Some(file) = waiting.pop() {
-            if file == self.first_reading(definition.file) {
-                return true;
-            }
-            let included = self.included_by.get(&file).into_iter().flatten();
-            waiting.extend(included.filter(|file| seen.insert(**file)));
-        }
-        false
-    }
-}
-
 impl Expander<'_> {
     pub(super) fn meaning(&mut self, line: &Line, env: &Environment) -> Option<Meaning> {
         let name = line.name.as_str();
-        let is_built_in = self.instructions.contains_key(name) || CONTROL.contains(&name);
+        let is_built_in = self.instruction_set.built_in(name).is_some() || CONTROL.contains(&name);
         let is_user = env.scope.side == Side::User && !env.trusted;
-        let own = self.own_instructions.get(name).filter(|_| is_user);
+        let own = self.instruction_set.own(name).filter(|_| is_user);
         let macros = self.scopes.macros(env.scope, self.sources.text(line.span));
         let macros = macros
             .into_iter()

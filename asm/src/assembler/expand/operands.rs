@@ -1,8 +1,9 @@
 //! Inputs and outputs, and their slots.
 
-use super::declarations::Options;
+use super::Expander;
+use super::environment::Environment;
+use super::options::Options;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{Kind, RegisterId, Role};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Expr, Line};
@@ -116,11 +117,11 @@ impl Expander<'_> {
             ));
         }
         if let Some(&other) =
-            self.operands.declared.iter().find(|&&id| self.program.registers[id].name == name)
+            self.operands.declared.iter().find(|&&id| self.registers[id].name == name)
         {
             return Err(span
                 .error(format!("`{name}` is defined twice"))
-                .note(self.program.registers[other].span, "also here"));
+                .note(self.registers[other].span, "also here"));
         }
         let (slot, secret) = (
             self.operands.next_slot(input, marks.key).map_err(|full| span.error(full))?,
@@ -129,8 +130,8 @@ impl Expander<'_> {
         let (role, spare_bits) =
             if input { (Role::Input { slot, secret }, 0) } else { (Role::Output { slot }, 2) };
         let bits = self.declared_bits(options, self.core.max_bits + spare_bits, env)?;
-        let id = self.add_register(name, span, Kind::Integer, role, bits);
-        self.add_size_register(id, slot);
+        let id = self.registers.add(name, span, Kind::Integer, role, bits);
+        self.registers.add_size_register(id, slot);
         self.operands.declared.push(id);
         self.note_byte_order(id, options)?;
         match (options.get("bytes"), options.get("like")) {
@@ -147,16 +148,8 @@ impl Expander<'_> {
         Ok(id)
     }
 
-    pub(super) fn add_size_register(&mut self, operand: RegisterId, slot: u32) -> RegisterId {
-        let register = &self.program.registers[operand];
-        let (name, span) = (format!("size({})", register.name), register.span);
-        let size = self.add_register(&name, span, Kind::Small, Role::Size { slot }, 0);
-        self.size_registers.insert(operand, size);
-        size
-    }
-
     fn size_rule(&self, like: &Expr, id: RegisterId, env: &Environment) -> Result<SizeRule> {
-        let registers = &self.program.registers;
+        let registers = &self.registers;
         let names_itself = like.name().is_ok_and(|name| name == registers[id].name);
         if names_itself
             && registers[id].is_secret()

@@ -1,12 +1,13 @@
 //! Users' own instructions: a heading, and the rows of a routine. `instructions/own.uasm` runs them.
 
-use super::instructions::Overload;
+use super::Expander;
+use super::environment::Environment;
+use super::instruction_set::{Overload, Own};
+use super::options::is_word;
 use super::parameter::{Mode, OperandKind, Parameter};
-use super::routines::is_word;
 use super::row_rules::{CheckedRow, rule};
 use super::scope::refuse_reserved;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::footprint::Footprint;
 use crate::assembler::program::{OWN_PREFIX, Routine};
 use crate::assembler::syntax::diagnostic::Result;
@@ -20,12 +21,6 @@ const ANSWERS: [&str; 3] = ["low", "bit_length", "flag"];
 const KINDS: [OperandKind; 4] =
     [OperandKind::Integer, OperandKind::Residue, OperandKind::Small, OperandKind::Place];
 const USAGE: &str = "a heading reads like `.instruction NAME out integer d, integer a, integer b`";
-
-pub struct Own {
-    routine: usize,
-    /// For a small result.
-    answer: Option<usize>,
-}
 
 fn parameter(arg: &Arg, position: usize) -> Result<Parameter> {
     let span = arg.expr.span;
@@ -99,7 +94,7 @@ impl Expander<'_> {
             .to_lowercase();
         self.require_control_ram(env)?;
         refuse_reserved(&name, env.site.span)?;
-        if let Some(first) = self.own_instructions.get(&name) {
+        if let Some(first) = self.instruction_set.own(&name) {
             let error = env.error("there is already an instruction of this name");
             return Err(error.note(first.block.head.span, "also here"));
         }
@@ -118,13 +113,12 @@ impl Expander<'_> {
             return Err(env.error("no row writes d").help("add `write` to the last row"));
         }
 
-        let own = Some(Own { routine: self.program.routines.len(), answer });
         let mut words: Vec<u64> = rows.into_iter().map(|(word, _)| word).collect();
         if parameters[0].kind == OperandKind::Residue {
             words.iter_mut().for_each(|word| *word &= !field::END.put(1));
             words.push(bound_less_result());
         }
-        self.program.routines.push(Routine {
+        let routine = self.instruction_set.add_own_routine(Routine {
             name: format!("{OWN_PREFIX}{name}"),
             footprint: Footprint::of(&words, self.core),
             words,
@@ -133,8 +127,9 @@ impl Expander<'_> {
             overlaps: false,
             queues: false,
         });
-        self.own_instructions
-            .insert(name, Rc::new(Overload { parameters, block: block.clone(), own }));
+        let own = Some(Own { routine, answer });
+        self.instruction_set
+            .add_own(name, Overload { parameters, block: block.clone(), arithmetic: None, own });
         Ok(())
     }
 
@@ -160,7 +155,7 @@ impl Expander<'_> {
         }
         operands.insert(0, Value::Routine(own.routine));
         if parameters[0].kind == OperandKind::Residue {
-            let own_rows = self.program.routines[own.routine].words.len() - 1;
+            let own_rows = self.instruction_set.routine(own.routine).words.len() - 1;
             let apart = in_place && own_rows > 1;
             operands.push(Value::number(u8::from(apart)));
             return self.use_built_in("own_residue", operands, body);

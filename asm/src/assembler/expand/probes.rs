@@ -1,9 +1,11 @@
 //! `.assert` and `.print`, which only the model sees.
 
+use super::Expander;
+use super::environment::Environment;
+use super::options::refuse_assignment;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::arithmetic;
-use crate::assembler::program::{Probe, Shown, Term};
+use crate::assembler::program::{Shown, Term};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Expr, Line};
 
@@ -11,7 +13,7 @@ impl Expander<'_> {
     fn term(&self, value: &Value, expr: &Expr) -> Result<Term> {
         Ok(match value {
             Value::Number(number) => Term::Number(number.clone()),
-            Value::Register(id) if !self.program.registers[*id].is_table() => Term::Register(*id),
+            Value::Register(id) if !self.registers[*id].is_table() => Term::Register(*id),
             Value::Element(table, index) => {
                 Term::Element(*table, Box::new(self.term(index, expr)?))
             }
@@ -28,7 +30,7 @@ impl Expander<'_> {
                 Term::Apply(operator.to_string(), terms?)
             }
             _ => {
-                let found = self.describe(value);
+                let found = self.registers.describe(value);
                 return Err(expr.span.error(format!("expected a number, not {found}")));
             }
         })
@@ -45,9 +47,7 @@ impl Expander<'_> {
     }
 
     pub(super) fn probe(&mut self, line: &Line, env: &Environment) -> Result<()> {
-        if let Some(arg) = line.args.iter().find(|arg| arg.key.is_some()) {
-            return Err(arg.expr.span.error(super::ASSIGNMENT));
-        }
+        refuse_assignment(line)?;
         let exprs: Vec<&Expr> = line.args.iter().map(|arg| &arg.expr).collect();
         let (test, shown) = match (line.name.as_str(), &exprs[..]) {
             (".print", [_, ..]) => (None, &exprs[..]),
@@ -65,8 +65,7 @@ impl Expander<'_> {
                 "an error never shows a value, which may be secret; use `.print` to see one",
             ));
         }
-        let (before, site) = (self.program.items.len(), env.site.clone());
-        self.program.probes.push(Probe { before, site, test, shown });
+        self.emitter.probe(test, shown, env);
         Ok(())
     }
 }

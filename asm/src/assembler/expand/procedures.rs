@@ -1,10 +1,13 @@
 //! Procedures. Each has registers of its own for its return address and its operands, so calls need no
 //! stack and cannot recurse. A call copies the operands in and out.
 
-use super::declarations::Options;
+use super::Expander;
+use super::budget::DEEPEST_NESTING;
+use super::emitter::Temporaries;
+use super::environment::Environment;
+use super::options::Options;
 use super::parameter::Mode;
 use super::value::Value;
-use super::{DEEPEST_NESTING, Environment, Expander};
 use crate::assembler::program::{Flow, Kind, LabelId, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::{Result, Site, Span};
 use crate::assembler::syntax::{Arg, Block};
@@ -45,7 +48,8 @@ impl Expander<'_> {
         );
         self.scopes.define(env.scope, name, Value::Procedure(self.procedures.len()), span)?;
         self.loops.exits += 1;
-        let (start, link) = (self.new_label(), self.add_small("a return address", span));
+        let (start, link) =
+            (self.emitter.new_label(), self.registers.add_small("a return address", span));
         let (name, env) = (format!("{}{name}", self.module_prefix), env.at(block.head.span));
         self.procedures.push(Procedure {
             name,
@@ -76,10 +80,10 @@ impl Expander<'_> {
             _ => return Err(span.error("expected a kind and a name").help(USAGE)),
         };
         let register = match kind.to_lowercase().as_str() {
-            "small" => Value::Register(self.add_small(name, span)),
+            "small" => Value::Register(self.registers.add_small(name, span)),
             "integer" => {
                 let bits = self.width(options, self.core.max_bits + 2, env)?;
-                Value::Register(self.add_register(name, span, Kind::Integer, Role::Variable, bits))
+                Value::Register(self.registers.add(name, span, Kind::Integer, Role::Variable, bits))
             }
             "residue" => self.declare_residues(name, None, None, span, options, env)?,
             _ => {
@@ -121,7 +125,7 @@ impl Expander<'_> {
         self.instruction("mov", operands.map(Value::clone).into(), env).map_err(|cause| {
             let error = env.error(format!(
                 "{} cannot be the operand `{}`",
-                self.describe(given),
+                self.registers.describe(given),
                 formal.name
             ));
             error.note(formal.span, "declared here").help(cause.message)
@@ -167,8 +171,8 @@ impl Expander<'_> {
                 results.push((formal, self.with_index_kept(given.clone(), env)?));
             }
         }
-        self.step(Step { flow: Flow::Call(start), ..Step::default() }, env);
-        self.scalar(op::CALL, link, Operand::None, Operand::Label(start), env);
+        self.emitter.step(Step { flow: Flow::Call(start), ..Step::default() }, env);
+        self.emitter.scalar(op::CALL, link, Operand::None, Operand::Label(start), env);
         results.iter().try_for_each(|(formal, given)| {
             self.pass(formal, [given, &formal.register], given, env)
         })
@@ -187,12 +191,13 @@ impl Expander<'_> {
                 self.scopes.define(env.scope, name, register.clone(), *span)?;
             }
             // A built-in procedure runs in the middle of an instruction, whose temporaries it must spare.
-            let spared = env.trusted.then(|| std::mem::take(&mut self.temporaries));
+            let spared =
+                env.trusted.then(|| self.emitter.replace_temporaries(Temporaries::default()));
             self.begin_body(&name, env.scope, Some(index));
             self.statements(&block.body, &env)?;
             self.instruction("ret", Vec::new(), &env)?;
             if let Some(spared) = spared {
-                self.temporaries = spared;
+                self.emitter.replace_temporaries(spared);
             }
         }
         Ok(())

@@ -1,7 +1,9 @@
 //! `.struct`: several residues under one name, such as a point's coordinates.
 
-use super::value::Value;
-use super::{Environment, Expander};
+use super::Expander;
+use super::environment::Environment;
+use super::scope::refuse_reserved;
+use super::value::{Layout, Value};
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use std::rc::Rc;
@@ -11,27 +13,6 @@ const DEEPEST_STRUCT: usize = 32;
 
 /// These treat each field alike. Arithmetic does not: the sum of two points is no sum of coordinates.
 pub const ON_RECORDS: [&str; 3] = ["mov", "sel", "swap"];
-
-#[derive(Debug)]
-pub struct Layout {
-    /// A field with no layout is a residue.
-    fields: Vec<(String, Option<Rc<Layout>>)>,
-    residues: usize,
-    /// How many structs lie inside one another in it, counting itself.
-    depth: usize,
-}
-
-impl Layout {
-    /// Whether the value has just these fields.
-    pub fn fits(&self, value: &Value, is_residue: &impl Fn(&Value) -> bool) -> bool {
-        let Value::Record(fields) = value else { return false };
-        fields.len() == self.fields.len()
-            && self.fields.iter().zip(&**fields).all(|((name, inner), (found, field))| {
-                let fits = |inner: &Rc<Layout>| inner.fits(field, is_residue);
-                name == found && inner.as_ref().map_or_else(|| is_residue(field), fits)
-            })
-    }
-}
 
 impl Expander<'_> {
     pub(super) fn layout_named(
@@ -63,7 +44,7 @@ impl Expander<'_> {
                 ([inner], None) => Some(self.layout_named(inner, span, env)?),
                 _ => return Err(usage()),
             };
-            super::scope::refuse_reserved(field, span)?;
+            refuse_reserved(field, span)?;
             if layout.fields.iter().any(|(known, _)| known == field) {
                 return Err(span.error(format!("`{field}` is defined twice")));
             }

@@ -1,6 +1,8 @@
 //! Goes on after an error, so that one run reports all those that do not follow from another.
 
-use super::{Environment, Expander};
+use super::Expander;
+use super::emitter::Checkpoint;
+use super::environment::Environment;
 use crate::assembler::program::{Flow, Step};
 use crate::assembler::syntax::diagnostic::{Diagnostic, MOST_ERRORS, Result, Span, USED};
 use crate::assembler::syntax::{Line, Statement};
@@ -16,22 +18,13 @@ pub struct KnownMissing {
 
 /// How far the program had come before a statement.
 pub struct Mark {
-    items: usize,
-    jumps: usize,
-    probes: usize,
-    temporaries: usize,
+    code: Checkpoint,
     errors: usize,
 }
 
 impl Expander<'_> {
     pub(super) fn mark(&self) -> Mark {
-        Mark {
-            items: self.program.items.len(),
-            jumps: self.jumps.len(),
-            probes: self.program.probes.len(),
-            temporaries: self.temporaries.in_use,
-            errors: self.errors.len(),
-        }
+        Mark { code: self.emitter.checkpoint(), errors: self.errors.len() }
     }
 
     /// Fails if nothing more can be checked, or if the error is left to the line that uses this macro.
@@ -107,16 +100,12 @@ impl Expander<'_> {
             self.scoped(&block.otherwise, env)?;
         }
 
-        self.program.items.truncate(mark.items);
-        self.program.probes.truncate(mark.probes);
-        self.jumps.truncate(mark.jumps);
-        self.temporaries.in_use = mark.temporaries;
-        self.current_step = None;
+        self.emitter.roll_back(&mark.code);
         if runs || !name.starts_with('.') || self.known_missing.get_mut().all {
             // What a `reveal` was meant to make public is not known, so no path goes on from it.
             let reveals = crate::support::suggest::closest(name, ["reveal"]).is_some();
             let flow = if reveals { Flow::Stop } else { Flow::Next };
-            self.step(Step { flow, unknown: true, ..Step::default() }, env);
+            self.emitter.step(Step { flow, unknown: true, ..Step::default() }, env);
         }
         Ok(())
     }

@@ -1,37 +1,23 @@
 //! Assembles routines: a control word for each `row`.
 
+use super::Expander;
+use super::environment::Environment;
+use super::options::is_word;
 use super::row_rules::HASH_IS_BUILT_IN;
-use super::{Environment, Expander};
 use crate::assembler::control_word;
 use crate::assembler::footprint::{Footprint, Pace};
 use crate::assembler::program::Routine;
 use crate::assembler::syntax::diagnostic::{Result, Span};
-use crate::assembler::syntax::{Arg, Block, Statement};
+use crate::assembler::syntax::{Block, Statement};
 use crate::spec::core::Control;
 use crate::spec::isa::{control_field as field, is_hash_row};
 
-/// Whether a heading's operand is just this word.
-pub fn is_word(arg: &Arg, word: &str) -> bool {
-    let name = arg.expr.name().unwrap_or_default();
-    arg.key.is_none() && arg.words.is_empty() && name.eq_ignore_ascii_case(word)
-}
-
-pub struct BuiltInRoutine {
-    pub routine: Routine,
-    /// The routine whose work it does, on the same operands, in a faster way.
-    variant_of: Option<usize>,
-    replaced: bool,
-}
-
 impl Expander<'_> {
-    pub(super) fn built_in_routine(&self, name: &str) -> Option<usize> {
-        self.built_in_routines.iter().position(|built_in| built_in.routine.name == name)
-    }
-
     pub(super) fn define_routine(&mut self, block: &Block, env: &Environment) -> Result<()> {
         let (name, options) = block.head.args.split_first().expect("a built-in heading");
         let base = options.iter().find(|option| option.key.as_deref() == Some("variant_of"));
-        let variant_of = base.and_then(|base| self.built_in_routine(base.expr.name().ok()?));
+        let variant_of =
+            base.and_then(|base| self.instruction_set.built_in_routine(base.expr.name().ok()?));
         let routine = Routine {
             name: name.expr.name()?.into(),
             words: self.rows(block, env)?.into_iter().map(|(word, _)| word).collect(),
@@ -41,8 +27,7 @@ impl Expander<'_> {
             overlaps: options.iter().any(|option| is_word(option, "overlaps")),
             queues: options.iter().any(|option| is_word(option, "queues")),
         };
-        self.program.routines.push(routine.clone());
-        self.built_in_routines.push(BuiltInRoutine { routine, variant_of, replaced: false });
+        self.instruction_set.add_built_in_routine(routine, variant_of);
         Ok(())
     }
 
@@ -55,31 +40,31 @@ impl Expander<'_> {
         };
         let name = name.expr.name()?.to_lowercase();
         let words: Vec<u64> = self.rows(block, env)?.into_iter().map(|(word, _)| word).collect();
-        let Some(index) = self.built_in_routine(&name) else {
+        let Some(index) = self.instruction_set.built_in_routine(&name) else {
             let error = env.error(format!("no instruction runs a routine called `{name}`"));
-            let known = self.built_in_routines.iter().map(|known| known.routine.name.as_str());
+            let known = self.instruction_set.built_in_routine_names();
             return Err(error
                 .help("`.routine` replaces a built-in routine; `.instruction` adds one of your own")
                 .suggest(&name, known));
         };
-        let built_in = &self.built_in_routines[index].routine.words;
+        let built_in = self.instruction_set.built_in_words(index);
         let footprint = Footprint::of_replacement(&words, built_in, self.core);
         let undeclared = !declared && footprint.pace != Pace::Lengths;
-        if words == *built_in && !self.built_in_routines[index].replaced {
+        if words == built_in && !self.instruction_set.is_replaced(index) {
             return Ok(());
         }
         if words.iter().chain(built_in).copied().any(is_hash_row) {
             return Err(env.error(HASH_IS_BUILT_IN));
         }
         self.require_control_ram(env)?;
-        self.built_in_routines[index].replaced = true;
-        let pairs = self.built_in_routines.iter().zip(&mut self.program.routines).enumerate();
-        for (number, (built_in, routine)) in pairs {
-            if number == index || (built_in.variant_of == Some(index) && !built_in.replaced) {
-                let (words, heading) = (words.clone(), Some(block.head.span));
-                *routine = Routine { words, heading, undeclared, footprint, ..routine.clone() };
-            }
-        }
+        let heading = Some(block.head.span);
+        self.instruction_set.replace_routine(index, |routine| Routine {
+            words: words.clone(),
+            heading,
+            undeclared,
+            footprint,
+            ..routine.clone()
+        });
         Ok(())
     }
 
@@ -114,7 +99,7 @@ impl Expander<'_> {
         env: &Environment,
         rows: &mut Vec<Result<(u64, Span)>>,
     ) {
-        self.statements += statements.len();
+        self.budget.spend_statements(statements.len());
         for statement in statements {
             match statement {
                 _ if statement.head().is_some_and(|head| head.broken) => {

@@ -3,46 +3,14 @@
 //! Each scope has two sides. The library's lines define and see names on one, and the user's lines on the other,
 //! from which they see the library's too. So the user's names never reach the library, and never clash with it.
 
-use super::library;
+use super::environment::{ScopeId, Side};
 use super::value::Value;
 use crate::assembler::syntax::Block;
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::sources::Origin;
 use std::collections::{HashMap, HashSet, hash_map::Entry};
 use std::rc::Rc;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Side {
-    #[default]
-    User,
-    Library,
-}
-
-impl Side {
-    pub fn other(self) -> Side {
-        if self == Side::User { Side::Library } else { Side::User }
-    }
-}
-
-/// A scope, as one side sees it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ScopeId {
-    index: usize,
-    pub side: Side,
-}
-
-impl ScopeId {
-    pub fn on(self, side: Side) -> ScopeId {
-        ScopeId { side, ..self }
-    }
-}
-
-/// It is the same scope from either side.
-impl PartialEq for ScopeId {
-    fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
-    }
-}
+use std::sync::LazyLock;
 
 /// A block to expand later, with the scope in which it was written.
 #[derive(Clone)]
@@ -50,6 +18,19 @@ pub struct Definition {
     pub block: Rc<Block>,
     pub scope: ScopeId,
 }
+
+/// In the block that includes their file, these names of the library hide one from outside it, as a user's would.
+/// No other does.
+static PUBLIC: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    "BITS ORDER_BITS field point shifted set_up exchange verify enter_point decompress multiply \
+     multiply_generator public_double_multiply double_multiply public_has_order set_up_curve \
+     divide gcd bitwise_and bitwise_or bitwise_xor invert_modulo_any invert_modulo_odd square_root \
+     field_inverse constant_power window_power public_power prime_inverse invert \
+     ecdsa_sign ecdsa_sign_derived ecdsa_sign_with_nonce ecdsa_require_key \
+     p256 p384 p521 secp256k1 curve25519 curve448 ed25519 sha256 sha384 sha512 stream eddsa rsa"
+        .split(' ')
+        .collect()
+});
 
 #[derive(Default)]
 struct Names {
@@ -123,7 +104,7 @@ impl Scopes {
     /// Where to look for a name, in order. The library's private names come after all of the user's.
     fn visible(&self, scope: ScopeId, name: &str) -> impl Iterator<Item = &Names> + use<'_> {
         let is_user = scope.side == Side::User;
-        let is_public = is_user && library::is_public(name);
+        let is_public = is_user && PUBLIC.contains(name);
         let nearest = self.outwards(scope).flat_map(move |it| {
             [it.names(scope.side), it.names(Side::Library).filter(|_| is_public)]
         });

@@ -1,14 +1,28 @@
 //! `.state`, `.become` and `.expect`, with which a library says in what order its macros may be used.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander};
-use crate::assembler::program::{Phase, StateUse, Step};
+use crate::assembler::program::{Phase, Program, StateUse, Step};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Arg, Expr, ExprKind, Line};
 use std::rc::Rc;
 
 const MOST_PHASES: usize = 1024;
 const EXPECT: &str = "expected `.expect STATE == \"phase\", \"message\"`, or the same with `!=`";
+
+#[derive(Default)]
+pub struct States {
+    phases: Vec<Phase>,
+    /// For each `.state`, the phase in which a run starts.
+    first_phases: Vec<usize>,
+}
+
+impl States {
+    pub fn hand_over(self, program: &mut Program) {
+        (program.phases, program.first_phases) = (self.phases, self.first_phases);
+    }
+}
 
 fn assignment(arg: &Arg) -> Result<&str> {
     let name = arg.key.as_deref().filter(|_| arg.words.is_empty());
@@ -34,9 +48,9 @@ impl Expander<'_> {
     }
 
     fn declare_state(&mut self, arg: &Arg, env: &Environment) -> Result<()> {
-        let (name, state) = (assignment(arg)?, self.program.first_phases.len());
+        let (name, state) = (assignment(arg)?, self.states.first_phases.len());
         let first_phase = self.phase(state, &arg.expr, env)?;
-        self.program.first_phases.push(first_phase);
+        self.states.first_phases.push(first_phase);
         self.scopes.define(env.scope, name, Value::State(state), arg.expr.span)
     }
 
@@ -54,13 +68,16 @@ impl Expander<'_> {
     }
 
     fn use_state(&mut self, state_use: StateUse, env: &Environment) {
-        self.step(Step { state_use: Some(Rc::new(state_use)), ..Step::default() }, env);
+        self.emitter.step(Step { state_use: Some(Rc::new(state_use)), ..Step::default() }, env);
     }
 
     fn state_named(&self, name: &str, span: Span, env: &Environment) -> Result<usize> {
         match self.look_up(name, span, env)? {
             Value::State(state) => Ok(state),
-            other => Err(span.error(format!("expected a `.state`, not {}", self.describe(&other)))),
+            other => {
+                Err(span
+                    .error(format!("expected a `.state`, not {}", self.registers.describe(&other))))
+            }
         }
     }
 
@@ -79,7 +96,7 @@ impl Expander<'_> {
             _ => return Err(expr.span.error("a phase is text in quotes, or a constant number")),
         };
         let phase = Phase { state, name };
-        let phases = &mut self.program.phases;
+        let phases = &mut self.states.phases;
         if let Some(known) = phases.iter().position(|known| *known == phase) {
             return Ok(known);
         }

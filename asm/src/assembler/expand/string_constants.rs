@@ -1,8 +1,9 @@
 //! Constant byte strings, and the functions that make them at assembly.
 
+use super::Expander;
+use super::environment::Environment;
 use super::strings::MOST_BYTES;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::syntax::Expr;
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::bytes;
@@ -24,15 +25,6 @@ const USAGE: [(&str, &str); 8] = [
 ];
 
 impl Value {
-    /// Of a constant string. Text is in UTF-8.
-    pub fn as_bytes(&self) -> Option<&[u8]> {
-        match self {
-            Value::Text(text) => Some(text.as_bytes()),
-            Value::Bytes(bytes) => Some(bytes),
-            _ => None,
-        }
-    }
-
     /// Fails for text that cannot stand for bytes. Whoever writes `\n` means one byte, and would get two.
     pub fn check_as_string(&self) -> Outcome<()> {
         match self {
@@ -103,7 +95,7 @@ impl Expander<'_> {
         }
         match (operator, operands) {
             _ if operands.iter().all(|operand| operand.as_bytes().is_none()) => Ok(None),
-            ("==" | "!=", [a, b]) if self.is_string(a) && self.is_string(b) => {
+            ("==" | "!=", [a, b]) if self.registers.is_string(a) && self.registers.is_string(b) => {
                 let equal = self.equal_strings(a, b);
                 Ok(Some(match (operator, equal) {
                     ("==", equal) => equal,
@@ -122,8 +114,9 @@ impl Expander<'_> {
         match (a.as_bytes(), b.as_bytes()) {
             (Some(a), Some(b)) => Value::number(u8::from(a == b)),
             (None, Some(constant)) => {
-                let number = Value::number(bytes::to_number(constant, self.is_little_endian(a)));
-                let size = self.string_size(a).expect("it is a string");
+                let number =
+                    Value::number(bytes::to_number(constant, self.registers.is_little_endian(a)));
+                let size = self.registers.string_size(a).expect("it is a string");
                 let lengths = Value::formula("==", [size, Value::number(8 * constant.len())]);
                 Value::formula("&&", [Value::formula("==", [a.clone(), number]), lengths])
             }

@@ -1,8 +1,9 @@
 //! Entries of tables. A residue is reached through a pointer. A small or an integer is loaded into a
 //! register before its instruction, and stored after it.
 
+use super::Expander;
+use super::environment::Environment;
 use super::value::Value;
-use super::{Environment, Expander};
 use crate::assembler::program::{Guard, Holds, Kind, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::spec::isa::op;
@@ -25,7 +26,7 @@ impl Expander<'_> {
     /// `table[index]`. An error follows the table's name.
     pub(super) fn entry(&self, table: &Value, index: &Value) -> std::result::Result<Value, String> {
         match (table, index) {
-            (&Value::Register(id), _) if self.program.registers[id].is_table() => {
+            (&Value::Register(id), _) if self.registers[id].is_table() => {
                 Ok(Value::Element(id, Rc::new(index.clone())))
             }
             (&Value::Constants(table), Value::Number(at)) => {
@@ -77,15 +78,15 @@ impl Expander<'_> {
     /// A new register to take the place of a small or an integer in a table.
     pub(super) fn stand_in(&mut self, value: &Value, env: &Environment) -> Option<RegisterId> {
         let Value::Element(table, _) = value else { return None };
-        let table = &self.program.registers[*table];
+        let table = &self.registers[*table];
         let kind = match table.kind {
             Kind::Array { holds: Holds::Smalls, .. } => Kind::Small,
             Kind::Array { holds: Holds::Integers, .. } => Kind::Integer,
             _ => return None,
         };
         let (name, bits) = (format!("an entry of {}", table.name), table.bits);
-        let stand_in = self.add_register(&name, env.site.span, kind, Role::Variable, bits);
-        self.copy_string_kind(value, stand_in);
+        let stand_in = self.registers.add(&name, env.site.span, kind, Role::Variable, bits);
+        self.registers.copy_string_kind(value, stand_in);
         Some(stand_in)
     }
 
@@ -101,7 +102,7 @@ impl Expander<'_> {
             unreachable!("only an entry has a stand-in")
         };
         let (from, to) = if stores { (register, table) } else { (table, register) };
-        self.refuse_read_only(to, env)?;
+        self.registers.refuse_read_only(to, env)?;
         let mut step = Step {
             reads: vec![from],
             writes: vec![to],
@@ -111,12 +112,12 @@ impl Expander<'_> {
         };
         self.small_reads(index, env, &mut step.reads)?;
         step.doomed = self.certain_error(&step, std::slice::from_ref(entry));
-        self.step(step, env);
+        self.emitter.step(step, env);
 
         let (in_use, env) =
-            (self.temporaries.in_use, &Environment { trusted: true, ..env.clone() });
+            (self.emitter.temporaries_in_use(), &Environment { trusted: true, ..env.clone() });
         let pointer = Value::Register(self.array_pointer(table, index, env)?);
-        let name = match (self.program.registers[register].kind == Kind::Small, stores) {
+        let name = match (self.registers[register].kind == Kind::Small, stores) {
             (true, false) => "load_small",
             (true, true) => "store_small",
             (false, false) => "load_integer",
@@ -127,7 +128,7 @@ impl Expander<'_> {
             vec![Value::Register(register), pointer, Value::Register(table)],
             env,
         )?;
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(())
     }
 
@@ -138,7 +139,7 @@ impl Expander<'_> {
         index: &Value,
         env: &Environment,
     ) -> Result<Value> {
-        let (index, entries) = (self.settled(index, env)?, self.program.registers[table].entries());
+        let (index, entries) = (self.settled(index, env)?, self.registers[table].entries());
         match index.as_u32() {
             Some(at) if at >= entries => {
                 Err(env.error(format!("index {at} is past the end of a table of {entries}")))
@@ -162,14 +163,14 @@ impl Expander<'_> {
         index: &Value,
         env: &Environment,
     ) -> Result<RegisterId> {
-        let (pointer, in_use) = (self.temporary(env), self.temporaries.in_use);
+        let (pointer, in_use) = (self.temporary(env), self.emitter.temporaries_in_use());
         let index = self.bounded_index(array, index, env)?;
         self.use_built_in(
             "point_into",
             vec![Value::Register(pointer), Value::Register(array), index],
             env,
         )?;
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(pointer)
     }
 
@@ -197,16 +198,16 @@ impl Expander<'_> {
         written: bool,
         env: &Environment,
     ) -> Result<RegisterId> {
-        let (pointer, in_use) = (self.temporary(env), self.temporaries.in_use);
+        let (pointer, in_use) = (self.temporary(env), self.emitter.temporaries_in_use());
         let index = self.bounded_index(table, index, env)?;
         let index = self.in_register(&index, env)?;
-        self.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), env);
+        self.emitter.scalar(op::INDEX, Operand::None, index, Operand::NumberOf(table), env);
         self.use_built_in(
             if written { "write_entry" } else { "read_entry" },
             vec![Value::Register(pointer)],
             env,
         )?;
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(pointer)
     }
 
@@ -218,7 +219,7 @@ impl Expander<'_> {
         written: bool,
         env: &Environment,
     ) -> Result<Value> {
-        let register = &self.program.registers[table];
+        let register = &self.registers[table];
         let (modulus, is_constant) =
             (register.modulus().expect("others have stand-ins"), register.is_constant());
         let is_array = matches!(register.kind, Kind::Array { .. });
@@ -227,7 +228,7 @@ impl Expander<'_> {
         } else {
             self.table_pointer(table, index, written, env)?
         };
-        let in_use = self.temporaries.in_use;
+        let in_use = self.emitter.temporaries_in_use();
         let entry = vec![Value::Register(pointer), Value::Register(table)];
         match (is_array, written) {
             _ if is_constant => {}
@@ -245,7 +246,7 @@ impl Expander<'_> {
                 self.check_written(pointer, mark, modulus, env)?;
             }
         }
-        self.temporaries.in_use = in_use;
+        self.emitter.release_temporaries(in_use);
         Ok(Value::Pointer { register: pointer, modulus })
     }
 }

@@ -9,7 +9,7 @@ mod queue;
 mod sizes;
 
 use crate::assembler::analysis::graph::Graph;
-use crate::assembler::expand::Optimisation;
+use crate::assembler::economy::Optimisation;
 use crate::assembler::footprint::Footprint;
 use crate::assembler::moduli::KnownModulus;
 use crate::assembler::program::{OWN_PREFIX, Program, RegisterId, Routine, Step};

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::assembler::built_in_routines;
+use crate::assembler::program::Arithmetic;
 use crate::spec::core::Control;
 use crate::spec::isa::Needs;
 
@@ -15,6 +16,10 @@ row unit=engine, a=a, b=a, m=reducer, e=shape, skip, repeat=e, d=d, counted
 .instruction later out residue d, residue a
 $context $context(d)
 $run later_square, d, a, a
+.end
+.instruction later_product out residue d, residue a, residue b, arithmetic=product
+$context $context(d)
+$run product, d, a, b
 .end",
     ),
     ("lib/later.uasm", ".macro from_library d\nlater d, d\nhalf d, d\n.end"),
@@ -99,6 +104,17 @@ fn overlap_goes_with_the_routine_and_not_with_its_name() {
     assert_eq!(routine_names(&later)[1], "later_square.overlapped");
     let replaced = assemble(&format!("{PRODUCT}mul x, x, x\nmul y, y, y"));
     assert_eq!(routine_names(&replaced)[1], "product.overlapped");
+}
+
+#[test]
+fn the_optimiser_goes_by_an_instruction_s_heading_and_not_by_its_name() {
+    let arithmetic = |body: &str| -> Vec<Arithmetic> {
+        let program = in_later_release(&Core::default(), body).program.unwrap();
+        program.steps().filter_map(|step| step.arithmetic).collect()
+    };
+    assert_eq!(arithmetic("later_product x, x, y").last(), Some(&Arithmetic::Product));
+    assert_eq!(arithmetic("later x, y"), arithmetic("mov s, 1"));
+    assert_eq!(arithmetic(&(own("half") + "half x, y")), arithmetic("mov s, 1"));
 }
 
 #[test]
