@@ -1,11 +1,12 @@
-"""Keeps each measurement's figures in `bench/results`, with hashes of the Verilog measured."""
+"""Keeps the figures of measurements and long checks, with hashes of what they came from."""
 
 import hashlib
 import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,40 @@ from devkit.paths import BINARY, ROOT, Command
 Figures = dict[str, Any]
 
 RESULTS = ROOT / "bench/results"
+PASSES = ROOT / "tests/long/passes"
 STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A JSON file of figures. Under the key `basis`, it has a hash of each thing that gave them."""
+
+    path: Path
+    basis: str
+
+    def write(self, hashes: dict[str, str], figures: Figures) -> None:
+        text = json.dumps({self.basis: hashes, "figures": figures}, indent=1)
+        self.path.parent.mkdir(exist_ok=True)
+        draft = self.path.with_suffix(".new")
+        draft.write_text(text + "\n")
+        draft.replace(self.path)
+
+    def hashes(self) -> dict[str, str]:
+        return json.loads(self.path.read_text())[self.basis]
+
+    def figures(self) -> Figures:
+        return json.loads(self.path.read_text())["figures"]
+
+    def changed(self, hash_now: Callable[[str], str | None]) -> list[str]:
+        return [name for name, then in self.hashes().items() if hash_now(name) != then]
+
+
+def result_of(measurement: str) -> Record:
+    return Record(RESULTS / f"{measurement}.json", "verilog")
+
+
+def pass_of(check: str) -> Record:
+    return Record(PASSES / f"{check}.json", "sources")
 
 
 def text_hash(verilog: str) -> str:
@@ -32,28 +66,22 @@ def verilog_hash(options: Sequence[str]) -> str:
 
 
 def measured(name: str) -> Figures:
-    return json.loads((RESULTS / f"{name}.json").read_text())["figures"]
+    return result_of(name).figures()
 
 
 def record(name: str, figures: Figures, cores: Iterable[Sequence[str]]) -> None:
     """`cores` has the options of `limber verilog` for each core that was measured."""
-    hashes = {" ".join(options): verilog_hash(options) for options in cores}
-    text = json.dumps({"verilog": hashes, "figures": figures}, indent=1)
-    (RESULTS / f"{name}.json").write_text(text + "\n")
+    result_of(name).write({" ".join(options): verilog_hash(options) for options in cores}, figures)
 
 
 def amend(name: str, figures: Figures) -> None:
     """Keeps the hashes, for figures that do not depend on the Verilog's text."""
-    path = RESULTS / f"{name}.json"
-    path.write_text(
-        json.dumps(json.loads(path.read_text()) | {"figures": figures}, indent=1) + "\n"
-    )
+    result_of(name).write(result_of(name).hashes(), figures)
 
 
 def changed_cores(result: Path) -> list[str]:
     """The options of those cores whose Verilog is no longer what was measured."""
-    hashes = json.loads(result.read_text())["verilog"]
-    return [options for options, then in hashes.items() if verilog_hash(options.split()) != then]
+    return Record(result, "verilog").changed(lambda options: verilog_hash(options.split()))
 
 
 def still_true(name: str) -> Figures:

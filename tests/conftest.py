@@ -6,8 +6,18 @@ import subprocess
 import pytest
 
 from devkit.paths import BINARY, ROOT
+from tests.support.tiers import part_of
 
 pytest.register_assert_rewrite("devkit.running")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part", default="1/1", metavar="K/N", help="every Nth test, from the Kth")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    items[:] = part_of(items, config.getoption("--part"))
 
 
 def pytest_configure():

@@ -1,26 +1,48 @@
-"""Plants one-line faults in a copy of the repository. The named tests must fail for each.
+"""One-line faults, each with the narrowest test that catches it. `planting.py` tries them."""
 
-They must first pass on the unchanged copy.
-Arguments choose faults by number. The builds share `build/mutants`, and the usual cache.
-"""
-
-import argparse
-import os
-import shutil
-import subprocess
-import sys
-import time
-from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
 
-from devkit.paths import ROOT
+from tests.long.commands import Command, cargo_test, pytest
+from tests.long.sources import GLUE, RTL
 
-COPY = ROOT / "build/mutants"
-RANDOM = "cargo test --locked --test differential -- --ignored random::some_agree_on_rtl"
-HUNT = "cargo test --locked --test hunt -- --ignored more_programs"
-OPTIMISER = "cargo test --locked --test differential -- --ignored none_of_many_results"
+
+@dataclass(frozen=True)
+class Catcher:
+    command: Command
+    sign: str
+    """A pattern in the failure's message, which tells that it failed for the right reason."""
+
+
+def on_model(sign: str) -> Catcher:
+    return Catcher(cargo_test("differential", "random::the_optimiser_changes_no_result"), sign)
+
+
+def in_python(test: str, sign: str) -> Catcher:
+    return Catcher(pytest(f"tests/{test}", sources=GLUE), sign)
+
+
+def in_vault(test: str, sign: str) -> Catcher:
+    return in_python(f"driver/test_vault.py::{test}", sign)
+
+
+def in_upsets(case: str, sign: str) -> Catcher:
+    return in_python(f"hardware/test_upsets.py -m '' -k {case}", sign)
+
+
+ON_RTL = Catcher(cargo_test("differential", "random::some_agree_on_rtl", RTL), "the RTL gives")
+WRONG_RESULT = on_model("`left == right` failed")
+HAZARD = on_model("the model cannot follow it")
+AUDIT = on_model("try `--no-optimise`")
+HUNT = Catcher(cargo_test("hunt", "some_programs_do_not_leak"), "LEAK: ")
 VAULT = "hw/src/limber/host/Vault.scala"
+
+GROUPS = {
+    "hardware": ("hw/",),
+    "microcode": ("firmware/microcode/",),
+    "assembler": ("asm/",),
+    "hosts": ("firmware/", "soc/"),
+}
+"""Each is one long check. A fault belongs to the first that has its file."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +51,11 @@ class Fault:
     path: str
     right: str
     wrong: str
-    tests: str = RANDOM
+    catcher: Catcher = ON_RTL
+
+    @property
+    def group(self) -> str:
+        return next(name for name, folders in GROUPS.items() if self.path.startswith(folders))
 
     def planted_in(self, source: str) -> str:
         if (count := source.count(self.right)) != 1:
@@ -73,139 +99,157 @@ FAULTS = [
         VAULT,
         '(is("size") && isKept) ||',
         "",
-        "pytest tests/driver/test_vault.py",
+        in_vault("test_a_locked_key_can_be_used_but_not_changed", "'locked'"),
     ),
     Fault(
         "an error wipes nothing",
         VAULT,
         "(aborted || RegNext(port.error.code =/= 0))",
         "aborted",
-        "pytest tests/driver/test_vault.py",
+        in_vault("test_a_failed_run_leaves_only_the_key", "assert .*False, False"),
     ),
     Fault(
         "a run that ends past its limit is not scrubbed",
         "firmware/driver/parts/limber_run.c",
         "!core->scrubbed && !FIELD",
         "core->scrubbed && !FIELD",
-        "pytest tests/driver/test_vault.py",
+        in_vault("test_no_limit_near_a_run_s_end_lets_it_stand", "where True = holds"),
     ),
     Fault(
         "a discarded key keeps its digits",
         "firmware/driver/parts/limber_operands.c",
         "is_key(slot) && limber_is_given(core, slot)",
         "false",
-        "pytest tests/driver/test_vault.py",
+        in_vault("test_a_discarded_key_is_erased", "= digit_memory"),
     ),
     Fault(
         "the driver's sizes pass an input's largest",
         "firmware/driver/limber_crypto.c",
         "bits < rule->most_bits ? bits : rule->most_bits",
         "bits",
-        "pytest tests/driver/test_sizes.py",
+        in_python("driver/test_sizes.py", "assert .* == "),
     ),
     Fault(
         "BearSSL takes a secret of zero",
         "firmware/glue/limber_bearssl.c",
         "limber_fits(0, point, length)",
         "false",
-        "pytest tests/driver/test_crypto_calls.py",
+        in_python(
+            "driver/test_crypto_calls.py::test_an_exchange_whose_secret_is_zero_is_refused",
+            "assert 1 == ",
+        ),
     ),
     Fault(
         "a sum of residues is never put right",
         "firmware/microcode/routines.uasm",
         "a=a, b=b, m=bound, m_sign=minus, e=shape",
         "a=a, b=b, e=shape",
+        WRONG_RESULT,
     ),
     Fault(
         "a field is read before it is written",
         "firmware/microcode/routines.uasm",
         "repeat=small, settle, wait=none",
         "repeat=small, wait=none",
-        "pytest tests/language/test_hazards.py",
+        in_python("language/test_hazards.py -k 'top_bits and model'", "the model cannot follow it"),
     ),
     Fault(
         "a product does not wait for its operand",
         "firmware/microcode/routines.uasm",
         "repeat=e, d=d, counted",
         "repeat=e, d=d, counted, wait=older",
+        HAZARD,
     ),
     Fault(
         "halving adds the bound",
         "firmware/microcode/routines.uasm",
         "m=modulus, m_when=odd, shift=one",
         "m=bound, m_when=odd, shift=one",
+        WRONG_RESULT,
     ),
     Fault(
         "`leave` reduces once too seldom",
         "firmware/microcode/instructions/residues.uasm",
         "halve_by_scaling\n        $run    reduce, work, $modulus",
         "halve_by_scaling",
+        WRONG_RESULT,
     ),
     Fault(
         "`iadd` leaves no room for its carry",
         "firmware/microcode/instructions/integers.uasm",
         "min($length(result) + 1, $capacity(d))",
         "min($length(result), $capacity(d))",
+        WRONG_RESULT,
     ),
     Fault(
         "`rsa-crt` does not check its result",
         "firmware/microcode/lib/rsa/crt.uasm",
         "eq      restores, restored, input",
         "eq      restores, input, input",
-        "pytest tests/programs/test_programs.py -k rsa",
+        in_python(
+            "programs/test_programs.py::test_rsa_crt_withholds_a_wrong_result", "check-failed"
+        ),
     ),
     Fault(
         "a swap does not pass on that a product is unfinished",
         "asm/src/assembler/analysis/overlap.rs",
         " || node.step.renames.iter().any(|&id| unfinished[id])",
         "",
-        "pytest tests/language/test_hazards.py",
+        in_python(
+            "language/test_hazards.py -k 'partner and model'", "cannot follow it|no-optimise"
+        ),
     ),
     Fault(
         "swapped registers give up their memory",
         "asm/src/assembler/analysis/lifetimes.rs",
         "partners.add_to(&mut busy);",
         "partners.add_to(&mut busy.clone());",
+        WRONG_RESULT,
     ),
     Fault(
         "a call keeps the context",
         "asm/src/assembler/link/code.rs",
         "matches!(step.flow, Flow::Call(_)) => current = None",
         "matches!(step.flow, Flow::Stop) => current = None",
+        WRONG_RESULT,
     ),
     Fault(
         "an answer is taken after the next row",
         "asm/src/assembler/link/schedule.rs",
         "is_product && !words.iter().copied().any(is_linear_row)",
         "is_product || words.iter().copied().any(is_linear_row)",
+        WRONG_RESULT,
     ),
     Fault(
         "a public write makes a secret table public",
         "asm/src/assembler/analysis/access.rs",
         "partition(|&&id| program.registers[id].is_table())",
         "partition(|_| false)",
-        "pytest tests/language/test_assembler.py",
+        in_python(
+            "language/test_assembler.py -k 'secret-through-table and check'",
+            "not enough values|\\(1, ''\\)",
+        ),
     ),
     Fault(
         "another entry's output stays readable",
         "asm/src/assembler/link/encode.rs",
         "words.push(scalar(op::LI, isa::size_register(slot), 0));",
         "let _ = slot;",
-        "pytest tests/driver/test_vault.py",
+        in_vault("test_one_entry_s_output_shows_nothing_of_another", "== \\('ok', 0\\)"),
     ),
     Fault(
         "`rsa-crt` checks through pointers that the halves may have spoilt",
         "firmware/microcode/lib/rsa/crt.uasm",
         "        repoint ",
         "",
-        "pytest tests/hardware/test_upsets.py -k register-flips",
+        in_upsets("register-flips-0", "a wrong signature is released"),
     ),
     Fault(
         "the core's own reset restarts half of the crossing",
         "soc/litex_limber/core.py",
         'bus, "limber_crossing")',
         'bus, "limber_core")',
-        "pytest tests/hardware/test_upsets.py -k vault-core-reset",
+        in_upsets("vault-wide-core-reset-product", "at core cycle"),
     ),
     Fault(
         "a run goes on with an unset entry that counts as public",
@@ -295,113 +339,27 @@ FAULTS = [
         "asm/src/assembler/optimise/queue.rs",
         "!is_product(node.step) && in_use[result]",
         "!is_product(node.step) && in_use[result] && false",
-        OPTIMISER,
+        AUDIT,
     ),
     Fault(
         "a register takes the memory of one that a product still uses",
         "asm/src/assembler/optimise/queue.rs",
         "program.kept_apart = self.kept_apart;",
         "drop(self.kept_apart);",
-        OPTIMISER,
+        AUDIT,
     ),
     Fault(
         "a difference takes a margin that is too small",
         "asm/src/assembler/optimise/bounds.rs",
         "addend >= b)",
         "addend >= b / 4)",
-        OPTIMISER,
+        AUDIT,
     ),
     Fault(
         "the optimiser sees only an instruction's first result",
         "asm/src/assembler/optimise/mod.rs",
         "step.writes.iter().copied().filter(",
         "step.writes.iter().copied().take(1).filter(",
-        "cargo test --locked --lib assembler::tests::audit",
+        Catcher(cargo_test("lib", "assembler::tests::audit"), "no-optimise"),
     ),
 ]
-
-
-class Outcome(Enum):
-    PASSED = auto()
-    FAILED = auto()
-    BROKEN = auto()
-    """The code does not build, or no test ran. That catches no fault."""
-
-
-VERDICTS = {Outcome.PASSED: "MISSED", Outcome.FAILED: "caught", Outcome.BROKEN: "DOES NOT RUN"}
-
-
-def copy_repository() -> None:
-    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
-        source, copy = ROOT / name, COPY / name
-        if source.exists() and not (copy.exists() and copy.read_bytes() == source.read_bytes()):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, copy)
-
-
-def outcome(tests: str) -> tuple[Outcome, str]:
-    """How the tests end on the copy as it stands, and what they print."""
-    # In a shared folder, cargo would take a build with a fault for the checkout's own.
-    target = COPY / "target"
-    binary = target / "debug/limber"
-    environment = os.environ | {"CARGO_TARGET_DIR": str(target), "LIMBER": str(binary)}
-
-    def run(command: str) -> subprocess.CompletedProcess[str]:
-        merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.run(command.split(), cwd=COPY, env=environment, text=True, **merged)
-
-    if tests.startswith("pytest"):
-        build = run("cargo build --locked")
-        if build.returncode != 0:
-            return Outcome.BROKEN, build.stdout
-        tests += " -x"
-    done = run(tests)
-    if done.returncode == 0:
-        return Outcome.PASSED, done.stdout
-    built = "could not compile" not in done.stdout and "failed. The end of" not in done.stdout
-    return Outcome.FAILED if built and "FAILED" in done.stdout else Outcome.BROKEN, done.stdout
-
-
-def require_unchanged_code_to_pass(faults: Iterable[Fault]) -> None:
-    """Tests that fail anyway would seem to catch every fault."""
-    copy_repository()
-    for tests in dict.fromkeys(fault.tests for fault in faults):
-        found, printed = outcome(tests)
-        if found != Outcome.PASSED:
-            sys.exit(f"{printed}\nThe unchanged code does not pass: {tests}")
-        print(f"The unchanged code passes: {tests}", flush=True)
-
-
-def plant(fault: Fault) -> None:
-    copy_repository()
-    (COPY / fault.path).write_text(fault.planted_in((COPY / fault.path).read_text()))
-
-
-def main() -> None:
-    numbered = dict(enumerate(FAULTS, start=1))
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("numbers", nargs="*", type=int, default=list(numbered))
-    numbers = parser.parse_args().numbers
-    if not set(numbers) <= numbered.keys():
-        parser.error(f"the faults are numbered from 1 to {len(FAULTS)}")
-    chosen = {number: numbered[number] for number in numbers}
-
-    require_unchanged_code_to_pass(chosen.values())
-    caught = 0
-    for number, fault in chosen.items():
-        start = time.monotonic()
-        plant(fault)
-        found, _ = outcome(fault.tests)
-        caught += found == Outcome.FAILED
-        seconds = time.monotonic() - start
-        print(
-            f"{number:2} {VERDICTS[found]}: {fault.what} ({fault.tests}, {seconds:.0f} s)",
-            flush=True,
-        )
-    print(f"{caught} of {len(chosen)} caught")
-    sys.exit(caught != len(chosen))
-
-
-if __name__ == "__main__":
-    main()

@@ -8,6 +8,7 @@ from devkit import reference, signing
 from devkit.built_in import PROGRAMS_WITH_SECRETS
 from devkit.reference import Numbers
 from devkit.running import run_cases
+from tests.support.tiers import part_of
 
 BITS = 96
 
@@ -80,10 +81,11 @@ def main() -> int:
     parser.add_argument("--model", action="store_true", help="run under the second judge instead")
     parser.add_argument("--cores", nargs="+", default=["fast", "max"])
     parser.add_argument("--programs", nargs="+", default=PROGRAMS_WITH_SECRETS)
+    parser.add_argument("--part", default="1/1", metavar="K/N", help="every Nth program")
     args = parser.parse_args()
     count = args.secrets
     varies = False
-    for program in args.programs:
+    for program in part_of(args.programs, args.part):
         for core in args.cores:
             counts = distinct_cycles(program, core, count, not args.model)
             print(f"{program:20} {core:5} {count} secrets, cycles {sorted(counts)}", flush=True)

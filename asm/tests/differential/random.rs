@@ -113,7 +113,7 @@ fn compare_optimiser(programs: u64) {
             );
         }
     }
-    println!("cycles with and without the optimiser: {cycles:?}");
+    println!("{programs} programs agree, in these cycles with and without it: {cycles:?}");
     assert!(cycles[0] < cycles[1]);
     for used in ["lazy_sum", "near_difference", "far_difference.passes_3_1", "product.passes_2_0"] {
         assert!(routines.contains(used), "no program ran `{used}`");

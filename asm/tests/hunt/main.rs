@@ -151,12 +151,6 @@ fn some_programs_do_not_leak_on_rtl() {
 }
 
 #[test]
-#[ignore = "takes some minutes"]
-fn more_programs_do_not_leak() {
-    run(SHAPES.len(), 20_000, false);
-}
-
-#[test]
 #[ignore = "takes about ten minutes"]
 fn many_programs_do_not_leak() {
     run(SHAPES.len(), 200_000, false);
