@@ -29,9 +29,9 @@
 mod api;
 mod assembler;
 mod cli;
+mod client;
 mod emit;
 mod fuzz;
-mod host;
 mod inspect;
 mod model;
 mod spec;

@@ -1,5 +1,5 @@
 use super::{Core, Error, Image};
-use crate::host::{monitor, port};
+use crate::client::{monitor, port};
 use crate::spec::call::{Callee, Finished};
 use crate::spec::image::{Description, InputDescription};
 use crate::spec::job::{Runner, USUAL_MAX_CYCLES, refusal};
@@ -198,7 +198,7 @@ impl Monitor {
     /// Sends an image, which the board refuses if it is for another core.
     pub fn load(&mut self, image: &Image) -> Result<(), Error> {
         self.loaded = None;
-        self.monitor.load(&image.to_bytes()).map_err(Error::runner)?;
+        self.monitor.load(&image.0).map_err(Error::runner)?;
         self.loaded = Some(image.0.description.clone());
         Ok(())
     }

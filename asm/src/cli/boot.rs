@@ -1,7 +1,7 @@
 //! `limber boot`: the SoC with demonstrations in its firmware, simulated or as a bitstream.
 
-use crate::host::message::Message;
-use crate::host::monitor::Monitor;
+use crate::client::message::Message;
+use crate::client::monitor::Monitor;
 use crate::support::ending;
 use crate::toolchain::runners::Simulator;
 use crate::toolchain::soc::Simulation;

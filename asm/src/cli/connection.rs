@@ -2,10 +2,11 @@
 
 use crate::cli::arguments::{Hardware, Simulated};
 use crate::cli::core_arguments::CoreArgs;
-use crate::host::description::Description;
-use crate::host::device::Device;
-use crate::host::port;
+use crate::client::description::Description;
+use crate::client::device::Device;
+use crate::client::port;
 use crate::spec::core::{Core, preset_names};
+use crate::spec::image::Image;
 use crate::toolchain::runners;
 use anyhow::{Result, ensure};
 use std::path::Path;
@@ -84,7 +85,7 @@ impl Connection {
         Ok(Connection { device, core, description: Description::default(), board_core: None })
     }
 
-    pub fn load(&mut self, image: &[u8]) -> Result<()> {
+    pub fn load(&mut self, image: &Image) -> Result<()> {
         let differs = |own: &&Core| !changes(own, &self.core).is_empty();
         self.device.load(image).map_err(|error| match self.board_core.as_ref().filter(differs) {
             Some(own) => error.context(contradiction(own, &self.core)),

@@ -54,7 +54,7 @@ fn try_all(keys: &str, source: &str, cases: impl Iterator<Item = Case>) {
     let image =
         assemble_text("all", source.into(), &core, &Options::default()).unwrap().linked.image;
     let (mut model, mut rtl) = (Model::new(&core, &image).unwrap(), rtl::start(&core).unwrap());
-    rtl.load(&image.to_bytes()).unwrap();
+    rtl.load(&image).unwrap();
     let big = |numbers: &[u32]| numbers.iter().copied().map(BigUint::from).collect::<Vec<_>>();
     let tried = cases.map(|(inputs, outputs)| {
         compare((&mut model, &mut ()), &mut rtl, &image, &big(&inputs), &Ok(big(&outputs)))

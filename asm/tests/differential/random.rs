@@ -46,7 +46,7 @@ fn run_shape(shape: usize, count: u64, tally: &mut Tally) {
         let sample = programs::random(&core, seed);
         let Some(assembly) = assembled(&sample, &core, false) else { continue };
         let image = &assembly.linked.image;
-        rtl.load(&image.to_bytes()).unwrap();
+        rtl.load(image).unwrap();
         let (mut model, mut fetches) =
             (Model::new(&core, image).unwrap(), Fetches(vec![0; image.program.len()]));
         if let Err(fault) =

@@ -81,7 +81,7 @@ fn hunt(shape: usize, count: u64, on_rtl: bool) -> BTreeMap<String, u64> {
         if let (Ok(_), Some(simulator), false) =
             (&endings, &mut simulator, has_reveals || source.contains("keep "))
         {
-            simulator.load(&image.to_bytes()).unwrap();
+            simulator.load(&image).unwrap();
             endings = subject.on_rtl(simulator).and(endings);
         }
         let endings = endings.unwrap_or_else(|leak| {

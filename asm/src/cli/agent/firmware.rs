@@ -2,8 +2,8 @@
 
 use super::image::SignerImage;
 use super::seed::{self, Seed};
-use crate::host::description::Description;
-use crate::host::message::Message;
+use crate::client::description::Description;
+use crate::client::message::Message;
 use crate::spec::core::Core;
 use crate::support::output::{Output, refuse_inputs};
 use crate::support::private::Folder;
@@ -41,9 +41,9 @@ impl BuiltInSeed {
 
     /// Its data is what `firmware/monitor/riscv/signer.c` reads.
     fn firmware_with(&self, seed: &[u8]) -> Firmware {
-        let SignerImage { seed_slot, bytes, .. } = &self.signer;
+        let SignerImage { seed_slot, image, .. } = &self.signer;
         let mut data = Message::default();
-        data.word(*seed_slot).bytes(seed).bytes(bytes);
+        data.word(*seed_slot).bytes(seed).bytes(&image.to_bare_bytes());
         Firmware::locked_monitor(&self.description, &data)
     }
 

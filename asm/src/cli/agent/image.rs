@@ -4,8 +4,7 @@ use crate::assembler::link::DoesNotFit;
 use crate::assembler::syntax::sources::built_in_program;
 use crate::assembler::{Options, assemble};
 use crate::cli::connection::flags_of;
-use crate::host::description::{SignerEntries, Slots};
-use crate::host::device::bare_image;
+use crate::client::description::{SignerEntries, Slots};
 use crate::spec::call::Callee;
 use crate::spec::core::Core;
 use crate::spec::image::Image;
@@ -18,7 +17,6 @@ const WORDS_WITHOUT_RSA: u32 = 8191;
 
 pub struct SignerImage {
     pub image: Image,
-    pub bytes: Vec<u8>,
     pub seed_slot: u32,
     pub entries: SignerEntries,
 }
@@ -66,6 +64,6 @@ impl SignerImage {
         };
         let seed = image.description.entries[0].inputs.iter().find(|input| input.name == "seed");
         let seed_slot = seed.expect("a released input").slot;
-        Ok(SignerImage { bytes: bare_image(&image), image, seed_slot, entries })
+        Ok(SignerImage { image, seed_slot, entries })
     }
 }

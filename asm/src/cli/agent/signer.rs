@@ -4,8 +4,9 @@ use super::image::SignerImage;
 use super::seed::Seed;
 use crate::cli::arguments::Hardware;
 use crate::cli::connection::Connection;
-use crate::host::description::{SignerEntries, Slots};
-use crate::host::monitor::{ImageRefused, KeysLost};
+use crate::client::description::{SignerEntries, Slots};
+use crate::client::loading::ImageRefused;
+use crate::client::monitor::KeysLost;
 use crate::model::Model;
 use crate::spec::bytes;
 use crate::spec::isa::{self, constant};
@@ -127,7 +128,7 @@ impl Locked {
     fn seed(mut connection: Connection, seed: &Seed, label: &str) -> Result<Locked> {
         let signer = SignerImage::for_core(&connection.core)?;
         let seed = [operand(signer.seed_slot, seed)];
-        match connection.load(&signer.bytes) {
+        match connection.load(&signer.image) {
             Ok(()) => {
                 connection.device.keep_keys(&seed)?;
                 connection.device.lock()?;
@@ -136,7 +137,7 @@ impl Locked {
             // An earlier agent may have locked it. The model tells which public keys this seed gives.
             Err(error) if error.downcast_ref().is_some_and(ImageRefused::is_locked) => {
                 let crc = connection.description.image_crc.to_le_bytes();
-                ensure!(signer.bytes.ends_with(&crc), LOCKED_BY_OTHERS);
+                ensure!(signer.image.to_bare_bytes().ends_with(&crc), LOCKED_BY_OTHERS);
                 let mut model = Model::new(&connection.core, &signer.image)?;
                 model.keep_keys(&seed)?;
                 let expected = public_keys(&mut model, &signer.entries, label)?;

@@ -5,7 +5,6 @@ use crate::cli::agent::firmware::{BuiltInSeed, WITHOUT_BIOS};
 use crate::cli::boot::{self, Demo};
 use crate::cli::fpga_arguments::{Boot, Placing, Synth};
 use crate::emit::c_header;
-use crate::host::device::bare_image;
 use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use crate::support::text;
@@ -28,7 +27,7 @@ fn demo(name: &str, core: &Core) -> Result<Demo> {
     };
     Ok(Demo {
         name: name.into(),
-        image: bare_image(&image),
+        image: image.to_bare_bytes(),
         base_slot: slot("base"),
         exponent_slot: slot("exponent"),
         modulus_slot: slot("modulus"),

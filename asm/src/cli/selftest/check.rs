@@ -1,8 +1,7 @@
 //! One check of one part: images and jobs, which the core must run as the model does.
 
 use crate::cli::connection::Connection;
-use crate::host::device::bare_image;
-use crate::host::monitor::ImageRefused;
+use crate::client::loading::ImageRefused;
 use crate::model::Model;
 use crate::spec::image::Image;
 use crate::spec::isa::{self, constant};
@@ -92,7 +91,7 @@ impl Check {
     fn step(
         &self,
         step: &Step,
-        image: &[u8],
+        image: &Image,
         model: &mut Model,
         core: &mut Connection,
         cycles: &mut u64,
@@ -132,10 +131,10 @@ impl Check {
     /// The first thing that the core does wrong.
     pub fn find_fault(&self, core: &mut Connection, cycles: &mut u64) -> Result<Option<String>> {
         for (trial, Trial { image, steps }) in (1..).zip(self.trials.iter().flatten()) {
-            let (mut model, bytes) = (Model::new(&core.core, image)?, bare_image(image));
-            core.load(&bytes)?;
+            let mut model = Model::new(&core.core, image)?;
+            core.load(image)?;
             for (number, step) in (1..).zip(steps) {
-                if let Some(fault) = self.step(step, &bytes, &mut model, core, cycles)? {
+                if let Some(fault) = self.step(step, image, &mut model, core, cycles)? {
                     return Ok(Some(format!("{fault} (image {trial}, step {number})")));
                 }
             }

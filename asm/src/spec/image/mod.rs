@@ -101,13 +101,22 @@ impl Image {
     pub fn to_words(&self) -> Vec<u32> {
         let mut json = serde_json::to_vec(&self.description).expect("plain data");
         json.resize(json.len().next_multiple_of(4), b' ');
+        self.words_with(&json)
+    }
+
+    /// Without the description, which only tools read. A driver loads it as it does the whole.
+    pub fn to_bare_bytes(&self) -> Vec<u8> {
+        bytes_of(&self.words_with(&[]))
+    }
+
+    fn words_with(&self, json: &[u8]) -> Vec<u32> {
         let mut constants = self.constants.to_u32_digits();
         constants.resize(self.constant_bits.div_ceil(32) as usize, 0);
         let control =
             self.control.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]).collect();
 
         let mut words =
-            [vec![0; HEADER_WORDS], self.program.clone(), control, constants, words_of(&json)]
+            [vec![0; HEADER_WORDS], self.program.clone(), control, constants, words_of(json)]
                 .concat();
         let memory = memory_field::DIGITS.put(self.memory_digits)
             | memory_field::MODULUS_DIGITS.put(self.modulus_digits);

@@ -1,8 +1,9 @@
 //! Runs on the Verilated core, through the C driver and real Wishbone cycles.
 
 use super::Simulator;
-use crate::host::monitor::Monitor;
+use crate::client::monitor::Monitor;
 use crate::spec::core::Core;
+use crate::spec::image::Image;
 use crate::spec::job::{Job, Operand, Outcome, Runner};
 use crate::support::output::Output;
 use crate::support::private::Folder;
@@ -24,7 +25,7 @@ pub fn start(core: &Core) -> Result<Monitor<Simulator>> {
     boot(&mut Command::new(verilator::core_simulator(core, None)?))
 }
 
-pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+pub fn open(core: &Core, image: &Image) -> Result<Box<dyn Runner>> {
     let mut monitor = start(core)?;
     monitor.load(image)?;
     Ok(Box::new(monitor))
@@ -38,7 +39,7 @@ struct Recording {
     output: Output,
 }
 
-pub fn open_recording(core: &Core, image: &[u8], wave: &Path) -> Result<Box<dyn Runner>> {
+pub fn open_recording(core: &Core, image: &Image, wave: &Path) -> Result<Box<dyn Runner>> {
     let (output, dir) = (Output::to(wave)?.private(), Folder::new()?);
     let mut command = Command::new(verilator::core_simulator(core, Some(WAVE))?);
     let mut monitor = boot(command.current_dir(dir.path()))?;

@@ -1,7 +1,7 @@
 //! A simulator as a link to the monitor inside it.
 
-use crate::host::link::Link;
-use crate::host::message::Message;
+use crate::client::link::Link;
+use crate::client::message::Message;
 use anyhow::{Context, Result, anyhow};
 use std::io::{BufReader, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};

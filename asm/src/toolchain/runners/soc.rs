@@ -1,8 +1,9 @@
 //! Runs on the simulated SoC, through its UART.
 
 use super::Simulator;
-use crate::host::monitor::Monitor;
+use crate::client::monitor::Monitor;
 use crate::spec::core::Core;
+use crate::spec::image::Image;
 use crate::spec::job::Runner;
 use crate::toolchain::firmware::Firmware;
 use crate::toolchain::litex::Soc;
@@ -20,7 +21,7 @@ pub fn start(core: &Core) -> Result<Monitor<Simulator>> {
     })
 }
 
-pub fn open(core: &Core, image: &[u8]) -> Result<Box<dyn Runner>> {
+pub fn open(core: &Core, image: &Image) -> Result<Box<dyn Runner>> {
     let mut monitor = start(core)?;
     monitor.load(image)?;
     Ok(Box::new(monitor))

@@ -1,12 +1,14 @@
-//! The host's side of the monitor's protocol.
+//! The client of `firmware/monitor`, whose protocol is in `docs/monitor.md`.
 
 pub mod description;
 pub mod device;
 mod exchange;
 mod frame;
 pub mod link;
+pub mod loading;
 pub mod message;
 pub mod monitor;
 pub mod port;
+mod requests;
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,5 @@
 //! The client against a monitor whose statuses are scripted.
 
-use super::device::bare_image;
 use super::frame::{self, Received};
 use super::link::Link;
 use super::monitor::Monitor;
@@ -59,7 +58,7 @@ fn loaded(command: u32, statuses: &[u32], forbids_lock: bool) -> Monitor<Scripte
     image.set_forbids_lock(forbids_lock.then(String::new));
     let link = Scripted { command, statuses: statuses.to_vec().into(), ..Scripted::default() };
     let mut monitor = Monitor::join(link).unwrap();
-    monitor.load(&bare_image(&image)).unwrap();
+    monitor.load(&image).unwrap();
     monitor
 }
 
