@@ -4,6 +4,7 @@ mod certain_errors;
 mod imports;
 mod judge;
 mod leaks;
+mod steps;
 mod surface;
 
 use limber_asm::{Assembler, Assembly, Call, Core, Error, Model, Outputs, Problem};
