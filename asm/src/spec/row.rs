@@ -2,9 +2,10 @@
 
 use crate::spec::isa::{Field, control_field as field, instruction_field};
 use std::ops::Index;
+use strum::VariantArray;
 
 /// Who runs a row. `spec/units/` says what each reads and writes, and how long it takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray)]
 pub enum Unit {
     #[default]
     Linear,
@@ -15,8 +16,15 @@ pub enum Unit {
     Hash,
 }
 
-/// Each of these units has a field that names its operation, and is 0 in the rows of any other.
-const OWN_FIELDS: &[(Unit, Field)] = &[(Unit::Hash, field::HASH)];
+impl Unit {
+    /// The field that names its operation, and is 0 in the rows of any other unit.
+    fn own_field(self) -> Option<Field> {
+        match self {
+            Unit::Linear | Unit::Product | Unit::Quotient | Unit::Sum => None,
+            Unit::Hash => Some(field::HASH),
+        }
+    }
+}
 
 /// What a row names on a port.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -236,7 +244,10 @@ impl Row {
     pub fn decode(word: u64) -> Row {
         let get = |field: Field| field.get(word) as u8;
         let is_set = |field: Field| get(field) == 1;
-        let own = OWN_FIELDS.iter().map(|&(unit, field)| (unit, get(field))).find(|own| own.1 != 0);
+        let own = Unit::VARIANTS
+            .iter()
+            .filter_map(|&unit| Some((unit, get(unit.own_field()?))))
+            .find(|&(_, operation)| operation != 0);
         let (unit, operation) = own.unwrap_or(match field::UNIT.get(word) {
             field::UNIT_LINEAR if is_set(field::QUEUED) => (Unit::Sum, 0),
             field::UNIT_LINEAR => (Unit::Linear, 0),
@@ -272,7 +283,7 @@ impl Row {
     }
 
     pub fn encode(&self) -> u64 {
-        let own = OWN_FIELDS.iter().find(|(unit, _)| *unit == self.unit);
+        let own = self.unit.own_field().map(|field| (field, self.operation));
         let unit = match self.unit {
             Unit::Product => field::UNIT_ENGINE,
             Unit::Quotient => field::UNIT_QUOTIENT,
@@ -297,7 +308,7 @@ impl Row {
             (field::COUNTED, self.counted.into()),
             (field::END, self.end.into()),
         ];
-        let all = ports.chain(others).chain(own.map(|&(_, field)| (field, self.operation)));
+        let all = ports.chain(others).chain(own);
         all.fold(0, |word, (field, value)| word | field.put(value.into()))
     }
 

@@ -11,9 +11,11 @@ use crate::spec::core::Core;
 use crate::spec::image::{EntryDescription, Image};
 use crate::spec::isa::{self, constant, operand_field};
 use crate::spec::job::Decision;
+use crate::spec::row::Unit;
 use digits::{Digits, Pointer};
 use mark::{Mark, Marks};
 use std::ops::Range;
+use strum::VariantArray;
 
 /// An error says what a secret would decide.
 pub type Verdict = Result<(), Decision>;
@@ -25,9 +27,8 @@ pub struct Judge {
     context: Option<u32>,
     index: Mark,
     digits: Digits,
-    summary_is_secret: bool,
-    sum_flag_is_secret: bool,
-    quotient_is_secret: bool,
+    /// For each unit, the mark on what it keeps from one row to the next.
+    keeps_secret: [bool; Unit::VARIANTS.len()],
     /// The address of the last word, if it was a jump that was taken.
     jumped_from: Option<u32>,
 }
@@ -56,9 +57,7 @@ impl Judge {
             context: None,
             index: Mark::anything(),
             digits,
-            summary_is_secret: true,
-            sum_flag_is_secret: true,
-            quotient_is_secret: true,
+            keeps_secret: [true; _],
             jumped_from: None,
         }
     }

@@ -4,9 +4,9 @@ use super::digits::Pointer;
 use super::mark::{Mark, Marks};
 use super::{Judge, Verdict};
 use crate::spec::job::Decision;
-use crate::spec::row::{Ports, Repeat, Unit};
+use crate::spec::row::{Ports, Repeat};
 use crate::spec::staged::StagedRow;
-use crate::spec::units::{Span, product};
+use crate::spec::units::{Kept, Span, product};
 
 impl Judge {
     /// The marks of the registers that a row names.
@@ -53,20 +53,12 @@ impl Judge {
 
     /// Follows what a unit keeps from one row to the next. Says whether the row's result is secret.
     fn follow_kept(&mut self, row: &StagedRow, reads_secret: bool) -> bool {
-        let (kept, is_used) = match row.unit {
-            Unit::Linear => (&mut self.summary_is_secret, row.uses_flag()),
-            Unit::Sum => (&mut self.sum_flag_is_secret, row.uses_flag()),
-            Unit::Quotient => (&mut self.quotient_is_secret, false),
-            Unit::Product => {
-                let uses_quotient =
-                    self.core.quotient().extra_digits == 0 && row.ports.m.length > 0;
-                return reads_secret || (uses_quotient && self.quotient_is_secret);
-            }
-            // A unit that runs alone keeps its state in the digit memory.
-            _ => return reads_secret,
-        };
-        *kept = reads_secret || (is_used && *kept);
-        *kept
+        let Kept { uses, leaves } = row.kept(&self.core);
+        let is_secret = reads_secret || uses.is_some_and(|unit| self.keeps_secret[unit as usize]);
+        if let Some(unit) = leaves {
+            self.keeps_secret[unit as usize] = is_secret;
+        }
+        is_secret
     }
 
     pub fn follow_row(&mut self, instruction: u32, row: &StagedRow) -> Verdict {

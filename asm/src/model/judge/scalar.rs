@@ -5,6 +5,7 @@ use super::{Judge, Verdict};
 use crate::model::alu;
 use crate::spec::isa::{self, constant, instruction_field as field, op};
 use crate::spec::job::Decision;
+use crate::spec::row::Unit;
 
 const ANY: (u16, u16) = (0, u16::MAX);
 
@@ -34,7 +35,9 @@ impl Judge {
     fn result(&self, word: u32, actual: u16) -> Option<Marks> {
         let opcode = field::OPCODE.get(word);
         match opcode {
-            op::TAKE if self.summary_is_secret => return Some(Marks::plain(Mark::anything())),
+            op::TAKE if self.keeps_secret[Unit::Linear as usize] => {
+                return Some(Marks::plain(Mark::anything()));
+            }
             op::TAKE | op::LI | op::GIVEN | op::CALL => {
                 return Some(Marks::plain(Mark::Public(actual)));
             }

@@ -1,6 +1,8 @@
 //! The hash unit: one block of SHA-256 or SHA-512 in a row, or 64 bytes turned around.
 
-use super::unit_spec::{Cycles, Exercise, Lane, Optional, Reads, SelfTest, Span, Step, UnitSpec};
+use super::unit_spec::{
+    Cycles, Exercise, Kept, Lane, Optional, Reads, SelfTest, Span, Step, UnitSpec,
+};
 use crate::spec::core::Core;
 use crate::spec::isa::{control_field as field, features_field, timing};
 use crate::spec::row::{Port, Row};
@@ -105,6 +107,10 @@ impl UnitSpec for Hash {
             span(Port::E, operation.rounds),
         ];
         Reads { spans, value_of_e: false, length_of_e: true }
+    }
+
+    fn kept(&self, _: &StagedRow, _: &Core) -> Kept {
+        Kept::NOTHING
     }
 
     fn writes(&self, _: &Row) -> bool {

@@ -1,6 +1,6 @@
 //! The linear unit: (A ± B ± M) >> shift.
 
-use super::unit_spec::{Cycles, Lane, Reads, Span, UnitSpec};
+use super::unit_spec::{Cycles, Kept, Lane, Reads, Span, UnitSpec};
 use crate::spec::core::Core;
 use crate::spec::isa::timing;
 use crate::spec::row::{Port, Row, Shift, Source};
@@ -26,6 +26,11 @@ impl UnitSpec for Linear {
             value_of_e: row.sources.a == Source::LITERAL || row.skip,
             length_of_e: row.shift == Shift::E,
         }
+    }
+
+    /// Each adder has a flag of its own.
+    fn kept(&self, row: &StagedRow, _: &Core) -> Kept {
+        Kept { uses: row.uses_flag().then_some(row.unit), leaves: Some(row.unit) }
     }
 
     fn writes(&self, row: &Row) -> bool {

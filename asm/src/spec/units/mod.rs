@@ -6,7 +6,7 @@ pub mod product;
 mod sum;
 mod unit_spec;
 
-pub use unit_spec::{Cycles, Exercise, Lane, Optional, Reads, Span, Step, UnitSpec};
+pub use unit_spec::{Cycles, Exercise, Kept, Lane, Optional, Reads, Span, Step, UnitSpec};
 
 use crate::spec::core::Core;
 use crate::spec::row::{Row, Unit};
@@ -54,6 +54,10 @@ impl StagedRow {
         self.unit.spec().reads(self, core)
     }
 
+    pub fn kept(&self, core: &Core) -> Kept {
+        self.unit.spec().kept(self, core)
+    }
+
     /// How many digits it puts at d, if it writes.
     pub fn written(&self, core: &Core) -> Option<u32> {
         self.writes().then(|| self.unit.spec().result_digits(self, core))
@@ -61,5 +65,23 @@ impl StagedRow {
 
     pub fn cycles(&self, core: &Core, steps: u64) -> Cycles {
         self.unit.spec().cycles(self, core, steps)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::isa::{DIRECTORY_WORDS, Needs, control_field};
+
+    /// Else an image that needs the unit could be loaded on a core without it.
+    #[test]
+    fn the_rows_of_an_optional_unit_need_its_feature() {
+        let words = || control_field::ALL.iter().map(|field| field.put(1));
+        for &unit in Unit::VARIANTS {
+            let Some(optional) = unit.spec().optional() else { continue };
+            let word = words().find(|&word| Row::decode(word).unit == unit).expect("its field");
+            let control = [vec![0; DIRECTORY_WORDS], vec![word]].concat();
+            assert_eq!(Needs::of(&[], &control).features, optional.feature.put(1) as u32);
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! The engine: a Montgomery product, and the row that loads a direct engine's constant.
 
 use super::linear::Linear;
-use super::unit_spec::{Cycles, Lane, Reads, Span, UnitSpec};
+use super::unit_spec::{Cycles, Kept, Lane, Reads, Span, UnitSpec};
 use crate::spec::core::Core;
-use crate::spec::row::{Port, Row};
+use crate::spec::row::{Port, Row, Unit};
 use crate::spec::staged::StagedRow;
 
 pub struct Product;
@@ -38,6 +38,11 @@ impl UnitSpec for Product {
         Reads { spans, value_of_e: row.skip, length_of_e: false }
     }
 
+    fn kept(&self, row: &StagedRow, core: &Core) -> Kept {
+        let needs_constant = core.quotient().extra_digits == 0 && row.ports.m.length > 0;
+        Kept { uses: needs_constant.then_some(Unit::Quotient), leaves: None }
+    }
+
     fn writes(&self, _: &Row) -> bool {
         true
     }
@@ -63,6 +68,10 @@ impl UnitSpec for Quotient {
 
     fn reads(&self, row: &StagedRow, _: &Core) -> Reads {
         Reads { spans: [Some(Span::within(row, Port::M, 0, 1)), None, None], ..Reads::default() }
+    }
+
+    fn kept(&self, _: &StagedRow, _: &Core) -> Kept {
+        Kept { uses: None, leaves: Some(Unit::Quotient) }
     }
 
     fn writes(&self, _: &Row) -> bool {

@@ -1,7 +1,7 @@
 //! The sum unit: a second adder, which runs queued linear rows beside the engine.
 
 use super::linear::Linear;
-use super::unit_spec::{Cycles, Exercise, Lane, Optional, Reads, SelfTest, UnitSpec};
+use super::unit_spec::{Cycles, Exercise, Kept, Lane, Optional, Reads, SelfTest, UnitSpec};
 use crate::spec::core::Core;
 use crate::spec::isa::features_field;
 use crate::spec::row::Row;
@@ -32,6 +32,10 @@ impl UnitSpec for Sum {
 
     fn reads(&self, row: &StagedRow, core: &Core) -> Reads {
         Linear.reads(row, core)
+    }
+
+    fn kept(&self, row: &StagedRow, core: &Core) -> Kept {
+        Linear.kept(row, core)
     }
 
     fn writes(&self, row: &Row) -> bool {

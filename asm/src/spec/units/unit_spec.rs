@@ -2,7 +2,7 @@
 
 use crate::spec::core::Core;
 use crate::spec::isa::{Field, constant};
-use crate::spec::row::{Port, Row};
+use crate::spec::row::{Port, Row, Unit};
 use crate::spec::staged::StagedRow;
 use std::ops::Range;
 
@@ -55,7 +55,7 @@ impl Span {
     }
 }
 
-/// All that a row's result follows from, but for what an earlier row has left in its unit.
+/// All that a row's result follows from, but for what is `Kept`.
 #[derive(Clone, Copy, Default)]
 pub struct Reads {
     pub spans: [Option<Span>; 3],
@@ -68,6 +68,20 @@ impl Reads {
     pub fn spans(&self) -> impl Iterator<Item = Span> + use<> {
         self.spans.into_iter().flatten()
     }
+}
+
+/// What a row does with the state that units keep from one row to the next. Each names the unit whose
+/// state it is. `take` reads the linear unit's.
+#[derive(Clone, Copy)]
+pub struct Kept {
+    /// The row's result follows from it.
+    pub uses: Option<Unit>,
+    /// The row replaces it by something that follows from all that the row reads and uses.
+    pub leaves: Option<Unit>,
+}
+
+impl Kept {
+    pub const NOTHING: Kept = Kept { uses: None, leaves: None };
 }
 
 /// What makes a unit optional.
@@ -128,6 +142,8 @@ pub trait UnitSpec: Sync {
     }
 
     fn reads(&self, row: &StagedRow, core: &Core) -> Reads;
+
+    fn kept(&self, row: &StagedRow, core: &Core) -> Kept;
 
     fn writes(&self, row: &Row) -> bool;
 
