@@ -34,7 +34,7 @@ WRONG_RESULT = on_model("`left == right` failed")
 HAZARD = on_model("the model cannot follow it")
 AUDIT = on_model("try `--no-optimise`")
 HUNT = Catcher(cargo_test("hunt", "some_programs_do_not_leak"), "LEAK: ")
-VAULT = "hw/src/limber/host/Vault.scala"
+VAULT = "hw/src/limber/port/Vault.scala"
 
 GROUPS = {
     "hardware": ("hw/",),
@@ -91,8 +91,8 @@ FAULTS = [
     Fault(
         "`min` adds where it should compare",
         "hw/src/limber/control/ScalarAlu.scala",
-        'is("sub", "lt", "min")',
-        'is("sub", "lt")',
+        'was("sub", "lt", "min")',
+        'was("sub", "lt")',
     ),
     Fault(
         "the lock lets a key's size change",

@@ -1,7 +1,7 @@
 package limber.bus
 
 import limber.Isa
-import limber.host.Access
+import limber.port.Access
 import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4Config}

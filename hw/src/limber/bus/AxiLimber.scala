@@ -1,7 +1,7 @@
 package limber.bus
 
 import limber.CoreParam
-import limber.host.Core
+import limber.core.Core
 import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4SpecRenamer}

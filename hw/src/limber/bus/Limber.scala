@@ -1,6 +1,6 @@
 package limber.bus
 
-import limber.host.Core
+import limber.core.Core
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._

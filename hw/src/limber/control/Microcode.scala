@@ -31,7 +31,7 @@ object Addressing {
 case class Fetched() extends Bundle {
   val word: Bits = Bits(32 bits)
 
-  /** Jumps and checks have an address or code in addressing of a, and read d first. */
+  /** Jumps and checks have an address or a code in place of a and b, so they read d first. */
   val testsD: Bool = Bool()
   val firstAddressing: Addressing = Addressing()
 }

@@ -81,7 +81,7 @@ class RowStager(p: CoreParam) extends Component {
   val hasB: Bool = RegNextWhen(present, arrives("b"))
   when(arrives("d")) {
     row.d.address := io.register.value.resized
-    row.d.modulusBank := io.register.value(log2Up(Isa.constant("modulus_bank")))
+    row.d.inModulusMemory := io.register.value(log2Up(Isa.constant("modulus_bank")))
     row.count := Mux(row.is("repeat", "small"), U(p.smallDigits, p.lengthBits bits), length)
   }
   when(arrives("e")) {

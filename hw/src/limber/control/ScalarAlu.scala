@@ -22,7 +22,9 @@ class ScalarAlu(p: CoreParam) extends Component {
   }
 
   private val opcode = Isa.instruction("opcode")(io.instruction)
-  private def is(names: String*): Bool = RegNext(names.map(opcode === Isa.opcode(_)).orR)
+
+  /** Whether the opcode was one of these in the cycle before: each use is a register. */
+  private def was(names: String*): Bool = RegNext(names.map(opcode === Isa.opcode(_)).orR)
   private val a = io.a.value
   private val b = io.b.value
 
@@ -39,18 +41,18 @@ class ScalarAlu(p: CoreParam) extends Component {
     quotient := Mux(running, quotient.resize(Isa.smallBits - 1) @@ !trial.msb, a)
     remainder := Mux(trial.msb, shifted.resize(8), trial.resize(8)).andMask(running)
     when(!running)(divisor := b.resized)
-    io.dividing := is("div") && !step.msb
+    io.dividing := was("div") && !step.msb
   }
 
-  val minus: Bool = is("sub", "lt", "min")
+  val minus: Bool = was("sub", "lt", "min")
   val sum: UInt = RegNext((a +^ Mux(minus, ~b, b)) + minus.asUInt)
   io.sum := sum.resized
   val less: Bool = !sum.msb
   val lastB: Register = RegNext(io.b)
   val equal: Bool = (a ^ b).subdivideIn(4 bits).map(part => RegNext(part === 0)).andR
   val bIsZero: Bool = RegNext(b === 0)
-  val takeLengthOfB: Bool = RegNext(is("widen") && io.a.length < io.b.length)
-  val fromOther: Bool = is("li", "take", "given", "call")
+  val takeLengthOfB: Bool = RegNext(was("widen") && io.a.length < io.b.length)
+  val fromOther: Bool = was("li", "take", "given", "call")
 
   private def oneOf(choices: (Bool, UInt)*): UInt =
     choices
@@ -59,30 +61,30 @@ class ScalarAlu(p: CoreParam) extends Component {
 
   val simple: UInt = RegNext(
     oneOf(
-      is("and") -> (a & b),
-      is("or") -> (a | b),
-      is("xor") -> (a ^ b),
-      is("halve") -> a.dropLow(1).asUInt,
-      is("cmov", "setlen", "widen") -> a,
-      is("getlen") -> io.a.length,
+      was("and") -> (a & b),
+      was("or") -> (a | b),
+      was("xor") -> (a ^ b),
+      was("halve") -> a.dropLow(1).asUInt,
+      was("cmov", "setlen", "widen") -> a,
+      was("getlen") -> io.a.length,
       fromOther -> io.other
     )
   )
 
   io.result.value := simple | oneOf(
-    is("add", "sub") -> sum,
-    is("lt") -> less.asUInt,
-    is("eq") -> equal.asUInt,
-    is("min") -> Mux(less, a, lastB.value),
-    is("div") -> divider.quotient
+    was("add", "sub") -> sum,
+    was("lt") -> less.asUInt,
+    was("eq") -> equal.asUInt,
+    was("min") -> Mux(less, a, lastB.value),
+    was("div") -> divider.quotient
   )
 
   io.result.length := io.a.length
-  when(is("setlen"))(io.result.length := lastB.value.resized)
-  when(is("div"))(io.result.length := divider.remainder.resized)
+  when(was("setlen"))(io.result.length := lastB.value.resized)
+  when(was("div"))(io.result.length := divider.remainder.resized)
   when(takeLengthOfB)(io.result.length := lastB.length)
   when(fromOther)(io.result.length := 0)
 
-  io.result.valid := fromOther || (is("cmov") && !bIsZero) ||
-    is("add", "sub", "and", "or", "xor", "lt", "eq", "min", "halve", "div", "getlen", "setlen", "widen")
+  io.result.valid := fromOther || (was("cmov") && !bIsZero) ||
+    was("add", "sub", "and", "or", "xor", "lt", "eq", "min", "halve", "div", "getlen", "setlen", "widen")
 }

@@ -76,7 +76,9 @@ class Sequencer(p: CoreParam) extends Component {
   val instruction: Bits = RegNextWhen(io.instruction.word, readA)
   private def early(name: String): UInt = Isa.instruction(name).number(io.instruction.word)
   private def field(name: String): UInt = Isa.instruction(name).number(instruction)
-  private def is(names: String*): Bool = RegNext(names.map(field("opcode") === Isa.opcode(_)).orR)
+
+  /** Whether the opcode was one of these in the cycle before: each use is a register. */
+  private def was(names: String*): Bool = RegNext(names.map(field("opcode") === Isa.opcode(_)).orR)
   private val isRows = Isa.instruction("rows").set(io.instruction.word)
 
   val file = new Area {
@@ -120,13 +122,13 @@ class Sequencer(p: CoreParam) extends Component {
   val aborting: Bool = RegInit(False) setWhen (io.run.abort) clearWhen (!running)
   val a: Register = RegNextWhen(file.read, branch)
   val aIsZero: Bool = file.read.value === 0
-  val failsCheck: Bool = RegNext(aIsZero && is("require", "insist"))
-  val failsNow: Bool = RegNext(aIsZero && is("insist"))
-  val illegal: Bool = !is(Isa.opcodes: _*)
+  val failsCheck: Bool = RegNext(aIsZero && was("require", "insist"))
+  val failsNow: Bool = RegNext(aIsZero && was("insist"))
+  val illegal: Bool = !was(Isa.opcodes: _*)
 
   val linearStaged: Bool = io.rows.whole && !io.rows.row.is("unit", "engine") && !io.rows.row.isQueued
-  val stalled: Bool = alu.io.dividing || (is("take") && (linearStaged || !io.linearQuiet))
-  val stops: Bool = !is(Isa.opcodes.filter(_ != "halt"): _*) || aborting || failsNow
+  val stalled: Bool = alu.io.dividing || (was("take") && (linearStaged || !io.linearQuiet))
+  val stops: Bool = !was(Isa.opcodes.filter(_ != "halt"): _*) || aborting || failsNow
 
   require(Isa.timing("first_fetch") == 2 && Isa.timing("dispatch") == 1, "the hand-overs below")
   readA := Delay(io.run.start.valid, 2, init = False) || writeBack || stager.io.finished
@@ -142,9 +144,9 @@ class Sequencer(p: CoreParam) extends Component {
   }
 
   val link: UInt = RegNextWhen(pc, readB)
-  val target: UInt = RegNext(Mux(is("ret"), file.read.value, field("wide")).resize(p.pcBits))
+  val target: UInt = RegNext(Mux(was("ret"), file.read.value, field("wide")).resize(p.pcBits))
   val jumping: Bool = RegNext(
-    branch && Mux(aIsZero, is("jmp", "call", "ret", "jz"), is("jmp", "call", "ret", "jnz"))
+    branch && Mux(aIsZero, was("jmp", "call", "ret", "jz"), was("jmp", "call", "ret", "jnz"))
   )
   when(jumping)(pc := target)
 
@@ -154,8 +156,8 @@ class Sequencer(p: CoreParam) extends Component {
     when(aborting)(error.raise(Isa.error("aborted")))
   }
   when(writeBack) {
-    when(is("context"))(file.context := field("wide")(7 downto 3))
-    when(is("index"))(file.index := alu.io.sum.resized)
+    when(was("context"))(file.context := field("wide")(7 downto 3))
+    when(was("index"))(file.index := alu.io.sum.resized)
   }
 
   io.run.ending := draining && !io.rows.whole && io.datapathIdle
@@ -181,9 +183,9 @@ class Sequencer(p: CoreParam) extends Component {
   }
   val slotIsValid: Bool = RegNext(io.run.validSlots(field("wide").resized))
   alu.io.other := field("wide")
-  when(is("call"))(alu.io.other := link.resized)
-  when(is("given"))(alu.io.other := slotIsValid.asUInt.resized)
-  when(is("take")) {
+  when(was("call"))(alu.io.other := link.resized)
+  when(was("given"))(alu.io.other := slotIsValid.asUInt.resized)
+  when(was("take")) {
     alu.io.other := Mux(field("wide")(0), io.summary.bitLength, io.summary.low)
     when(field("wide")(1))(alu.io.other := io.summary.flag.asUInt.resized)
   }

@@ -82,10 +82,10 @@ class DigitMemory(p: CoreParam) extends Component {
   }
   val bankWrites: Seq[Flow[DigitWrite]] = if (p.sumUnit) Seq(false, true).map(bankWrite) else Nil
 
-  private def read(port: DigitRead, second: => SecondRead, modulusBank: Boolean): UInt = {
+  private def read(port: DigitRead, second: => SecondRead, inModulusMemory: Boolean): UInt = {
     val (digits, shared) =
-      if (modulusBank) (p.modulusDigits, p.sharedModulusDigits) else (p.memoryDigits, p.sharedDigits)
-    def here(write: Flow[DigitWrite]) = write.takeWhen(write.to.modulusBank === Bool(modulusBank))
+      if (inModulusMemory) (p.modulusDigits, p.sharedModulusDigits) else (p.memoryDigits, p.sharedDigits)
+    def here(write: Flow[DigitWrite]) = write.takeWhen(write.to.inModulusMemory === Bool(inModulusMemory))
     if (p.sumUnit) {
       val ram = new SharedRam(p, digits, shared)
       ram.io.first := port
@@ -98,12 +98,12 @@ class DigitMemory(p: CoreParam) extends Component {
   private def masked(digit: UInt, port: DigitRead): UInt = digit.andMask(Delay(port.inside, 3))
 
   val rawA: UInt =
-    read(if (p.singlePort) Mux(io.turnOfB, io.b, io.a) else io.a, io.second.a, modulusBank = false)
+    read(if (p.singlePort) Mux(io.turnOfB, io.b, io.a) else io.a, io.second.a, inModulusMemory = false)
   io.digits.a := RegNext(masked(rawA, io.a) | io.literal)
-  io.digits.m := RegNext(masked(read(io.m, io.second.m, modulusBank = true), io.m))
+  io.digits.m := RegNext(masked(read(io.m, io.second.m, inModulusMemory = true), io.m))
   io.digits.b := (
     if (p.singlePort) RegNextWhen(masked(rawA, io.b), Delay(io.turnOfB, 3))
-    else RegNext(masked(read(io.b, io.second.b, modulusBank = false), io.b))
+    else RegNext(masked(read(io.b, io.second.b, inModulusMemory = false), io.b))
   )
 }
 

@@ -19,7 +19,7 @@ case class Span(p: CoreParam) extends Bundle {
 /** An address in the digit memory or the modulus memory. */
 case class Destination(p: CoreParam) extends Bundle {
   val address: UInt = p.address
-  val modulusBank: Bool = Bool()
+  val inModulusMemory: Bool = Bool()
 }
 
 case class DigitWrite(p: CoreParam) extends Bundle {

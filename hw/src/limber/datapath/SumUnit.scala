@@ -91,7 +91,7 @@ class SumUnit(p: CoreParam) extends Component {
   to := Mux(entering(resultAt), row.d, to + 1)
   io.memory.write.valid := valid(resultAt)
   io.memory.write.to.address := to
-  io.memory.write.to.modulusBank := False
+  io.memory.write.to.inModulusMemory := False
   io.memory.write.digit := Mux(RegNextWhen(row.halves, entering(resultAt)), halved, reduce.digit)
 
   val drain = new Drain(beginsRow || valid(0) || valid(1))

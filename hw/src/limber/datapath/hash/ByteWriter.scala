@@ -38,6 +38,6 @@ class ByteWriter(p: CoreParam) extends Component {
   val offset: UInt = RegNext(spentNext.resize(log2Up(grain.perByte)))
   io.write.valid := Delay(io.byte.valid && fills, 2, init = False)
   io.write.to.address := address
-  io.write.to.modulusBank := False
+  io.write.to.inModulusMemory := False
   io.write.digit := RegNext(grain.field(window, offset, p.digitBits)).asUInt
 }

@@ -1,4 +1,4 @@
-package limber.host
+package limber.port
 
 import limber.datapath.DigitWrite
 import limber.{CoreParam, Isa}
@@ -67,7 +67,7 @@ class Wiper(p: CoreParam) extends Component {
   io.wipe.resetting := stopping
   io.wipe.digit.valid := RegNext(inModulus || (inDigits && left >= keptEnd), False)
   io.wipe.digit.to.address := RegNext(left.resize(p.addressBits))
-  io.wipe.digit.to.modulusBank := RegNext(inModulus)
+  io.wipe.digit.to.inModulusMemory := RegNext(inModulus)
   io.wipe.digit.digit := 0
 
   // A key's size is part of the key. No program needs that of the constants.

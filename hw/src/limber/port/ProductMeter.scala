@@ -1,4 +1,4 @@
-package limber.host
+package limber.port
 
 import limber.datapath.ProductEvents
 import spinal.core._

@@ -1,8 +1,9 @@
-package limber.host
+package limber.core
 
 import limber.CoreParam
 import limber.control.{Microcode, Sequencer}
 import limber.datapath.Datapath
+import limber.port.{Access, HostPort}
 import spinal.core._
 import spinal.lib._
 

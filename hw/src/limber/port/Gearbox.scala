@@ -1,4 +1,4 @@
-package limber.host
+package limber.port
 
 import limber.datapath.DigitAccess
 import limber.{CoreParam, Isa}
@@ -96,7 +96,7 @@ class Gearbox(p: CoreParam) extends Component {
 
   io.memory.write.valid := full
   io.memory.write.to.address := address
-  io.memory.write.to.modulusBank := False
+  io.memory.write.to.inModulusMemory := False
   io.memory.write.digit := digit.asUInt
   io.memory.read.valid := fetch
   io.memory.read.payload := address

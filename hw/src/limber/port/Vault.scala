@@ -1,4 +1,4 @@
-package limber.host
+package limber.port
 
 import limber.control.RunError
 import limber.{CoreParam, Isa}
@@ -48,7 +48,9 @@ class Vault(p: CoreParam) extends Component {
 
   private val port = io.port
   private def is(register: String): Bool = port.access.address === Isa.register(register)
-  private def writes(register: String): Bool = port.access.write && RegNext(is(register))
+
+  /** This test is a register, and so holds once the access is `acting`. */
+  private def wasWritten(register: String): Bool = port.access.write && RegNext(is(register))
   private def commands(name: String): Bool = Isa.field("vault", name).set(port.access.data)
   val isKept: Bool = port.slot >= Isa.constant("kept_slots_from")
 
@@ -58,7 +60,7 @@ class Vault(p: CoreParam) extends Component {
       (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && commands("wipe")))
   )
   val allowed: Bool = port.acting && port.atRest && !frozen
-  io.locking := allowed && writes("vault") && commands("lock")
+  io.locking := allowed && wasWritten("vault") && commands("lock")
   io.locked := locked
   io.frozen := frozen
 
@@ -73,8 +75,8 @@ class Vault(p: CoreParam) extends Component {
 
   // No new microcode may find what the old has worked on.
   val dirty: Bool = RegInit(False) setWhen (port.opening)
-  val loading: Bool = dirty && (writes("load_address") || writes("load_data"))
-  val wipingAll: Bool = RegNext(allowed && (loading || (writes("vault") && commands("wipe"))), False)
+  val loading: Bool = dirty && (wasWritten("load_address") || wasWritten("load_data"))
+  val wipingAll: Bool = RegNext(allowed && (loading || (wasWritten("vault") && commands("wipe"))), False)
   when(wipingAll)(dirty := False)
   io.wipingAll := wipingAll
 

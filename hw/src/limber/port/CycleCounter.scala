@@ -1,4 +1,4 @@
-package limber.host
+package limber.port
 
 import spinal.core._
 

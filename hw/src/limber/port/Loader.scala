@@ -1,0 +1,47 @@
+package limber.port
+
+import limber.control.MicrocodeWrite
+import limber.{CoreParam, Field, Isa}
+import spinal.core._
+import spinal.lib._
+
+/** Writes an image's words into the microcode memories. A control word comes in two halves, the low one first. */
+class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends PortPart {
+  import request._
+  private def field(name: String): Field = Isa.field("load_address", name)
+
+  val address: UInt = Reg(UInt(field("word").width bits)) init 0
+  val control, highHalf = RegInit(False)
+  val lowHalf: Bits = Reg(Bits(32 bits))
+  val inside: Bool = RegNext(Mux(control, address < Isa.constant("control_words"), address < p.programWords))
+  val hasImage: Bool = RegInit(False)
+
+  val takesAddress: Bool = allowed && wasWritten("load_address")
+  val takesData: Bool = allowed && wasWritten("load_data")
+
+  load.valid := takesData && inside && (!control || highHalf)
+  load.control := control
+  load.address := address
+  load.word := (data ## Mux(control, lowHalf, data)).resized
+
+  when(takesData) {
+    lowHalf := data
+    highHalf := !highHalf
+  }
+  when(load.valid) {
+    address := address + 1
+    when(control)(hasImage := True)
+  }
+  when(takesAddress) {
+    address := field("word").number(data)
+    control := field("control").set(data)
+    highHalf := False
+  }
+
+  /** A pulse after each step of a load: the slots no longer mean what they did. */
+  val imageChanges: Bool = RegNext(takesAddress || takesData, False)
+
+  override val guarded: Seq[String] = Seq("load_address", "load_data")
+  override val refusals: Seq[(String, Bool)] = Seq("bad-access" -> (takesData && !inside))
+  override val deselects: Option[Bool] = Some(imageChanges)
+}
