@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use num_bigint::BigUint;
 use num_traits::One;
 
-pub fn low_bits(number: &BigUint, bits: u32) -> BigUint {
-    number & ((BigUint::one() << bits) - 1u32)
+pub fn low_bits(number: BigUint, bits: u32) -> BigUint {
+    if number.bits() <= bits.into() { number } else { number & ((BigUint::one() << bits) - 1u32) }
 }
 
 pub struct Memory {
@@ -43,17 +43,18 @@ impl Memory {
         }
         let base = (u32::from(number.value) % constant::MODULUS_BANK) as usize;
         let digits = memory.get(base + first as usize..base + end as usize).context(OUTSIDE)?;
-        let mut words = Vec::with_capacity(digits.len() * self.digit_bits as usize / 32 + 1);
+        let mut words = Vec::with_capacity(digits.len() * self.digit_bits as usize / 32 + 2);
+        let halves = |low: u128| [low as u32, (low >> 32) as u32];
         let (mut pending, mut bits) = (0u128, 0);
         for &digit in digits {
             pending |= u128::from(digit) << bits;
             bits += self.digit_bits;
-            while bits >= 32 {
-                words.push(pending as u32);
-                (pending, bits) = (pending >> 32, bits - 32);
+            if bits >= 64 {
+                words.extend(halves(pending));
+                (pending, bits) = (pending >> 64, bits - 64);
             }
         }
-        words.push(pending as u32);
+        words.extend(halves(pending));
         Ok(BigUint::new(words) << ((first - skip) as u32 * self.digit_bits))
     }
 

@@ -32,15 +32,15 @@ pub fn add(row: &StagedRow, flag: bool, memory: &Memory, core: &Core) -> Result<
         let crossed = left.bit(bits.into()) ^ right.bit(bits.into());
         let right = right + u32::from(carry);
         let total = match sign {
-            Sign::Plus => low_bits(&(left + right), wide),
-            Sign::Minus => low_bits(&((BigUint::one() << wide) + left - right), wide),
+            Sign::Plus => low_bits(left + right, wide),
+            Sign::Minus => low_bits((BigUint::one() << wide) + left - right, wide),
         };
         let overflows = crossed ^ total.bit(bits.into());
         (total, overflows)
     };
 
     let a = match row.sources.a {
-        Source::LITERAL => low_bits(&e.value.into(), wide),
+        Source::LITERAL => low_bits(e.value.into(), wide),
         _ => memory.read(a, 0, streamed)?,
     };
     let b = memory.read(b, row.b_start(), streamed)?;
@@ -65,7 +65,7 @@ pub fn add(row: &StagedRow, flag: bool, memory: &Memory, core: &Core) -> Result<
 impl Linear {
     pub fn run(&mut self, row: &StagedRow, memory: &mut Memory, core: &Core) -> Result<()> {
         let Added { total, shift, flag } = add(row, self.flag, memory, core)?;
-        let result = low_bits(&(total >> shift), row.count * core.digit_bits);
+        let result = low_bits(total >> shift, row.count * core.digit_bits);
         let low = result.iter_u32_digits().next().unwrap_or(0) as u16;
         *self = Linear { low, bit_length: result.bits() as u16, flag };
         if row.write { memory.write(row.ports.d.value, row.count, &result) } else { Ok(()) }

@@ -52,10 +52,10 @@ impl Engine {
                 .entry((modulus.clone(), bits))
                 .or_insert_with(|| negated_inverse(&modulus, bits));
             ensure!(
-                scaling > 0 || low_bits(inverse, core.digit_bits) == self.quotient_constant,
+                scaling > 0 || low_bits(inverse.clone(), core.digit_bits) == self.quotient_constant,
                 BEYOND
             );
-            total += low_bits(&(low_bits(&total, bits) * &*inverse), bits) * modulus;
+            total += low_bits(low_bits(total.clone(), bits) * &*inverse, bits) * modulus;
         }
         memory.write(d.value, row.count, &(total >> bits))
     }
@@ -81,5 +81,5 @@ pub fn blank_result(row: &StagedRow, memory: &mut Memory) {
 
 /// -1/odd modulo 2^bits, by Newton's iteration, which doubles the correct bits each time.
 fn negated_inverse(odd: &BigUint, bits: u32) -> BigUint {
-    (0..=bits.ilog2()).fold(BigUint::one(), |x, _| low_bits(&((odd * &x + 2u32) * &x), bits))
+    (0..=bits.ilog2()).fold(BigUint::one(), |x, _| low_bits((odd * &x + 2u32) * &x, bits))
 }

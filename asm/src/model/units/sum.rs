@@ -18,7 +18,7 @@ impl Sum {
     pub fn run(&mut self, row: &StagedRow, memory: &mut Memory, core: &Core) -> Result<()> {
         let Added { total, shift, flag } = add(row, self.flag, memory, core)?;
         self.flag = flag;
-        let result = low_bits(&total, row.count * core.digit_bits) >> shift;
+        let result = low_bits(total, row.count * core.digit_bits) >> shift;
         memory.write(row.ports.d.value, row.count, &result)
     }
 }
