@@ -53,6 +53,12 @@ class CoreParam(settings: TomlTable) {
     Routines(words.toSeq, BigInt(routines.getLong("checksum")))
   }
 
+  /** The image, if it is built into the memories. */
+  val rom: Option[Rom] = Option(settings.getTable("rom")).map(new Rom(_))
+
+  /** What the digit memory holds for good. */
+  val constants: Fixed = rom.fold(Fixed.none)(_.constants)
+
   /** The values of the registers with these names. */
   val shape: BigInt = BigInt(settings.getLong("derived.shape"))
   val features: BigInt = BigInt(settings.getLong("derived.features"))

@@ -11,6 +11,7 @@ case class Field(at: Int, width: Int, values: Seq[String]) {
   def number(word: Bits): UInt = apply(word).asUInt
   def set(word: Bits): Bool = word(at)
   def is(word: Bits, value: String): Bool = apply(word) === code(value)
+  def in(word: BigInt): Int = ((word >> at) % (BigInt(1) << width)).toInt
   def put(value: Int): BigInt = BigInt(value) << at
 
   def code(value: String): Int = {

@@ -12,6 +12,7 @@ object Generate {
     targetDirectory = directory,
     defaultConfigForClockDomains = ClockDomainConfig(resetKind = SYNC),
     privateNamespace = true,
+    inlineRom = true,
     // Line numbers in names would let a new comment change the placement, and so the clock.
     nameWhenByFile = false,
     rtlHeader = "SPDX-License-Identifier: BSD-2-Clause\nCopyright (c) 2026, The Limber authors",

@@ -15,22 +15,22 @@ class ControlStore(p: CoreParam) extends Component {
     val directoryWord: Bits = out(Bits(32 bits))
   }
 
+  /** The low bits of the first words. */
+  private def memory(words: Int, width: Int, write: Bool): Bits = p.rom match {
+    case None => BlockRam(p, words, io.address, write, io.write.address, io.write.word.resize(width))
+    case Some(rom) =>
+      BlockRam.rom(p, words, width, io.address, rom.control.take(words).map(_ % (BigInt(1) << width)))
+  }
+
   p.hardwired match {
     case None =>
-      io.word := BlockRam(p, words, io.address, io.write.valid, io.write.address, io.write.word)
+      io.word := memory(words, p.controlBits, io.write.valid)
       io.directoryWord := io.word.resized
 
     case Some(routines) =>
       val directory = Isa.constant("operand_slots") + Isa.constant("entry_slots")
       val write = io.write.valid && io.write.address.resize(log2Up(words)) < directory
-      io.directoryWord := BlockRam(
-        p,
-        directory,
-        io.address,
-        write,
-        io.write.address,
-        io.write.word.resize(32)
-      )
+      io.directoryWord := memory(directory, 32, write)
 
       val address = RegNext(io.address)
       val chosen = routines.words.indices.map(address === directory + _)

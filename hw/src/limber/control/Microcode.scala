@@ -37,13 +37,24 @@ case class Fetched() extends Bundle {
 }
 
 object Fetched {
+  private val testingD = Seq("jz", "jnz", "ret", "require", "insist").map(Isa.opcode)
+
   def of(word: Bits): Fetched = {
     def field(name: String): UInt = Isa.instruction(name).number(word)
     val fetched = Fetched()
     fetched.word := word
-    fetched.testsD := Seq("jz", "jnz", "ret", "require", "insist").map(field("opcode") === Isa.opcode(_)).orR
+    fetched.testsD := testingD.map(field("opcode") === _).orR
     fetched.firstAddressing := Addressing.of(Mux(fetched.testsD, field("d"), field("a")))
     fetched
+  }
+
+  /** The bits of the same, for a word of a ROM. */
+  def ofConstant(word: BigInt): BigInt = {
+    def field(name: String): Int = Isa.instruction(name).in(word)
+    val testsD = testingD.contains(field("opcode"))
+    val first = field(if (testsD) "d" else "a")
+    val flags = Seq(testsD, first < 8, first == Isa.constant("indexed_register"))
+    flags.zipWithIndex.foldLeft(word) { case (bits, (flag, at)) => if (flag) bits.setBit(32 + at) else bits }
   }
 }
 
@@ -61,13 +72,18 @@ class Microcode(p: CoreParam) extends Component {
   val write: Flow[MicrocodeWrite] = io.write.stage()
 
   // The way from this RAM to the register file's is the core's longest.
-  private def program[T <: Data](written: T): T =
-    BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written, unbanked = true)
+  private def program[T <: Data](written: T, fromRom: BigInt => BigInt): T = p.rom match {
+    case None =>
+      BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written, unbanked = true)
+    case Some(rom) =>
+      val words = rom.program.map(fromRom)
+      BlockRam.rom(p, p.programWords, written.getBitsWidth, io.pc, words, unbanked = true).as(cloneOf(written))
+  }
 
   // Where the RAM has spare bits, an instruction is decoded as it is loaded.
   io.instruction := (
-    if (Family(p).hasSpareRamBits) program(RegNext(Fetched.of(io.write.word.resize(32))))
-    else Fetched.of(program(write.word.resize(32)))
+    if (Family(p).hasSpareRamBits) program(RegNext(Fetched.of(io.write.word.resize(32))), Fetched.ofConstant)
+    else Fetched.of(program(write.word.resize(32), identity))
   )
 
   val controlStore = new ControlStore(p)

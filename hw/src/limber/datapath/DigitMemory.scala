@@ -1,6 +1,6 @@
 package limber.datapath
 
-import limber.CoreParam
+import limber.{CoreParam, Fixed}
 import limber.family.BlockRam
 import spinal.core._
 import spinal.lib._
@@ -86,13 +86,14 @@ class DigitMemory(p: CoreParam) extends Component {
     val (digits, shared) =
       if (inModulusMemory) (p.modulusDigits, p.sharedModulusDigits) else (p.memoryDigits, p.sharedDigits)
     def here(write: Flow[DigitWrite]) = write.takeWhen(write.to.inModulusMemory === Bool(inModulusMemory))
+    val fixed = if (inModulusMemory) Fixed.none else p.constants
     if (p.sumUnit) {
-      val ram = new SharedRam(p, digits, shared)
+      val ram = new SharedRam(p, digits, shared, fixed)
       ram.io.first := port
       ram.io.second <> second
       ram.io.writes := Vec((bankWrites :+ write).map(here))
       ram.io.firstDigit
-    } else BlockRam(p, digits, RegNext(port.address), here(write).valid, write.to.address, write.digit)
+    } else BlockRam(p, digits, RegNext(port.address), here(write).valid, write.to.address, write.digit, fixed = fixed)
   }
 
   private def masked(digit: UInt, port: DigitRead): UInt = digit.andMask(Delay(port.inside, 3))

@@ -1,6 +1,6 @@
 package limber.datapath
 
-import limber.CoreParam
+import limber.{CoreParam, Fixed}
 import limber.family.BlockRam
 import spinal.core._
 import spinal.lib._
@@ -24,7 +24,7 @@ case class SecondRead(p: CoreParam) extends Bundle with IMasterSlave {
   * bank. The second asks for two cycles, gets at least one of them, and is answered after both. So no time
   * depends on an address.
   */
-class SharedRam(p: CoreParam, digits: Int, shared: Int) extends Component {
+class SharedRam(p: CoreParam, digits: Int, shared: Int, fixed: Fixed) extends Component {
   val io = new Bundle {
 
     /** Its digit follows three cycles later. */
@@ -57,7 +57,9 @@ class SharedRam(p: CoreParam, digits: Int, shared: Int) extends Component {
 
     private val write = io.writes(odd.toInt)
     val writing: Bool = write.valid && isShared(write.to.address)
-    val digit: UInt = BlockRam(p, (shared + 1) / 2, readAt, writing, inBank(write.to.address), write.digit)
+    private val here = fixed.within(0, shared).inBank(odd)
+    val digit: UInt =
+      BlockRam(p, (shared + 1) / 2, readAt, writing, inBank(write.to.address), write.digit, fixed = here)
 
     val secondDigit: UInt = RegNextWhen(digit, Delay(granted, 3))
     when(!Delay(wanted, 3))(secondDigit := 0)
@@ -69,7 +71,8 @@ class SharedRam(p: CoreParam, digits: Int, shared: Int) extends Component {
   if (hasRest) {
     val write = io.writes.last
     val writing = write.valid && !isShared(write.to.address)
-    val digit = BlockRam(p, digits - shared, firstAt, writing, write.to.address, write.digit)
+    val here = fixed.within(shared, digits - shared)
+    val digit = BlockRam(p, digits - shared, firstAt, writing, write.to.address, write.digit, fixed = here)
     when(!Delay(isShared(firstAt), 2))(io.firstDigit := digit)
   }
   second.digit :=

@@ -1,6 +1,6 @@
 package limber.family
 
-import limber.CoreParam
+import limber.{CoreParam, Fixed}
 import spinal.core._
 import spinal.lib._
 
@@ -8,8 +8,10 @@ import spinal.lib._
   *
   * A block RAM is slow from clock to output, so each bank is registered before the bank is chosen. An `unbanked` RAM
   * has no bank to choose, where the family can arrange that.
+  *
+  * Nothing can restore its `fixed` words, so the RAM itself ignores a write to them, from wherever that comes.
   */
-class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends Component {
+class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean, fixed: Fixed) extends Component {
   val io = new Bundle {
     val readAt, writeAt = in(UInt(log2Up(words) bits))
     val write: Bool = in(Bool())
@@ -25,7 +27,11 @@ class BlockRam(p: CoreParam, width: Int, words: Int, unbanked: Boolean) extends 
     val size = bankWords min (words - base)
     val write = if (bankWords >= words) io.write else io.write && bankOf(io.writeAt) === bank
     val Seq(readAt, writeAt) = Seq(io.readAt, io.writeAt).map(_.resize(log2Up(size)))
-    Family(p).ram(size, readAt, write, writeAt, io.written)
+    val here = fixed.within(base, size)
+    val written = Option.when(here.words.size < size)(
+      RamWrite(if (here.words.isEmpty) write else write && !here.covers(writeAt), writeAt, io.written)
+    )
+    Family(p).ram(size, width, readAt, written, here.contents(size))
   }
   io.word := (if (banks.size == 1) banks.head else Vec(banks)(Delay(bankOf(io.readAt), 2)))
 }
@@ -38,13 +44,25 @@ object BlockRam {
       write: Bool,
       writeAt: UInt,
       written: T,
-      unbanked: Boolean = false
+      unbanked: Boolean = false,
+      fixed: Fixed = Fixed.none
   ): T = {
-    val ram = new BlockRam(p, written.getBitsWidth, words, unbanked)
+    val ram = new BlockRam(p, written.getBitsWidth, words, unbanked, fixed)
     ram.io.readAt := readAt.resized
     ram.io.write := write
     ram.io.writeAt := writeAt.resized
     ram.io.written := written.asBits
     ram.io.word.as(cloneOf(written))
   }
+
+  /** One whose words are all fixed: `contents`, and then zeros. */
+  def rom(
+      p: CoreParam,
+      words: Int,
+      width: Int,
+      readAt: UInt,
+      contents: Seq[BigInt],
+      unbanked: Boolean = false
+  ): Bits =
+    apply(p, words, readAt, False, U(0), B(0, width bits), unbanked, Fixed(0, contents.padTo(words, 0)))
 }

@@ -17,8 +17,8 @@ object Ecp5 extends Family {
   override def bankWords(words: Int, unbanked: Boolean, singlePort: Boolean): Int =
     if (unbanked && isPow2(words)) words min Ecp5Ram.mostWords else if (words % 1024 == 0) 2048 else 1024
 
-  override def ram(words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: Bits): Bits =
-    Ecp5Ram(readAt, write, writeAt, written)
+  override def ram(words: Int, width: Int, readAt: UInt, write: Option[RamWrite], contents: Option[Seq[BigInt]]): Bits =
+    Ecp5Ram(readAt, write.getOrElse(RamWrite(False, readAt.getZero, B(0, width bits))), contents)
 }
 
 /** One of Lattice's cells, whose buses are single numbered pins. */
@@ -65,11 +65,13 @@ object Ecp5Multiplier {
 }
 
 /** The ECP5's block RAM with its output register on, which yosys never infers. Port A writes, and B reads. */
-class Ecp5Ram(width: Int) extends Ecp5Cell("DP16KD") {
+class Ecp5Ram(width: Int, contents: Option[Seq[BigInt]]) extends Ecp5Cell("DP16KD") {
   for (port <- Seq("A", "B")) {
     addGeneric(s"DATA_WIDTH_$port", width)
     addGeneric(s"REGMODE_$port", "OUTREG")
   }
+  for (words <- contents; (row, number) <- Ecp5Ram.initialRows(width, words).zipWithIndex)
+    addGeneric(f"INITVAL_$number%02X", B(row, 320 bits))
 
   val writeAt: Seq[Bool] = pins("ADA")(in(Bool()), Ecp5Ram.addressPins)
   val readAt: Seq[Bool] = pins("ADB")(in(Bool()), Ecp5Ram.addressPins)
@@ -85,15 +87,27 @@ object Ecp5Ram {
   val addressPins: Int = 14
   val mostWords: Int = 8192
 
+  private def joined(parts: Seq[BigInt], width: Int): BigInt = parts.foldRight(BigInt(0))(_ | _ << width)
+  private def bitsOf(word: BigInt, from: Int, count: Int): BigInt = word >> from & (BigInt(1) << count) - 1
+
+  /** A block is bytes of 9 bits, of which narrower words use 8. Two bytes take 20 bits, and a parameter has 32. */
+  private def initialRows(width: Int, words: Seq[BigInt]): Seq[BigInt] = {
+    val bytes =
+      if (width < 9) words.grouped(8 / width).map(joined(_, width)).toSeq
+      else words.flatMap(word => (0 until width by 9).map(bitsOf(word, _, 9)))
+    bytes.grouped(2).map(joined(_, 9)).grouped(16).map(joined(_, 20)).toSeq
+  }
+
   /** Up to `mostWords`, in as many blocks side by side as their width needs. */
-  def apply(readAt: UInt, write: Bool, writeAt: UInt, written: Bits): Bits = {
+  def apply(readAt: UInt, port: RamWrite, contents: Option[Seq[BigInt]]): Bits = {
+    val RamWrite(write, writeAt, written) = port
     val addressBits = readAt.getWidth max (if (written.getWidth > 18) 9 else 10)
     val width = if (addressBits <= 11) 9 << (11 - addressBits) else 1 << (addressPins - addressBits)
     val spare = addressPins - addressBits
     val byteEnables = if (width > 9) (1 << width / 9) - 1 else 0
 
-    val slices = written.subdivideIn(width bits, strict = false).map { slice =>
-      val block = new Ecp5Ram(width)
+    val slices = written.subdivideIn(width bits, strict = false).zipWithIndex.map { case (slice, number) =>
+      val block = new Ecp5Ram(width, contents.map(_.map(bitsOf(_, number * width, width))))
       drive(block.readAt, readAt << spare)
       drive(block.writeAt, writeAt ## B(byteEnables, spare bits))
       drive(block.written, slice)

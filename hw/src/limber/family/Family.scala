@@ -3,6 +3,9 @@ package limber.family
 import limber.CoreParam
 import spinal.core._
 
+/** A RAM's write port. */
+case class RamWrite(enable: Bool, address: UInt, word: Bits)
+
 /** How a core uses one kind of FPGA. What a family does not override is plain Verilog, for synthesis to map. */
 trait Family {
 
@@ -20,11 +23,12 @@ trait Family {
   def bankWords(words: Int, unbanked: Boolean, singlePort: Boolean): Int =
     if (singlePort) words else if (words % 2048 == 0) 2048 else 1024
 
-  /** One bank, whose word follows two cycles after its address. */
-  def ram(words: Int, readAt: UInt, write: Bool, writeAt: UInt, written: Bits): Bits = {
-    val ram = Mem(Bits(written.getWidth bits), words)
+  /** One bank, whose word follows two cycles after its address. It powers up with any `contents`. */
+  def ram(words: Int, width: Int, readAt: UInt, write: Option[RamWrite], contents: Option[Seq[BigInt]]): Bits = {
+    val ram = Mem(Bits(width bits), words)
     ram.addAttribute("ram_style", "block").addAttribute("no_rw_check")
-    ram.write(writeAt, written, write)
+    contents.foreach(ram.initBigInt(_))
+    write.foreach(port => ram.write(port.address, port.word, port.enable))
     RegNext(ram.readSync(readAt))
   }
 }

@@ -5,8 +5,16 @@ import limber.{CoreParam, Field, Isa}
 import spinal.core._
 import spinal.lib._
 
+/** The part that gives the core its image. */
+trait ImagePart extends PortPart {
+  def hasImage: Bool
+
+  /** A pulse after each step of a load: the slots no longer mean what they did. */
+  def imageChanges: Bool
+}
+
 /** Writes an image's words into the microcode memories. A control word comes in two halves, the low one first. */
-class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends PortPart {
+class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends ImagePart {
   import request._
   private def field(name: String): Field = Isa.field("load_address", name)
 
@@ -38,7 +46,6 @@ class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends
     highHalf := False
   }
 
-  /** A pulse after each step of a load: the slots no longer mean what they did. */
   val imageChanges: Bool = RegNext(takesAddress || takesData, False)
 
   override val guarded: Seq[String] = Seq("load_address", "load_data")

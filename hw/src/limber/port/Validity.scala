@@ -1,11 +1,11 @@
 package limber.port
 
-import limber.Isa
+import limber.{Isa, Rom}
 import spinal.core._
 import spinal.lib._
 
 /** Says which inputs and keys hold a value, and whether the outputs do. Nothing else writes those bits. */
-class Validity extends PortPart {
+class Validity(rom: Option[Rom]) extends PortPart {
   private val (slots, keptFrom) = (Isa.constant("operand_slots"), Isa.constant("kept_slots_from"))
 
   /** What changes them, which the port connects. */
@@ -23,8 +23,12 @@ class Validity extends PortPart {
   }
   import causes._
 
-  val validSlots: Bits = Reg(Bits(slots bits)) init 0
-  for (index <- 0 until slots) {
+  // A ROM's constants are always there, and a slot that its image does not use needs no flip-flop.
+  private val always = rom.fold(BigInt(0))(_.constantSlots)
+  private val (changing, fixed) = (0 until slots).partition(index => rom.forall(_.givenSlots.testBit(index)))
+  val validSlots: Bits = Reg(Bits(slots bits)) init always
+  for (index <- fixed) validSlots(index) := Bool(always.testBit(index))
+  for (index <- changing) {
     // A run uses up its inputs. The keys that it writes become valid together, or are lost if it has failed.
     val isInput = index < keptFrom
     val isSettledByRun = if (isInput) True else keeps.resize(slots - keptFrom)(index - keptFrom)

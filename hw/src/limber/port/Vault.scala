@@ -34,6 +34,9 @@ class Vault(p: CoreParam) extends Component {
     /** `locking` is a pulse, and `locked` follows until reset. */
     val locking, locked = out(Bool())
 
+    /** A pulse in place of `locking`, where the lock would not guard the secrets of the image in ROM. */
+    val refusesLock: Bool = p.rom.exists(_.forbidsLock) generate out(Bool())
+
     /** A pulse when a run has ended, by itself or by an abort. A wipe resets the sequencer, so `error` keeps how. */
     val ended: Bool = out(Bool())
     val error: RunError = out(RunError(p))
@@ -60,7 +63,10 @@ class Vault(p: CoreParam) extends Component {
       (is("load_address") || is("load_data") || (is("size") && isKept) || (is("vault") && commands("wipe")))
   )
   val allowed: Bool = port.acting && port.atRest && !frozen
-  io.locking := allowed && wasWritten("vault") && commands("lock")
+  private val asksForLock = allowed && wasWritten("vault") && commands("lock")
+  private val forbidsLock = p.rom.exists(_.forbidsLock)
+  io.locking := (if (forbidsLock) False else asksForLock)
+  if (forbidsLock) io.refusesLock := asksForLock
   io.locked := locked
   io.frozen := frozen
 
@@ -75,7 +81,7 @@ class Vault(p: CoreParam) extends Component {
 
   // No new microcode may find what the old has worked on.
   val dirty: Bool = RegInit(False) setWhen (port.opening)
-  val loading: Bool = dirty && (wasWritten("load_address") || wasWritten("load_data"))
+  val loading: Bool = dirty && ("load_address" +: Option.when(p.rom.isEmpty)("load_data").toSeq).map(wasWritten).orR
   val wipingAll: Bool = RegNext(allowed && (loading || (wasWritten("vault") && commands("wipe"))), False)
   when(wipingAll)(dirty := False)
   io.wipingAll := wipingAll
@@ -83,7 +89,7 @@ class Vault(p: CoreParam) extends Component {
   val wiper = new Wiper(p)
   wiper.io.start.valid := wipingAll || (ended && (aborted || RegNext(port.error.code =/= 0)))
   wiper.io.start.payload := wipingAll
-  wiper.io.validSlots := port.validSlots
+  wiper.io.validSlots := p.rom.fold(port.validSlots)(rom => port.validSlots & B(rom.givenSlots, port.validSlots.getWidth bits))
   wiper.io.kept << port.writing.takeWhen(isKept)
   io.wipe := wiper.io.wipe
 }

@@ -55,6 +55,9 @@ class Wiper(p: CoreParam) extends Component {
   val keptNext: UInt = RegNext(io.kept.payload +^ 1)
   when(RegNext(io.kept.valid && io.kept.payload >= keptEnd, False))(keptEnd := keptNext)
 
+  // A ROM's constants are back once a wipe of everything has taken the written keys, which lie below them.
+  if (p.constants.words.nonEmpty) when(landing && keptEnd === 0)(keptEnd := p.constants.end)
+
   when(io.start.valid) {
     phase := 1
     left := lengths.head - 1
