@@ -54,6 +54,8 @@ typedef struct {
         uint8_t *scratch;
         size_t capacity;
         uint32_t crc, words_taken, program_words, kept_words;
+        bool is_for_rom;
+        uint32_t fingerprint;
         /* Of long constants: the words that skip the scratch, the slot after the open one, and its words to come. */
         uint32_t passing_words, next_slot, slot_words;
         /* The word being gathered, and how many of its bytes have come. */
@@ -67,12 +69,16 @@ typedef struct {
 limber_error limber_open(limber *core, const limber_bus *bus);
 limber_error limber_open_mmio(limber *core, uintptr_t base);
 
-/* Checks an image and loads it, which drops every input. A refused image changes nothing. */
+/* Checks an image and loads it, which drops every input. A refused image changes nothing.
+ * A ROM core is sent nothing: its own image only drops the inputs, and any other gives `fixed-image`. */
 limber_error limber_load(limber *core, const void *image, size_t length);
 
 /* The same for an image that is compiled into the firmware as constant words. It skips the CRC, and
  * does nothing if that image is still loaded. */
 limber_error limber_load_compiled(limber *core, const uint32_t *image);
+
+/* 0, or on a ROM core the LIMBER_ROM_FINGERPRINT of its limber_rom.h. Such a core needs no load at all. */
+uint32_t limber_rom_fingerprint(limber *core);
 
 /* Scratch that is enough for any image: a header, a full control store and a full slot of constants. */
 #define LIMBER_LOAD_SCRATCH_BYTES \
@@ -86,7 +92,8 @@ limber_error limber_load_begin(limber *core, void *scratch, size_t capacity);
 limber_error limber_load_piece(limber *core, const void *bytes, size_t length);
 limber_error limber_load_end(limber *core);
 
-/* Leaves the core with no entry to start and no input to write. A vault also erases every number. */
+/* Leaves the core with no entry to start and no input to write. A vault also erases every number.
+ * A ROM core keeps its image, and loses only its inputs and keys. */
 limber_error limber_unload(limber *core);
 
 /* Writes an input whose public size is `bits`. A value that does not fit is `too-long`. */
@@ -124,7 +131,7 @@ limber_error limber_poll(limber *core);
 limber_error limber_abort(limber *core);
 
 /* A core without a vault gives `unsupported`. See docs/trust.md.
- * A wipe erases every number, the key and the image's constants included: load an image next.
+ * A wipe erases every number, the key and the image's constants included: load an image next, unless it is in ROM.
  * The lock freezes the image and the key until reset. An image that forbids it gives `unsupported` too. */
 limber_error limber_wipe(limber *core);
 limber_error limber_lock(limber *core);

@@ -38,9 +38,10 @@ static inline limber_input as_string(uint32_t slot, limber_number string) {
     return input;
 }
 
-/* A locked core takes no other image. */
+/* A locked core takes no other image, and nor does a ROM core. */
 static inline limber_error or_unsupported(limber_error error) {
-    return error == LIMBER_ERROR_TOO_LONG || error == LIMBER_ERROR_LOCKED ? LIMBER_ERROR_UNSUPPORTED : error;
+    bool has_another = error == LIMBER_ERROR_LOCKED || error == LIMBER_ERROR_FIXED_IMAGE;
+    return has_another || error == LIMBER_ERROR_TOO_LONG ? LIMBER_ERROR_UNSUPPORTED : error;
 }
 
 static inline limber_error prepare(limber *core, const built_in *program, limber_input *inputs, size_t count) {

@@ -60,6 +60,10 @@ class Image:
         description_at = constants_at + words_for(self.header["constant_bits"])
         if description_at + self.header["description_words"] + 1 != len(words):
             raise _damaged()
+        needs = words[isa.HEADER["isa_version"]["at"] : isa.HEADER["constant_bits"]["at"] + 1]
+        covered = needs + words[len(isa.HEADER) : description_at]
+        # What a ROM core with this image shows in its `rom` register.
+        self.fingerprint = zlib.crc32(struct.pack(f"<{len(covered)}I", *covered)) | 1
         self.program = words[len(isa.HEADER) : control_at]
         self.control = words[control_at:constants_at]
         self.constants = self._in_pieces(words[constants_at:description_at])

@@ -1,7 +1,7 @@
 /* Images: checking one, loading it, and asking the core which it has. */
 
 /* Firmware that is built together with its core and its images can define this as 1. Loading then leaves out the
- * code that checks whether an image suits the core. */
+ * code that checks whether an image suits the core, and that knows a ROM core's. */
 #ifndef LIMBER_IMAGES_SUIT
 #define LIMBER_IMAGES_SUIT 0
 #endif
@@ -120,13 +120,15 @@ static bool constants_add_up(source image) {
     return false;
 }
 
+static uint32_t crc_with(uint32_t crc, uint32_t word) {
+    const uint8_t bytes[4] = {(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16), (uint8_t)(word >> 24)};
+    return limber_crc32(crc, bytes, 4);
+}
+
 static uint32_t crc_of_routines(source image) {
     uint32_t crc = 0;
     for (uint32_t half = DIRECTORY_HALVES; half < control_halves(image); half++)
-        for (unsigned shift = 0; shift < 32; shift += 8) {
-            uint8_t byte = (uint8_t)(control_half(image, half) >> shift);
-            crc = limber_crc32(crc, &byte, 1);
-        }
+        crc = crc_with(crc, control_half(image, half));
     return crc;
 }
 
@@ -215,9 +217,45 @@ static void send_constants(limber *core, source image, uint32_t slot) {
     }
 }
 
+uint32_t limber_rom_fingerprint(limber *core) {
+    uint32_t fingerprint = get(core, LIMBER_REG_ROM);
+    return fingerprint == NO_ANSWER ? 0 : fingerprint;
+}
+
+/* The fingerprint covers what the header asks of a core, and all that a load would send. */
+static uint32_t fingerprint_with(uint32_t crc, source header, uint32_t index, uint32_t word) {
+    bool is_need = index >= LIMBER_HEADER_ISA_VERSION && index <= LIMBER_HEADER_CONSTANT_BITS;
+    bool is_sent = index >= LIMBER_HEADER_LENGTH &&
+                   index + 1 + word_at(header, LIMBER_HEADER_DESCRIPTION_WORDS) < word_at(header, LIMBER_HEADER_WORDS);
+    return is_need || is_sent ? crc_with(crc, word) : crc;
+}
+
+/* A compiled image ends before its description. */
+static uint32_t fingerprint_of(source image) {
+    uint32_t crc = 0, words = word_at(image, LIMBER_HEADER_WORDS) - word_at(image, LIMBER_HEADER_DESCRIPTION_WORDS);
+    for (uint32_t i = 0; i + 1 < words; i++) crc = fingerprint_with(crc, image, i, word_at(image, i));
+    return crc;
+}
+
+static bool is_in_rom(limber *core, uint32_t crc) { return (crc | 1) == limber_rom_fingerprint(core); }
+
+/* A ROM core takes no word. But it drops its inputs and keys as at any load, and the handle learns the image. */
+static limber_error adopt(limber *core, source image) {
+    await_reset_wipe(core);
+    limber_error error = open_control_store(core);
+    if (error) return error;
+    core->loaded_lockable = !forbids_lock(image);
+    for (uint32_t slot = LIMBER_KEPT_SLOTS_FROM; is_key(slot); slot++)
+        if (constant_bits_in(image, slot) > 0) core->constant_slots |= UINT32_C(1) << slot;
+    core->compiled_image = image.words;
+    return LIMBER_OK;
+}
+
 /* The control store goes first, as it is what makes the core take constants and start. So after a reset at
  * any point of the load, the core refuses both. */
 static limber_error load(limber *core, source image) {
+    if (!LIMBER_IMAGES_SUIT && limber_rom_fingerprint(core))
+        return is_in_rom(core, fingerprint_of(image)) ? adopt(core, image) : LIMBER_ERROR_FIXED_IMAGE;
     if (!LIMBER_IMAGES_SUIT && !suits(core, image)) return LIMBER_ERROR_UNSUPPORTED;
     await_reset_wipe(core);
     if (is_busy(core)) return LIMBER_ERROR_BUSY;
@@ -264,6 +302,10 @@ static bool is_still_loaded(limber *core, source image) {
 
 limber_error limber_load_compiled(limber *core, const uint32_t *image) {
     source words = {NULL, image};
+    if (!LIMBER_IMAGES_SUIT && core->compiled_image == image && limber_rom_fingerprint(core)) {
+        await_reset_wipe(core);
+        return LIMBER_OK;
+    }
     /* A wipe drops the constants, but not the marks. */
     if (core->compiled_image == image && limber_is_given(core, LIMBER_CONSTANTS_SLOT) && is_still_loaded(core, words))
         return LIMBER_OK;
@@ -274,7 +316,7 @@ limber_error limber_load_compiled(limber *core, const uint32_t *image) {
 limber_error limber_unload(limber *core) {
     await_reset_wipe(core);
     limber_error error = open_control_store(core);
-    if (error) return error;
+    if (error || limber_rom_fingerprint(core)) return error;
     for (uint32_t half = 0; half < DIRECTORY_HALVES; half++) put(core, LIMBER_REG_LOAD_DATA, 0);
     return refusal(core);
 }

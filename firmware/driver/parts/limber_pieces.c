@@ -2,7 +2,8 @@
  * has the entries, and the constants, which must follow it, wait in the scratch for the CRC. There they
  * stand as an image with no program.
  * Of long constants, only the last slot's wait. The others pass straight to the core, so the control store has
- * to go before them. Until that last slot is filled, every entry fails at once with `missing-input`. */
+ * to go before them. Until that last slot is filled, every entry fails at once with `missing-input`.
+ * A ROM core is sent nothing, and the pieces only give a fingerprint to compare. */
 
 limber_error limber_load_begin(limber *core, void *scratch, size_t capacity) {
     if (capacity < 4 * LIMBER_HEADER_LENGTH) return LIMBER_ERROR_SHORT_BUFFER;
@@ -14,6 +15,8 @@ limber_error limber_load_begin(limber *core, void *scratch, size_t capacity) {
     core->pieces.crc = core->pieces.words_taken = core->pieces.word = core->pieces.bytes = 0;
     core->pieces.passing_words = core->pieces.slot_words = 0;
     core->pieces.next_slot = LIMBER_KEPT_SLOTS_FROM;
+    core->pieces.fingerprint = 0;
+    core->pieces.is_for_rom = limber_rom_fingerprint(core) != 0;
     limber_erase(core->pieces.routines, sizeof core->pieces.routines);
     return LIMBER_OK;
 }
@@ -30,7 +33,7 @@ static limber_error reserve(limber *core, uint32_t words) {
 static limber_error take_header(limber *core, source kept) {
     limber_error error = check_header(kept);
     if (error) return error;
-    if (!suits(core, kept)) return LIMBER_ERROR_UNSUPPORTED;
+    if (!suits(core, kept)) return core->pieces.is_for_rom ? LIMBER_ERROR_FIXED_IMAGE : LIMBER_ERROR_UNSUPPORTED;
     core->pieces.program_words = word_at(kept, LIMBER_HEADER_PROGRAM_WORDS);
     keep_word(core, LIMBER_HEADER_PROGRAM_WORDS, 0);
     uint32_t constant_bits = has_long_constants(kept) ? 0 : word_at(kept, LIMBER_HEADER_CONSTANT_BITS);
@@ -85,20 +88,23 @@ static void pass_constant(limber *core, source kept, uint32_t word) {
 static limber_error take_image_word(limber *core, uint32_t word) {
     source kept = {core->pieces.scratch, NULL};
     uint32_t index = core->pieces.words_taken++;
+    bool is_for_rom = core->pieces.is_for_rom;
+    if (is_for_rom) core->pieces.fingerprint = fingerprint_with(core->pieces.fingerprint, kept, index, word);
     if (index < LIMBER_HEADER_LENGTH) {
         keep_word(core, index, word);
         return index + 1 == LIMBER_HEADER_LENGTH ? take_header(core, kept) : LIMBER_OK;
     }
     if (index >= word_at(kept, LIMBER_HEADER_WORDS)) return LIMBER_ERROR_BAD_IMAGE;
     if (index - LIMBER_HEADER_LENGTH < core->pieces.program_words) {
-        take_instruction(core, word);
+        if (!is_for_rom) take_instruction(core, word);
         return LIMBER_OK;
     }
     index -= core->pieces.program_words;
     uint32_t first_constant = LIMBER_HEADER_LENGTH + control_halves(kept);
     if (index < first_constant) {
         keep_word(core, index, word);
-        return index + 1 == first_constant && has_long_constants(kept) ? begin_long_constants(core, kept) : LIMBER_OK;
+        bool constants_pass = index + 1 == first_constant && has_long_constants(kept) && !is_for_rom;
+        return constants_pass ? begin_long_constants(core, kept) : LIMBER_OK;
     }
     uint32_t passing = core->pieces.passing_words;
     if (index - first_constant < passing) pass_constant(core, kept, word);
@@ -137,6 +143,8 @@ limber_error limber_load_end(limber *core) {
         core->pieces.words_taken != word_at(kept, LIMBER_HEADER_WORDS) ||
         core->pieces.crc != LIMBER_CRC_RESIDUE)
         return unload_on(core, LIMBER_ERROR_BAD_IMAGE);
+    if (core->pieces.is_for_rom)
+        return is_in_rom(core, core->pieces.fingerprint) ? adopt(core, kept) : LIMBER_ERROR_FIXED_IMAGE;
 
     await_reset_wipe(core);
     clear_refusal(core);

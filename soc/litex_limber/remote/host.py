@@ -68,19 +68,24 @@ class RemoteLimber:
         # The core starts nothing until it has a control store, so a reset cannot go unnoticed.
         self._open_memory(isa.flag("load_address", "control"))
         self._forget_image()
-        self._fill_memory(new.marked_control(), 2 * isa.CONSTANTS["control_words"])
-        self._open_memory(0)
-        self._fill_memory(new.program, self._port.read("program_words"))
-        for piece in new.constants:
-            self._give(piece.slot, piece.bits, piece.words)
+        if not self._has_rom():
+            self._send(new)
         self._image = new
+
+    def _send(self, image: Image) -> None:
+        self._fill_memory(image.marked_control(), 2 * isa.CONSTANTS["control_words"])
+        self._open_memory(0)
+        self._fill_memory(image.program, self._port.read("program_words"))
+        for piece in image.constants:
+            self._give(piece.slot, piece.bits, piece.words)
 
     def assume_loaded(self, image: bytes | str | PathLike[str]) -> None:
         """Names the image that the core already has, as a locked core takes no other."""
         new = _read_image(image)
         self._port.settle()
         check_suits(self._port, new)
-        check_is_loaded(self._port, new)
+        if not self._has_rom():
+            check_is_loaded(self._port, new)
         self._image, self._key_bits = new, {}
 
     @forgetting
@@ -144,9 +149,12 @@ class RemoteLimber:
         self._tell_vault("lock")
 
     def wipe(self) -> None:
-        """Erases every number, the keys and the image's constants too. Load an image next."""
+        """Erases every number, the keys and the image's constants too. Only a ROM's image stays."""
         self._tell_vault("wipe")
+        image = self._image
         self._forget_image()
+        if self._has_rom():
+            self._image = image
 
     def abort(self) -> None:
         """Ends any run, such as one that a killed script has left."""
@@ -203,6 +211,9 @@ class RemoteLimber:
     def _forget_image(self) -> None:
         self._image, self._key_bits = None, {}
         self._has_leftovers = self._has_keys = self._has_partial_key = False
+
+    def _has_rom(self) -> bool:
+        return self._port.read("rom") != 0
 
     def _is_locked(self) -> bool:
         return bool(isa.get("vault", "lock", self._port.read("vault")))

@@ -26,6 +26,12 @@ def _has_routines(port: Port, core: dict[str, int], image: Image) -> bool:
 
 
 def check_suits(port: Port, image: Image) -> None:
+    if port.read("rom") not in (0, image.fingerprint):
+        raise CoreError(
+            "fixed-image",
+            "the core has another image in ROM, and takes no other; "
+            "give the limber_rom.img that was written with it",
+        )
     core, header = port.state(), image.header
 
     def fits(memory: str) -> bool:
