@@ -123,6 +123,8 @@ def add_limber(
     keys: Mapping[str, object] | None = None,
     pin_multipliers: bool = False,
     programs: Sequence[Name] = (),
+    program: Name | None = None,
+    defines: Mapping[str, int] | None = None,
     output_dir: Name | None = None,
     verilog: Name | None = None,
     name: str = "limber",
@@ -132,12 +134,17 @@ def add_limber(
     """Adds the core, an uncached region and, if the CPU takes interrupts, an interrupt.
 
     The Verilog and the C driver are generated into `output_dir`, unless `verilog` names a
-    `Limber.v` to reuse. The region gets the lowest free address unless `origin` gives one. C code
-    gets `<NAME>_BASE` and `<NAME>_INTERRUPT`. docs/litex.md has every argument.
+    `Limber.v` to reuse. `program` makes it a ROM core, with that image built in. The region gets
+    the lowest free address unless `origin` gives one. C code gets `<NAME>_BASE` and
+    `<NAME>_INTERRUPT`. docs/litex.md has every argument.
     """
     soc.check_if_exists(name)
     if isinstance(programs, str):
         programs = [programs]
+    if defines and program is None:
+        raise ValueError("`defines` sets the constants of `program`, which is not given")
+    if program is not None and verilog is not None:
+        raise ValueError("`verilog` is reused as it is; write it with `limber verilog --program`")
     changes = dict(keys or {}) | ({} if stages is None else {"stages": stages})
     check_bus(soc)
     if origin is None:
@@ -151,7 +158,10 @@ def add_limber(
         changes["primitives"] = "ecp5"
 
     generator, folder = Generator(core, changes), Path(output_dir or f"build/{name}")
-    source = Verilog(generator.verilog(folder) if verilog is None else Path(verilog))
+    path = generator.verilog(folder, program, defines) if verilog is None else Path(verilog)
+    source = Verilog(path)
+    if source.has_rom and programs:
+        raise ValueError("a ROM core takes no other image, so it has no use for `programs`")
     images = assemble(generator, programs)
     if images:
         source.check_is_core_of(Image(next(iter(images.values()))))

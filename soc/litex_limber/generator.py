@@ -35,8 +35,13 @@ class Generator:
     def __init__(self, core: Name, keys: Mapping[str, object]) -> None:
         self._options = [f"--core={fspath(core)}", *(f"--set={k}={v}" for k, v in keys.items())]
 
-    def verilog(self, folder: Name) -> Path:
-        _limber("verilog", *self._options, f"-o={fspath(folder)}")
+    def verilog(
+        self, folder: Name, program: Name | None = None, defines: Mapping[str, int] | None = None
+    ) -> Path:
+        """With a program, a ROM core."""
+        rom = [] if program is None else [f"--program={fspath(program)}"]
+        rom += [f"-D={name}={value:d}" for name, value in (defines or {}).items()]
+        _limber("verilog", *self._options, *rom, f"-o={fspath(folder)}")
         return Path(folder, "Limber.v")
 
     def assemble(self, program: Name, output_format: str = "image") -> bytes:

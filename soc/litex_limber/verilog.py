@@ -22,6 +22,7 @@ class Verilog:
                 f"{path} does not name its core; write it again with `limber verilog -o DIR`"
             )
         self._core = json.loads(label[1])
+        self.has_rom = re.search(r"^// Limber ROM: ", self.text, re.MULTILINE) is not None
 
     def has_cell(self, kind: str) -> bool:
         return re.search(rf"^\s*{kind}\b", self.text, re.MULTILINE) is not None

@@ -1,4 +1,5 @@
 // bare_bench.cpp for a simulator with four states. An answer with an unknown bit is no number.
+// It also takes `reset`, which lasts for one clock.
 `timescale 1ns / 1ps
 
 module bench;
@@ -33,11 +34,12 @@ module bench;
     tick;
     reset = 0;
     while ($fscanf(STDIN, "%s %d %d", command, address, data) == 3) begin
-      {asking, writing} = {1'b1, command != "read"};
-      tick_until(0);
+      reset = command == "reset";
+      {asking, writing} = {!reset, command != "read"};
+      if (asking) tick_until(0);
       answer = writing ? 0 : read;
       tick;
-      asking = 0;
+      {asking, reset} = 0;
       if (command == "time") begin
         tick_until(1);
         answer = clocks;

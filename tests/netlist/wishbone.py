@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from devkit.isa import ISA
 from tests.netlist.circuit import Circuit
+from tests.support.images import header as header_word
 
 PATIENCE = 2_000_000
 BUSY = 1 << ISA["layouts"]["status"]["busy"]["at"]
@@ -18,9 +19,12 @@ class Host:
     def __init__(self, core: Circuit) -> None:
         self.core = core
         core.oscillate("clk", 1)
-        core["reset"] = 1
-        core.run_to(1)
-        core["reset"] = 0
+        self.reset()
+
+    def reset(self) -> None:
+        self.core["reset"] = 1
+        self.core.run_to(self.core.now + 1)
+        self.core["reset"] = 0
 
     def clocks_until(self, port: str) -> int:
         start = self.core.now
@@ -61,13 +65,18 @@ class Host:
         self.write("select", slot)
         return sum(self.read("data") << at for at in range(0, self.read("size"), 32))
 
+    def describe(self, image: bytes) -> None:
+        """Learns the slots, and waits for the core. That is all that a ROM core needs."""
+        length = 4 * header_word(image, "description_words")
+        [self.entry] = json.loads(image[-4 - length : -4])["entries"]
+        self.wait()
+
     def load(self, image: bytes) -> None:
         words = iter(struct.unpack(f"<{len(image) // 4}I", image))
         header = {name: next(words) for name in ISA["header"]}
         program = [next(words) for _ in range(header["program_words"])]
-        [self.entry] = json.loads(image[-4 - 4 * header["description_words"] : -4])["entries"]
 
-        self.wait()
+        self.describe(image)
         self.write("load_address", CONTROL_STORE)
         self.wait()
         self.write("load_data", *(next(words) for _ in range(2 * header["control_words"])))

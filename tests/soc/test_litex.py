@@ -82,6 +82,22 @@ def test_baked_programs_run_from_where_the_constants_say(limber, tmp_path, width
     assert "LIMBER_MODMUL_IN_A" in (tmp_path / "build/limber/limber_modmul_image.h").read_text()
 
 
+def test_a_program_goes_into_the_core_s_own_memories(limber, tmp_path):
+    program = tmp_path / "-a $(name).uasm"
+    program.write_text(".const STEP = 1\n.input a, bits=8\n.output b\niadd b, a, STEP\n")
+    add_limber(new_soc(), core="tiny", program=program.name, defines={"STEP": 2**40})
+    image, verilog = "build/limber/limber_rom.img", "build/limber/Limber.v"
+    done = limber("run", tmp_path / image, "a=2", "--core=tiny", "--json")
+    assert json.loads(done.stdout)["outputs"] == {"b": hex(2**40 + 2)}
+    for mistake, message in [
+        ({"defines": {"STEP": 2}}, "`program`, which is not given"),
+        ({"program": "ladder", "verilog": verilog}, "reused as it is"),
+        ({"programs": ["ladder"], "verilog": verilog}, "takes no other image"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            add_limber(new_soc(), core="tiny", **mistake)
+
+
 def test_two_cores_share_one_module_or_are_refused():
     soc = new_soc()
     add_limber(soc, core="tiny")

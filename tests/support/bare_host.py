@@ -1,6 +1,5 @@
 """A host that shares no code with the driver, on the Verilog that `limber verilog` writes."""
 
-import json
 import shutil
 import struct
 import subprocess
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 
 from devkit.isa import ISA
 from devkit.paths import ROOT
+from tests.support.images import slots_of
 
 BENCHES = ROOT / "tests/hardware"
 
@@ -16,22 +16,22 @@ class Host:
     """Loads an image and moves operands by the register map alone."""
 
     def __init__(self, bench, image):
-        self.bench = bench
-        words = iter(struct.unpack(f"<{len(image) // 4}I", image))
-        header = {name: next(words) for name in ISA["header"]}
+        self.bench, self.slots = bench, slots_of(image)
+        self.wait()
 
+    def wait(self):
         while self.access("read", "status") >> ISA["layouts"]["status"]["busy"]["at"] & 1:
             pass
+
+    def load(self, image):
+        words = iter(struct.unpack(f"<{len(image) // 4}I", image))
+        header = {name: next(words) for name in ISA["header"]}
         self.access("write", "load_address", 0)
         self.stream("load_data", words, header["program_words"])
         self.access("write", "load_address", 1 << ISA["layouts"]["load_address"]["control"]["at"])
         self.stream("load_data", words, 2 * header["control_words"])
         if header["constant_bits"]:
             self.put(ISA["constants"]["constants_slot"], header["constant_bits"], words)
-        self.access("write", "interrupt", 1)
-
-        [entry] = json.loads(image[-4 - 4 * header["description_words"] : -4])["entries"]
-        self.slots = {each["name"]: each["slot"] for each in entry["inputs"] + entry["outputs"]}
 
     def access(self, command, register, data=0):
         print(command, ISA["registers"][register]["at"], data, file=self.bench.stdin, flush=True)
@@ -46,13 +46,17 @@ class Host:
         self.access("write", "size", bits)
         self.stream("data", words, -(-bits // 32))
 
-    def run(self, case):
-        """The result, and the clocks that the bench counted."""
+    def give(self, case):
         for name, value in case.items():
             bits = value.bit_length()
             self.put(self.slots[name], bits, (value >> at & 2**32 - 1 for at in range(0, bits, 32)))
-        clocks = self.access("time", "start", 0)
-        self.access("write", "select", self.slots["result"])
+
+    def run(self, case, entry=0, output="result"):
+        """The result, and the clocks that the bench counted."""
+        self.give(case)
+        self.access("write", "interrupt", 1)
+        clocks = self.access("time", "start", entry)
+        self.access("write", "select", self.slots[output])
         places = range(0, self.access("read", "size"), 32)
         result = sum(self.access("read", "data") << at for at in places)
         assert self.access("read", "error") == self.access("read", "refused") == 0
@@ -76,7 +80,10 @@ def in_icarus(folder):
 
 
 @contextmanager
-def powered_up(command, image):
+def powered_up(command, image, is_in_rom=False):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as bench:
-        yield Host(bench, image)
+        host = Host(bench, image)
+        if not is_in_rom:
+            host.load(image)
+        yield host

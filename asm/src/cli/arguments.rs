@@ -1,8 +1,8 @@
 //! The command line.
 
-use crate::cli::core_arguments::CoreArgs;
+use crate::cli::core_arguments::{CoreArgs, RomArgs};
 use crate::cli::fpga_arguments::{Boot, Synth};
-use crate::cli::number;
+use crate::cli::number::named_number;
 use crate::spec::job::USUAL_MAX_CYCLES;
 use clap::{Args, CommandFactory, Parser, ValueEnum};
 use num_bigint::BigUint;
@@ -31,6 +31,8 @@ pub enum Command {
     Verilog {
         #[command(flatten)]
         core: CoreArgs,
+        #[command(flatten)]
+        rom: RomArgs,
         /// The bus that the host reaches it by
         #[arg(long, default_value = "wishbone", ignore_case = true, value_parser = ["wishbone", "axi4-lite", "axi4"])]
         bus: String,
@@ -69,13 +71,16 @@ impl Command {
             let mut commands = Command::command();
             commands.build();
             let boot = commands.find_subcommand("boot").expect("a command");
-            let mut foreign = false;
+            let (mut foreign, mut awaits_value) = (false, false);
             arguments.retain(|argument| {
                 let text = argument.to_string_lossy();
                 if let Some(flag) = text.strip_prefix("--") {
                     let name = flag.split('=').next();
                     foreign = boot.get_arguments().all(|known| known.get_long() != name);
+                } else if text.starts_with("-D") || (text.contains('=') && !awaits_value) {
+                    foreign = false;
                 }
+                awaits_value = text.starts_with("--") && !text.contains('=');
                 litex.extend((foreign && text != "--").then(|| text.into_owned()));
                 !foreign
             });
@@ -123,6 +128,7 @@ pub enum Format {
 pub enum Rom {
     Program,
     Control,
+    Constants,
 }
 
 #[derive(Args)]
@@ -132,7 +138,7 @@ pub struct Asm {
     /// An image, one memory for $readmemh, a C header, or the program words beside the source
     #[arg(long, value_enum, default_value = "image", ignore_case = true)]
     pub format: Format,
-    /// What --format hex writes: the program words, or the control store [default: program]
+    /// What --format hex writes: the program words, the control store, or the constants as digits [default: program]
     #[arg(long, value_enum, ignore_case = true)]
     pub rom: Option<Rom>,
     /// The file to write [default: standard output]
@@ -195,6 +201,9 @@ pub struct Run {
     /// Run on a booted board, through this serial port
     #[arg(long, value_name = "DEVICE", conflicts_with = "on")]
     pub port: Option<PathBuf>,
+    /// With --on rtl or soc, build the program into the simulated core's memories, and load nothing
+    #[arg(long)]
+    pub rom: bool,
     /// The serial port's speed, in bits a second
     #[arg(long, value_name = "N", default_value_t = USUAL_BAUD, requires = "port")]
     pub baud: u32,
@@ -262,14 +271,6 @@ pub struct Agent {
     pub label: String,
     #[command(flatten)]
     pub hardware: Hardware,
-}
-
-fn named_number(text: &str) -> Result<(String, BigUint), String> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((
-        name.trim().into(),
-        number::parse(value, false).map_err(|fault| format!("the value {fault}"))?,
-    ))
 }
 
 fn named_size(text: &str) -> Result<(String, u32), String> {

@@ -1,6 +1,6 @@
 //! The flags of `limber boot` and `limber synth`.
 
-use crate::cli::core_arguments::CoreArgs;
+use crate::cli::core_arguments::{CoreArgs, RomArgs};
 use crate::toolchain::{boards, family};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
@@ -37,15 +37,20 @@ pub struct Boot {
     #[arg(long, value_name = "FILE", requires = "firmware")]
     pub data: Option<PathBuf>,
     /// Build this seed of 32 raw bytes into firmware that locks `signer`, for `limber agent`
-    #[arg(long, value_name = "FILE", conflicts_with = "firmware")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["firmware", "program"])]
     pub secret: Option<PathBuf>,
     /// Where to write a bitstream that holds a seed, as the cache keeps none
     #[arg(long, value_name = "FILE", requires = "secret")]
     pub bitstream: Option<PathBuf>,
+    /// With --program, inputs to build into its demonstration; any that are left out are made up
+    #[arg(value_name = "NAME=VALUE", requires = "program", conflicts_with_all = ["console", "firmware", "secret"])]
+    pub values: Vec<String>,
     #[arg(skip)]
     pub litex: Vec<String>,
     #[command(flatten)]
     pub core: CoreArgs,
+    #[command(flatten)]
+    pub rom: RomArgs,
     #[command(flatten)]
     pub placing: Placing,
 }
@@ -60,6 +65,8 @@ pub struct Synth {
     pub route: bool,
     #[command(flatten)]
     pub core: CoreArgs,
+    #[command(flatten)]
+    pub rom: RomArgs,
     #[command(flatten)]
     pub placing: Placing,
 }

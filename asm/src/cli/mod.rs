@@ -7,6 +7,7 @@ mod cases;
 mod commands;
 mod connection;
 mod core_arguments;
+mod demos;
 mod fpga_arguments;
 mod number;
 mod selftest;

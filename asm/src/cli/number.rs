@@ -72,3 +72,8 @@ pub fn parse_bytes(text: &str) -> Result<Vec<u8>, &'static str> {
         _ => hex::decode(groups.concat()).map_err(|_| "is not a string of bytes in hex"),
     }
 }
+
+pub fn named_number(text: &str) -> Result<(String, BigUint), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().into(), parse(value, false).map_err(|fault| format!("the value {fault}"))?))
+}

@@ -1,7 +1,9 @@
 //! What a board's monitor says of itself: JSON that `limber boot` has put into its firmware.
 
+use crate::spec::blueprint::Blueprint;
 use crate::spec::core::Core;
-use anyhow::{Context, Result};
+use crate::spec::image::Image;
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// How to call one entry. The slots are in the order of the entry's declarations.
@@ -21,6 +23,25 @@ pub struct SignerEntries {
     pub ecdsa_p256_sign: Slots,
 }
 
+/// The image of a ROM core.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RomLabel {
+    pub name: String,
+    pub fingerprint: u32,
+}
+
+impl RomLabel {
+    pub(super) fn check_is(&self, image: &Image) -> Result<()> {
+        ensure!(
+            image.fingerprint() == self.fingerprint,
+            "the core has `{}` in ROM, and takes no other image (fixed-image); give that program \
+             with the options that it was built in with",
+            self.name
+        );
+        Ok(())
+    }
+}
+
 /// Later releases may add keys.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Description {
@@ -30,14 +51,19 @@ pub struct Description {
     /// Present if the firmware seeds and locks `signer` by itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signer: Option<SignerEntries>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rom: Option<RomLabel>,
     /// The last word of the image that the monitor loaded last, or 0.
     #[serde(skip)]
     pub image_crc: u32,
 }
 
 impl Description {
-    pub fn new(core: &Core, signer: Option<SignerEntries>) -> Description {
-        Description { core: Some(serde_json::json!(core)), signer, image_crc: 0 }
+    pub fn new(blueprint: &Blueprint, signer: Option<SignerEntries>) -> Description {
+        let rom = blueprint.rom.as_ref();
+        let rom = rom
+            .map(|rom| RomLabel { name: rom.name.clone(), fingerprint: rom.image.fingerprint() });
+        Description { core: Some(serde_json::json!(blueprint.core)), signer, rom, image_crc: 0 }
     }
 
     pub(super) fn from_reply(image_crc: u32, json: &[u8]) -> Result<Description> {

@@ -1,5 +1,6 @@
 //! Sends an image to a monitor, whole or in pieces.
 
+use super::description::RomLabel;
 use super::exchange::{Command, Exchange, Reply};
 use super::link::Link;
 use super::message::{Message, take_word};
@@ -42,10 +43,14 @@ impl ImageRefused {
 
 impl<L: Link> Exchange<L> {
     /// A run of `cycles` may still be under way.
-    pub fn send_image(&mut self, image: &Image, cycles: u64) -> Result<()> {
+    pub fn send_image(&mut self, image: &Image, rom: Option<&RomLabel>, cycles: u64) -> Result<()> {
         let bytes = image.to_bare_bytes();
         let mut status = error::TOO_LONG;
-        if bytes.len() <= ONE_FRAME_BYTES {
+        if let Some(rom) = rom {
+            rom.check_is(image)?;
+            // The start of a load drops the last host's keys, and is all that a ROM core needs.
+            status = self.ask(Command::LoadBegin, &[], cycles)?.status;
+        } else if bytes.len() <= ONE_FRAME_BYTES {
             status = self.ask(Command::Load, &bytes, cycles)?.status;
         }
         // Users' own firmware may have a shorter buffer.

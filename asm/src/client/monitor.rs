@@ -4,7 +4,7 @@
 //! that stands alone is then run again, after its image. Kept keys cannot be loaded again like that, so
 //! there a reset ends the sequence.
 
-use super::description::Description;
+use super::description::{Description, RomLabel};
 use super::exchange::{Answer, Command, Exchange, Reply};
 use super::frame::CANCEL;
 use super::link::Link;
@@ -48,11 +48,13 @@ pub struct Monitor<L: Link> {
     /// The board may have lost it since.
     in_doubt: bool,
     pub(super) keys: Keys,
+    /// Known once the monitor has described itself.
+    rom: Option<RomLabel>,
 }
 
 impl<L: Link> Monitor<L> {
     fn new(exchange: Exchange<L>) -> Self {
-        Monitor { exchange, image: None, in_doubt: false, keys: Keys::None }
+        Monitor { exchange, image: None, in_doubt: false, keys: Keys::None, rom: None }
     }
 
     pub fn link(&mut self) -> &mut L {
@@ -87,7 +89,9 @@ impl<L: Link> Monitor<L> {
     fn settle_doubt(&mut self, cycles: u64) -> Result<()> {
         if self.in_doubt {
             let image = self.image.as_ref().context("no image is loaded")?;
-            self.exchange.send_image(image, cycles).context("cannot load the image again")?;
+            self.exchange
+                .send_image(image, self.rom.as_ref(), cycles)
+                .context("cannot load the image again")?;
             self.in_doubt = false;
         }
         Ok(())
@@ -142,12 +146,14 @@ impl<L: Link> Monitor<L> {
         ensure!(status == 0, "the monitor gives no description: {}", meaning_of(status));
         let mut body = &body[..];
         let (image_crc, length) = (take_word(&mut body)?, take_word(&mut body)?);
-        Description::from_reply(image_crc, take(&mut body, length as usize)?)
+        let description = Description::from_reply(image_crc, take(&mut body, length as usize)?)?;
+        self.rom = description.rom.clone();
+        Ok(description)
     }
 
     pub fn load(&mut self, image: &Image) -> Result<()> {
         (self.image, self.in_doubt, self.keys) = (None, true, Keys::None);
-        self.exchange.send_image(image, 0)?;
+        self.exchange.send_image(image, self.rom.as_ref(), 0)?;
         self.exchange.is_board = true;
         (self.image, self.in_doubt) = (Some(image.clone()), false);
         Ok(())

@@ -97,15 +97,27 @@ fn array(declaration: String, items: Vec<String>, per_line: usize) -> Vec<String
 
 /// One image, whole, as bytes for `limber_load`.
 pub fn of_image(image: &Image, name: &str) -> Result<String> {
+    with_image(image, name, "asm", Vec::new())
+}
+
+/// `limber_rom.h`: the same for a ROM core's image, with what its `rom` register shows.
+pub fn of_rom(image: &Image) -> Result<String> {
+    let fingerprint = format!("#define LIMBER_ROM_FINGERPRINT {:#010x}u", image.fingerprint());
+    with_image(image, "rom", "verilog", vec![fingerprint])
+}
+
+fn with_image(image: &Image, name: &str, command: &str, first: Vec<String>) -> Result<String> {
     let prefix = prefix(name);
     let bytes = image.to_bytes().iter().map(|byte| format!("{byte:#04x}")).collect();
     let body = [
+        first,
         defines(&image.description, &prefix)?,
         array(format!("uint8_t {prefix}_image"), bytes, 16),
     ];
-    let origin =
-        "Written by limber asm. The licence is for Limber's code, not for your own program.";
-    Ok(guarded(&format!("{}_IMAGE_H", prefix.to_uppercase()), origin, body.concat()))
+    let origin = format!(
+        "Written by limber {command}. The licence is for Limber's code, not for your own program."
+    );
+    Ok(guarded(&format!("{}_IMAGE_H", prefix.to_uppercase()), &origin, body.concat()))
 }
 
 /// A program that the driver has a call for. It has no image if it does not suit the core.
@@ -135,17 +147,23 @@ fn marked(image: &Image, marks: [u32; 2]) -> Image {
 }
 
 /// `limber_programs.h`: words for `limber_load_compiled`, less what only tools read.
-pub fn of_programs(programs: &[DriverProgram]) -> Result<String> {
+/// A ROM core gets only the image that it has, and knows that by its fingerprint, with no marks.
+pub fn of_programs(programs: &[DriverProgram], rom: Option<&Image>) -> Result<String> {
     let (mut body, mut taken) = (Vec::new(), HashSet::new());
     for DriverProgram { name, description, image } in programs {
         let prefix = prefix(name);
         body.extend(defines(description, &prefix)?);
-        let value = image.as_ref().map_or("0".into(), |_| format!("{prefix}_words"));
+        let is_taken =
+            |image: &&Image| rom.is_none_or(|rom| rom.fingerprint() == image.fingerprint());
+        let image = image.as_ref().filter(is_taken);
+        let value = image.map_or("0".into(), |_| format!("{prefix}_words"));
         body.push(format!("#define {}_IMAGE {value}", prefix.to_uppercase()));
         let marks = choose_marks(description, &mut taken)?;
         let mask: u32 = marks.iter().map(|slot| 1 << slot).sum();
         body.push(format!("#define {}_MARKS {mask:#x}u", prefix.to_uppercase()));
-        if let Some(mut words) = image.as_ref().map(|image| marked(image, marks).to_words()) {
+        if let Some(image) = image {
+            let mut words =
+                if rom.is_some() { image.to_words() } else { marked(image, marks).to_words() };
             words.truncate(words.len() - 1 - words[header::DESCRIPTION_WORDS as usize] as usize);
             let words = words.iter().map(|word| format!("{word:#010x}")).collect();
             body.extend(array(format!("uint32_t {value}"), words, 8));

@@ -19,6 +19,13 @@ pub fn control_hex(image: &Image) -> String {
     lines(image.control.iter().map(|word| format!("{word:0width$x}")))
 }
 
+/// The digit memory from its first digit to the last of the constants.
+pub fn constants_hex(image: &Image) -> String {
+    let width = image.description.core.digit_bits.div_ceil(4) as usize;
+    let digits = [vec![0; image.constants_address() as usize], image.constant_digits()].concat();
+    lines(digits.iter().map(|digit| format!("{digit:0width$x}")))
+}
+
 /// For each program word, its source line if that is not the last word's too.
 pub fn source_comments(assembly: &Assembly) -> Vec<String> {
     let (sources, spans) = (&assembly.sources, &assembly.linked.spans);

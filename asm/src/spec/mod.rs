@@ -1,6 +1,7 @@
 //! What every other part agrees on: the instruction set, a core, an image, and a run.
 
 pub mod algorithm;
+pub mod blueprint;
 pub mod bytes;
 pub mod call;
 pub mod core;

@@ -1,7 +1,9 @@
 //! The folder that `limber verilog` writes.
 
+use super::firmware::Headers;
 use super::sources::{self, File};
 use super::{generator, verilator};
+use crate::spec::blueprint::Blueprint;
 use crate::spec::core::Core;
 use crate::spec::isa::{self, LICENCE};
 use crate::support::failure::wrong_call;
@@ -9,17 +11,18 @@ use anyhow::Result;
 use std::{fs, io, path::Path};
 
 /// Writes `Limber.v`, and beside it the C sources for this core and the descriptions for other tools.
-pub fn write_verilog(core: &Core, bus: &str, programs: String, dir: &Path) -> Result<()> {
+pub fn write_verilog(blueprint: &Blueprint, bus: &str, headers: Headers, dir: &Path) -> Result<()> {
     let mut files = [sources::driver(), sources::glue_and_monitor()].concat();
     files.iter_mut().for_each(add_licence);
     files.extend([
-        labelled_verilog(core, bus)?,
-        File::new("limber_programs.h", programs),
+        labelled_verilog(blueprint, bus)?,
         File::new("limber.svd", isa::SVD),
         // Under its usual name, it could replace the user's own.
         File::new("LICENSE.limber", include_str!("../../../LICENSE")),
     ]);
-    files.extend(fusesoc_files(core));
+    files.extend(headers.files());
+    files.extend(blueprint.image().map(|image| File::new("limber_rom.img", image.to_bytes())));
+    files.extend(fusesoc_files(&blueprint.core));
     write_whole(&files, dir)
         .map_err(|error| wrong_call(format!("cannot write to {}: {error}", dir.display())))
 }
@@ -38,11 +41,14 @@ fn add_licence(file: &mut File) {
     }
 }
 
-/// `add_limber` reads the first line, and `scripts/wheel_hook.py` the second.
-fn labelled_verilog(core: &Core, bus: &str) -> Result<File> {
-    let (keys, fingerprint) = (serde_json::to_string(core)?, generator::fingerprint(core, bus)?);
-    let label = format!("// Limber core: {keys}\n// Limber fingerprint: {fingerprint}\n");
-    let mut file = generator::verilog_with_bus(core, bus)?;
+/// `scripts/wheel_hook.py` reads the second line, and `add_limber` the others.
+fn labelled_verilog(blueprint: &Blueprint, bus: &str) -> Result<File> {
+    let keys = serde_json::to_string(&blueprint.core)?;
+    let fingerprint = generator::fingerprint(blueprint, bus)?;
+    let mut label = format!("// Limber core: {keys}\n// Limber fingerprint: {fingerprint}\n");
+    label
+        .extend(blueprint.image().map(|it| format!("// Limber ROM: {:#010x}\n", it.fingerprint())));
+    let mut file = generator::verilog_with_bus(blueprint, bus)?;
     file.contents.splice(0..0, label.bytes());
     Ok(file)
 }

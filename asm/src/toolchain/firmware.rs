@@ -6,7 +6,7 @@ use super::sources::{self, File};
 use super::tools::{RISCV_GCC, RISCV_OBJCOPY};
 use crate::client::description::Description;
 use crate::client::message::Message;
-use crate::spec::core::Core;
+use crate::spec::blueprint::Blueprint;
 use crate::support::failure::wrong_call;
 use crate::support::text;
 use anyhow::{Result, ensure};
@@ -15,6 +15,21 @@ use std::path::{Path, PathBuf};
 
 /// Users' files go in here, where no name can be one of ours, or pass for an option.
 const OWN: &str = "own";
+
+/// The C headers that are written for one core.
+pub struct Headers {
+    /// The programs behind the driver's calls.
+    pub programs: String,
+    /// A ROM core's image and its slots.
+    pub rom: Option<String>,
+}
+
+impl Headers {
+    pub(super) fn files(self) -> impl Iterator<Item = File> {
+        let rom = self.rom.map(|text| File::new("limber_rom.h", text));
+        [File::new("limber_programs.h", self.programs)].into_iter().chain(rom)
+    }
+}
 
 pub struct Firmware {
     sources: Vec<File>,
@@ -30,8 +45,8 @@ impl Firmware {
         Firmware { sources: sources::monitor_firmware(), options, data }
     }
 
-    pub fn monitor(core: &Core, demos: &[u8]) -> Firmware {
-        Firmware::described(&Description::new(core, None), &["-Os", "-Werror"], demos)
+    pub fn monitor(blueprint: &Blueprint, demos: &[u8]) -> Firmware {
+        Firmware::described(&Description::new(blueprint, None), &["-Os", "-Werror"], demos)
     }
 
     /// It locks `signer` at power-on. These options leave room for that image in 32 KiB.
@@ -47,10 +62,10 @@ impl Firmware {
         Firmware::described(description, options, seed_and_image)
     }
 
-    /// A user's sources and headers, with the driver and its `limber_programs.h`.
-    pub fn own(paths: &[PathBuf], programs: String, data: Vec<u8>) -> Result<Firmware> {
+    /// A user's sources and headers, with the driver and the core's headers.
+    pub fn own(paths: &[PathBuf], headers: Headers, data: Vec<u8>) -> Result<Firmware> {
         let mut sources = sources::driver();
-        sources.push(File::new("limber_programs.h", programs));
+        sources.extend(headers.files());
         let mut names = HashSet::new();
         for path in paths {
             let contents = text::read_bytes(path, text::USUAL_LIMIT)?;

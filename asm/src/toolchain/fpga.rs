@@ -5,7 +5,7 @@ use super::family::Family;
 use super::sources::{self, File};
 use super::tools::{self, YOSYS};
 use super::{cache, generator};
-use crate::spec::core::Core;
+use crate::spec::blueprint::Blueprint;
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -107,22 +107,22 @@ fn nextpnr_stage(log: &str) -> Option<String> {
 }
 
 impl Netlist {
-    pub fn of_core(family: &'static Family, chip: &str, core: &Core) -> Result<Netlist> {
+    pub fn of_core(family: &'static Family, chip: &str, blueprint: &Blueprint) -> Result<Netlist> {
         let target = File::new("target.json", json!({ "chip": chip }).to_string());
-        Netlist::of_soc(family, target, core, Vec::new(), Vec::new())
+        Netlist::of_soc(family, target, blueprint, Vec::new(), Vec::new())
     }
 
     /// `around` is the Verilog and the memories' contents of all but the core.
     pub fn of_soc(
         family: &'static Family,
         target: File,
-        core: &Core,
+        blueprint: &Blueprint,
         around: Vec<File>,
         pins: Vec<File>,
     ) -> Result<Netlist> {
         let ((), script) = flow("script", "Writing yosys's script", None, vec![target.clone()])?;
         let mut inputs = [around, sources::read_all(&script, &["ys", "rules"])?].concat();
-        inputs.push(generator::verilog(core)?);
+        inputs.push(generator::verilog(blueprint)?);
         inputs.push(File::new("version", sources::pin(YOSYS.program)));
         let synthesized = cache::build("yosys", "Synthesizing", &inputs, |build| {
             build.run(YOSYS.command()?.args(["-q", "-l", "yosys.log", "-s", "synth.ys"]))

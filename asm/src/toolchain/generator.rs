@@ -4,7 +4,9 @@ use super::cache::{self, Workspace};
 use super::sources::{self, File};
 use super::tools::{self, JAVA, MILL};
 use crate::assembler;
-use crate::spec::core::{Control, Core};
+use crate::spec::blueprint::Blueprint;
+use crate::spec::core::Control;
+use crate::spec::image::Image;
 use crate::spec::isa;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
@@ -34,8 +36,26 @@ fn jar() -> Result<PathBuf> {
     Ok(dir.join(JAR))
 }
 
-/// What the generator reads: the core's keys, what follows from them, and any routines that are logic.
-pub fn settings(core: &Core) -> Result<String> {
+/// Digits are strings, since TOML has no room for one of 64 bits.
+fn rom_settings(image: &Image) -> String {
+    let digits: Vec<String> = image.constant_digits().iter().map(u64::to_string).collect();
+    let constant_slots = if image.constant_bits > 0 { image.constant_slots() } else { 0 };
+    let lines = [
+        format!("fingerprint = {}", image.fingerprint()),
+        format!("program = {:?}", image.program),
+        format!("control = {:?}", image.rom_control()),
+        format!("constants = {digits:?}"),
+        format!("constants_address = {}", image.constants_address()),
+        format!("constant_slots = {constant_slots}"),
+        format!("given_slots = {}", image.given_slots()),
+        format!("forbids_lock = {}", image.forbids_lock().is_some()),
+    ];
+    format!("[rom]\n{}\n", lines.join("\n"))
+}
+
+/// What the generator reads: the core's keys, what follows from them, any routines that are logic, and any ROM.
+pub fn settings(blueprint: &Blueprint) -> Result<String> {
+    let core = &blueprint.built_core();
     let mut text = toml::to_string(core)? + "[derived]\n";
     for (name, value) in [
         ("shape", u64::from(core.shape())),
@@ -61,17 +81,18 @@ pub fn settings(core: &Core) -> Result<String> {
         let bytes: Vec<u8> = first.iter().flat_map(|word| word.to_le_bytes()).collect();
         text += &format!("[routines]\nwords = {words:?}\nchecksum = {}\n", crc32fast::hash(&bytes));
     }
+    text.extend(blueprint.image().map(rom_settings));
     Ok(text)
 }
 
 /// `Limber.v`, as the SoCs and simulators take it.
-pub fn verilog(core: &Core) -> Result<File> {
-    verilog_with_bus(core, "wishbone")
+pub fn verilog(blueprint: &Blueprint) -> Result<File> {
+    verilog_with_bus(blueprint, "wishbone")
 }
 
 /// A hash of all that the Verilog is made from.
-pub fn fingerprint(core: &Core, bus: &str) -> Result<String> {
-    let mut hash = Sha256::new_with_prefix(settings(core)? + bus);
+pub fn fingerprint(blueprint: &Blueprint, bus: &str) -> Result<String> {
+    let mut hash = Sha256::new_with_prefix(settings(blueprint)? + bus);
     for file in sources::generator() {
         hash.update(Sha256::digest(file.contents));
     }
@@ -79,19 +100,19 @@ pub fn fingerprint(core: &Core, bus: &str) -> Result<String> {
 }
 
 /// The wheel installs the presets' Verilog beside the command, so that they need no Java.
-fn shipped(core: &Core, bus: &str) -> Result<Option<PathBuf>> {
-    let name = format!("../share/limber/verilog/{}.v", fingerprint(core, bus)?);
+fn shipped(blueprint: &Blueprint, bus: &str) -> Result<Option<PathBuf>> {
+    let name = format!("../share/limber/verilog/{}.v", fingerprint(blueprint, bus)?);
     Ok(env::current_exe().ok().map(|command| command.with_file_name(name)).filter(|it| it.exists()))
 }
 
-pub fn verilog_with_bus(core: &Core, bus: &str) -> Result<File> {
-    if let Some(path) = shipped(core, bus)? {
+pub fn verilog_with_bus(blueprint: &Blueprint, bus: &str) -> Result<File> {
+    if let Some(path) = shipped(blueprint, bus)? {
         let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         return Ok(File::new("Limber.v", text));
     }
     let jar = jar()?;
     let inputs = [
-        File::new("core.toml", settings(core)?),
+        File::new("core.toml", settings(blueprint)?),
         File::new("bus.txt", bus),
         File::new("generator.txt", jar.as_os_str().as_encoded_bytes()),
     ];

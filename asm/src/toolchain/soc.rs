@@ -6,7 +6,7 @@ use super::fpga::{Netlist, Usage};
 use super::litex::Soc;
 use super::sources::{self, File};
 use super::{generator, verilator};
-use crate::spec::core::Core;
+use crate::spec::blueprint::Blueprint;
 use crate::support::private::Folder;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
@@ -44,12 +44,12 @@ fn memories(soc: &Soc, loaded: File) -> Result<Vec<File>> {
     Ok(files)
 }
 
-pub fn simulation(soc: &Soc, core: &Core, firmware: &Firmware) -> Result<Simulation> {
+pub fn simulation(soc: &Soc, blueprint: &Blueprint, firmware: &Firmware) -> Result<Simulation> {
     let firmware = firmware.bytes(soc)?;
     let mut inputs = vec![File::new("memories.vlt", include_str!("harness/memories.vlt"))];
     inputs.extend(soc.gateware(&["v"])?);
-    inputs.push(generator::verilog(core)?);
-    inputs.extend(verilator::cell_models(core));
+    inputs.push(generator::verilog(blueprint)?);
+    inputs.extend(verilator::cell_models(&blueprint.core));
     inputs.push(File::new("soc.cpp", include_str!("harness/soc.cpp")));
     let program = verilator::compile("soc", "Compiling the SoC's simulator", "soc", &inputs, &[])?;
 
@@ -68,7 +68,7 @@ pub fn simulation(soc: &Soc, core: &Core, firmware: &Firmware) -> Result<Simulat
 pub fn bitstream(
     soc: &Soc,
     family: &'static Family,
-    core: &Core,
+    blueprint: &Blueprint,
     firmware: &Firmware,
     seed: u32,
 ) -> Result<Usage> {
@@ -76,7 +76,7 @@ pub fn bitstream(
     let placeholder = placeholder_ram(soc);
     let around = [memories(soc, placeholder.clone())?, soc.gateware(&["v"])?].concat();
     let pins = soc.gateware(&[family.pins_extension])?;
-    let netlist = Netlist::of_soc(family, soc.target()?, core, around, pins)?;
+    let netlist = Netlist::of_soc(family, soc.target()?, blueprint, around, pins)?;
     let (mut report, routed) = netlist.route(seed)?;
     if report.meets_timing() {
         let files = match soc.firmware_in_flash {

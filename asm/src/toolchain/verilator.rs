@@ -3,6 +3,7 @@
 use super::sources::{self, File};
 use super::tools::{self, CXX, MAKE, VERILATOR};
 use super::{cache, family, generator};
+use crate::spec::blueprint::Blueprint;
 use crate::spec::core::Core;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -12,12 +13,12 @@ const PROGRAM: &str = "simulator";
 
 /// The core alone, served by the monitor on standard input and output.
 /// With `wave`, it writes every signal to that file.
-pub fn core_simulator(core: &Core, wave: Option<&str>) -> Result<PathBuf> {
+pub fn core_simulator(blueprint: &Blueprint, wave: Option<&str>) -> Result<PathBuf> {
     let mut inputs = sources::monitor();
     inputs.push(File::new("core.cpp", include_str!("harness/core.cpp")));
     inputs.push(File::new("core_bus.h", include_str!("harness/core_bus.h")));
-    inputs.push(generator::verilog(core)?);
-    inputs.extend(cell_models(core));
+    inputs.push(generator::verilog(blueprint)?);
+    inputs.extend(cell_models(&blueprint.core));
     let Some(wave) = wave else {
         return compile("rtl", "Compiling the core's simulator", "Limber", &inputs, &[]);
     };

@@ -4,6 +4,7 @@ use super::image::SignerImage;
 use super::seed::{self, Seed};
 use crate::client::description::Description;
 use crate::client::message::Message;
+use crate::spec::blueprint::Blueprint;
 use crate::spec::core::Core;
 use crate::support::output::{Output, refuse_inputs};
 use crate::support::private::Folder;
@@ -28,7 +29,8 @@ pub struct BuiltInSeed {
 impl BuiltInSeed {
     pub fn read(path: &Path, core: &Core, bitstream: Option<&Path>) -> Result<BuiltInSeed> {
         let (seed, signer) = (seed::read(path)?, SignerImage::for_core(core)?);
-        let description = Description::new(core, Some(signer.entries.clone()));
+        let description =
+            Description::new(&Blueprint::loadable(core), Some(signer.entries.clone()));
         let output = bitstream.map(|output| {
             refuse_inputs(output, [path])?;
             anyhow::Ok((output.into(), Output::to(output)?.private()))

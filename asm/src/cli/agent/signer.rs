@@ -137,7 +137,12 @@ impl Locked {
             // An earlier agent may have locked it. The model tells which public keys this seed gives.
             Err(error) if error.downcast_ref().is_some_and(ImageRefused::is_locked) => {
                 let crc = connection.description.image_crc.to_le_bytes();
-                ensure!(signer.image.to_bare_bytes().ends_with(&crc), LOCKED_BY_OTHERS);
+                // A ROM core with another image has refused it for that reason.
+                let is_in_rom = connection.description.rom.is_some();
+                ensure!(
+                    is_in_rom || signer.image.to_bare_bytes().ends_with(&crc),
+                    LOCKED_BY_OTHERS
+                );
                 let mut model = Model::new(&connection.core, &signer.image)?;
                 model.keep_keys(&seed)?;
                 let expected = public_keys(&mut model, &signer.entries, label)?;

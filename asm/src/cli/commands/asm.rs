@@ -40,8 +40,11 @@ pub fn asm(args: &Asm) -> Result<()> {
     }
     let bytes = match args.format {
         Format::Image => image.to_bytes(),
-        Format::Hex if args.rom == Some(Rom::Control) => listing::control_hex(image).into(),
-        Format::Hex => listing::program_hex(image).into(),
+        Format::Hex => match args.rom.unwrap_or(Rom::Program) {
+            Rom::Program => listing::program_hex(image).into(),
+            Rom::Control => listing::control_hex(image).into(),
+            Rom::Constants => listing::constants_hex(image).into(),
+        },
         Format::C => {
             c_header::of_image(image, &source.file_stem().unwrap_or_default().to_string_lossy())?
                 .into()

@@ -1,11 +1,13 @@
 //! `limber boot` and `limber synth`.
 
-use super::program::{built_in_image, driver_programs};
+use super::blueprint::{blueprint, headers};
+use super::program::built_in_image;
 use crate::cli::agent::firmware::{BuiltInSeed, WITHOUT_BIOS};
-use crate::cli::boot::{self, Demo};
+use crate::cli::boot;
+use crate::cli::demos::{self, Demo};
 use crate::cli::fpga_arguments::{Boot, Placing, Synth};
-use crate::emit::c_header;
-use crate::spec::core::Core;
+use crate::spec::blueprint::Blueprint;
+use crate::spec::call::Callee;
 use crate::support::failure::wrong_call;
 use crate::support::text;
 use crate::toolchain::boards::Board;
@@ -19,40 +21,33 @@ use crate::toolchain::soc;
 use anyhow::{Context, Result};
 use std::io::{Write, stdout};
 
-fn demo(name: &str, core: &Core) -> Result<Demo> {
-    let image = built_in_image(name, core)?;
-    let entry = &image.description.entries[0];
-    let slot = |name: &str| {
-        entry.inputs.iter().find(|input| input.name == name).expect("an exponentiation").slot
-    };
-    Ok(Demo {
-        name: name.into(),
-        image: image.to_bare_bytes(),
-        base_slot: slot("base"),
-        exponent_slot: slot("exponent"),
-        modulus_slot: slot("modulus"),
-        result_slot: entry.outputs[0].slot,
-    })
+fn demos(args: &Boot, board: &Board, blueprint: &Blueprint) -> Result<Vec<Demo>> {
+    let core = &blueprint.core;
+    let bits = board.demo_bits.min(core.max_bits);
+    if let (Some(rom), Some(program)) = (&blueprint.rom, args.rom.program(&args.core)) {
+        let callee = match program.parts().1 {
+            None => Callee { description: &rom.image.description, number: 0 },
+            Some(_) => program.callee(&rom.image)?,
+        };
+        return Ok(Vec::from_iter(demos::from_rom(core, rom, callee, &args.values, bits)?));
+    }
+    let images =
+        ["ladder", "sliding-window", "csd"].map(|name| Ok((name, built_in_image(name, core)?)));
+    demos::exponentiations(&images.into_iter().collect::<Result<Vec<_>>>()?, bits)
 }
 
-fn firmware(args: &Boot, board: &Board, core: &Core) -> Result<Firmware> {
+fn firmware(args: &Boot, board: &Board, blueprint: &Blueprint) -> Result<Firmware> {
     if !args.firmware.is_empty() {
         let data = args
             .data
             .as_deref()
             .map_or(Ok(Vec::new()), |path| text::read_bytes(path, text::USUAL_LIMIT))?;
-        return Firmware::own(
-            &args.firmware,
-            c_header::of_programs(&driver_programs(core)?)?,
-            data,
-        );
+        return Firmware::own(&args.firmware, headers(blueprint)?, data);
     }
     if args.console {
-        return Ok(Firmware::monitor(core, &[]));
+        return Ok(Firmware::monitor(blueprint, &[]));
     }
-    let demos = ["ladder", "sliding-window", "csd"].iter().map(|name| demo(name, core));
-    let demos = demos.collect::<Result<Vec<_>>>()?;
-    Ok(Firmware::monitor(core, &boot::demo_list(&demos, board.demo_bits.min(core.max_bits))))
+    Ok(Firmware::monitor(blueprint, &demos::list(&demos(args, board, blueprint)?)))
 }
 
 fn print(report: &Usage, placing: &Placing) -> Result<()> {
@@ -84,11 +79,12 @@ pub fn boot(args: &Boot) -> Result<()> {
     let loader_options = board.loader_options(args.revision.as_deref())?;
     let read_seed = |path| BuiltInSeed::read(path, &core, args.bitstream.as_deref());
     let secret = args.secret.as_deref().map(read_seed).transpose()?;
+    let blueprint = blueprint(core.clone(), args.rom.program(&args.core).as_ref())?;
     let firmware = match &secret {
         Some(secret) => secret.stand_in(),
-        None => firmware(args, board, &core)?,
+        None => firmware(args, board, &blueprint)?,
     };
-    let mut flags = board.litex_flags(&core, &args.litex);
+    let mut flags = board.litex_flags(&blueprint.built_core(), &args.litex);
     if secret.is_some() {
         flags.extend([WITHOUT_BIOS, HOLDS_SEED].map(String::from));
     }
@@ -100,7 +96,7 @@ pub fn boot(args: &Boot) -> Result<()> {
             ));
         }
         let firmware = secret.as_ref().map_or(firmware, BuiltInSeed::for_simulation);
-        let simulation = soc::simulation(&Soc::simulated(board, &flags)?, &core, &firmware)?;
+        let simulation = soc::simulation(&Soc::simulated(board, &flags)?, &blueprint, &firmware)?;
         let attended = args.console || !args.firmware.is_empty();
         return if attended { boot::console(simulation) } else { boot::watch(simulation) };
     };
@@ -126,9 +122,9 @@ pub fn boot(args: &Boot) -> Result<()> {
         let lowered = lowered_hz.map(|hz| format!("{clock_flag}={hz}"));
         let flags: Vec<String> = flags.iter().cloned().chain(lowered).collect();
         let soc = Soc::real(board, &flags)?;
-        let report = soc::bitstream(&soc, family, &core, &firmware, seed)?;
+        let report = soc::bitstream(&soc, family, &blueprint, &firmware, seed)?;
         match secret.as_ref().filter(|_| report.meets_timing()) {
-            Some(secret) => soc::bitstream(&soc, family, &core, &secret.for_bitstream(), seed),
+            Some(secret) => soc::bitstream(&soc, family, &blueprint, &secret.for_bitstream(), seed),
             None => Ok(report),
         }
     })?;
@@ -150,7 +146,9 @@ pub fn synth(args: &Synth) -> Result<()> {
     if args.route && !family.routes_core_alone {
         return Err(wrong_call("--route is for the ECP5"));
     }
-    let netlist = Netlist::of_core(family, &device, &core.with_primitives(family.primitives))?;
+    let core = core.with_primitives(family.primitives);
+    let blueprint = blueprint(core, args.rom.program(&args.core).as_ref())?;
+    let netlist = Netlist::of_core(family, &device, &blueprint)?;
     if !args.route {
         return print(&netlist.report()?, &args.placing);
     }

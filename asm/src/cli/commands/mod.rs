@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod asm;
+mod blueprint;
 mod doctor;
 mod fpga;
 mod list;
@@ -10,7 +11,7 @@ mod run;
 use crate::cli::arguments::Command;
 use crate::cli::fpga_arguments::Boot;
 use crate::cli::{agent, boot, selftest};
-use crate::emit::c_header;
+use crate::spec::blueprint::Blueprint;
 use crate::support::{ending, private};
 use crate::toolchain;
 use anyhow::Result;
@@ -40,13 +41,14 @@ pub fn execute(command: Command) -> Result<bool> {
         Command::Asm(args) => asm::asm(&args)?,
         Command::Disasm(args) => asm::disasm(&args)?,
         Command::Check(args) => asm::check(&args)?,
-        Command::Verilog { core, bus, output } => {
-            let core = core.load()?;
-            let programs = c_header::of_programs(&program::driver_programs(&core)?)?;
-            toolchain::write_verilog(&core, &bus.to_lowercase(), programs, &output)?
+        Command::Verilog { core, rom, bus, output } => {
+            let blueprint = blueprint::blueprint(core.load()?, rom.program(&core).as_ref())?;
+            let headers = blueprint::headers(&blueprint)?;
+            toolchain::write_verilog(&blueprint, &bus.to_lowercase(), headers, &output)?
         }
         Command::GeneratorSettings(core) => {
-            write!(stdout(), "{}", toolchain::generator::settings(&core.load()?)?)?
+            let blueprint = Blueprint::loadable(&core.load()?);
+            write!(stdout(), "{}", toolchain::generator::settings(&blueprint)?)?
         }
         Command::Boot(args) => {
             boot::ignore_button();

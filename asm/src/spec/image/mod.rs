@@ -2,6 +2,7 @@
 
 mod constants;
 mod description;
+mod rom;
 mod suits;
 #[cfg(test)]
 mod tests;

@@ -16,6 +16,18 @@ impl Image {
         })
     }
 
+    fn could_run_off(&self) -> bool {
+        let last = self.program.last().and_then(|&word| isa::opcode_of(word));
+        !last.is_some_and(|opcode| [op::JMP, op::RET, op::HALT].contains(&opcode))
+    }
+
+    /// The least `program_words` that suits it.
+    pub fn program_room(&self) -> u32 {
+        let after_targets =
+            self.program.iter().filter_map(|&word| Some(isa::jump_target(word)? + 1));
+        after_targets.fold(self.program.len() as u32 + u32::from(self.could_run_off()), u32::max)
+    }
+
     /// The driver makes the same checks against the core's registers.
     pub fn check_suits(&self, core: &Core, hardwired: &[u64]) -> Result<()> {
         let own = &self.description.core;
@@ -45,13 +57,8 @@ impl Image {
             ensure!(needs <= has, "the image needs {key} = {needs}, but the core has {has}");
         }
         // The driver puts illegal words after a program, which it cannot do after one that fills the core.
-        let ends = |&word: &u32| {
-            isa::opcode_of(word)
-                .is_some_and(|opcode| [op::JMP, op::RET, op::HALT].contains(&opcode))
-        };
         ensure!(
-            self.program.len() < core.program_words as usize
-                || self.program.last().is_some_and(ends),
+            self.program.len() < core.program_words as usize || !self.could_run_off(),
             "the program fills the core's program memory, and could run off its end"
         );
         let mut targets = self.program.iter().filter_map(|&word| isa::jump_target(word));

@@ -2,6 +2,7 @@
 
 use super::Simulator;
 use crate::client::monitor::Monitor;
+use crate::spec::blueprint::Blueprint;
 use crate::spec::core::Core;
 use crate::spec::image::Image;
 use crate::spec::job::{Job, Operand, Outcome, Runner};
@@ -22,11 +23,15 @@ fn boot(command: &mut Command) -> Result<Monitor<Simulator>> {
 
 /// A core with no image yet.
 pub fn start(core: &Core) -> Result<Monitor<Simulator>> {
-    boot(&mut Command::new(verilator::core_simulator(core, None)?))
+    power_up(&Blueprint::loadable(core))
 }
 
-pub fn open(core: &Core, image: &Image) -> Result<Box<dyn Runner>> {
-    let mut monitor = start(core)?;
+fn power_up(blueprint: &Blueprint) -> Result<Monitor<Simulator>> {
+    boot(&mut Command::new(verilator::core_simulator(blueprint, None)?))
+}
+
+pub fn open(blueprint: &Blueprint, image: &Image) -> Result<Box<dyn Runner>> {
+    let mut monitor = power_up(blueprint)?;
     monitor.load(image)?;
     Ok(Box::new(monitor))
 }
@@ -39,9 +44,13 @@ struct Recording {
     output: Output,
 }
 
-pub fn open_recording(core: &Core, image: &Image, wave: &Path) -> Result<Box<dyn Runner>> {
+pub fn open_recording(
+    blueprint: &Blueprint,
+    image: &Image,
+    wave: &Path,
+) -> Result<Box<dyn Runner>> {
     let (output, dir) = (Output::to(wave)?.private(), Folder::new()?);
-    let mut command = Command::new(verilator::core_simulator(core, Some(WAVE))?);
+    let mut command = Command::new(verilator::core_simulator(blueprint, Some(WAVE))?);
     let mut monitor = boot(command.current_dir(dir.path()))?;
     monitor.load(image)?;
     Ok(Box::new(Recording { monitor, dir, output }))

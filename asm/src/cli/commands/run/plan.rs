@@ -23,8 +23,8 @@ impl Inspection<'_> {
 #[derive(Clone, Copy)]
 pub enum Place<'a> {
     Model(Inspection<'a>),
-    Rtl { wave: Option<&'a Path> },
-    Soc,
+    Rtl { wave: Option<&'a Path>, from_rom: bool },
+    Soc { from_rom: bool },
     Board { port: &'a Path, baud: u32 },
 }
 
@@ -39,8 +39,8 @@ impl<'a> Place<'a> {
         let place = match (&args.port, args.on) {
             (Some(port), _) => Place::Board { port, baud: args.baud },
             (None, Target::Model) => Place::Model(inspection),
-            (None, Target::Rtl) => Place::Rtl { wave: args.wave.as_deref() },
-            (None, Target::Soc) => Place::Soc,
+            (None, Target::Rtl) => Place::Rtl { wave: args.wave.as_deref(), from_rom: args.rom },
+            (None, Target::Soc) => Place::Soc { from_rom: args.rom },
         };
         let is_model = matches!(place, Place::Model(_));
         if inspection.needs_source() && !is_model {
@@ -56,6 +56,9 @@ impl<'a> Place<'a> {
         if args.wave.is_some() && !matches!(place, Place::Rtl { .. }) {
             return Err(wrong_call("--wave goes with --on rtl"));
         }
+        if args.rom && !matches!(place, Place::Rtl { .. } | Place::Soc { .. }) {
+            return Err(wrong_call("--rom goes with --on rtl or --on soc"));
+        }
         Ok(place)
     }
 
@@ -63,8 +66,8 @@ impl<'a> Place<'a> {
     pub fn record(self) -> Option<&'a Path> {
         match self {
             Place::Model(inspection) => inspection.timeline,
-            Place::Rtl { wave } => wave,
-            Place::Soc | Place::Board { .. } => None,
+            Place::Rtl { wave, .. } => wave,
+            Place::Soc { .. } | Place::Board { .. } => None,
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::assembler::program::Program;
 use crate::cli::connection::Connection;
 use crate::inspect::{Inspector, Views, widths};
 use crate::model::Model;
+use crate::spec::blueprint::Blueprint;
 use crate::spec::call::Callee;
 use crate::spec::core::Core;
 use crate::spec::image::{Image, OutputDescription};
@@ -51,11 +52,17 @@ impl Subject {
             output::refuse_inputs(record, inputs.chain(plan.values.files()))?;
         }
         let Subject { core, image, .. } = self;
+        let built = |from_rom: bool| Blueprint {
+            core: core.clone(),
+            rom: from_rom.then(|| plan.program.rom(image)),
+        };
         match plan.place {
             Place::Model(inspection) => self.open_model(inspection, plan.style),
-            Place::Rtl { wave: Some(wave) } => runners::rtl::open_recording(core, image, wave),
-            Place::Rtl { wave: None } => runners::rtl::open(core, image),
-            Place::Soc => runners::soc::open(core, image),
+            Place::Rtl { wave: Some(wave), from_rom } => {
+                runners::rtl::open_recording(&built(from_rom), image, wave)
+            }
+            Place::Rtl { wave: None, from_rom } => runners::rtl::open(&built(from_rom), image),
+            Place::Soc { from_rom } => runners::soc::open(&built(from_rom), image),
             Place::Board { .. } => {
                 let mut board = board.expect("it has given its core");
                 board.load(image)?;
