@@ -29,8 +29,10 @@ PAPER_PRESETS = [name for name in PRESETS if name not in GENERAL_PRESETS]
 def fits(program: str, core: str) -> bool:
     if program in HASHING_PROGRAMS:
         return core in HASHING_PRESETS and (program, core) != ("signer", "fast")
-    # `tiny` has too little memory for the integers of the programs that take any modulus.
-    return core != "tiny" or program not in ("modexp", "modinv-secret")
+    # The smallest have too little memory for the integers of the programs that take any modulus.
+    if program in ("modexp", "modinv-secret"):
+        return core not in ("tiny", "least")
+    return (program, core) != ("rsa-crt", "least")
 
 
 def longest_input(program: str, core: str) -> int:

@@ -129,6 +129,7 @@ def test_lists(limber, tmp_path):
     cores = map(json.loads, limber("cores", "--json").stdout.splitlines())
     multipliers = {core["name"]: core["multipliers"] for core in cores}
     assert multipliers == {"tiny": 3, "compact": 5, "fast": 22, "max": 122} | {
+        "least": 2,
         "swift": 38,
         "thrifty": 24,
         "karatsuba": 36,

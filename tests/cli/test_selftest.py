@@ -37,7 +37,7 @@ def verdicts(report):
     return re.findall(r"^(ok|skipped|FAILED|not run) +(.*): ", report, re.M)
 
 
-@pytest.mark.parametrize("core", long_except(PRESETS, "fast", "tiny"))
+@pytest.mark.parametrize("core", long_except(PRESETS, "fast", "tiny", "least"))
 def test_a_preset_passes_every_check(limber, core):
     report = limber("selftest", "--core", core).stdout
     assert {verdict for verdict, _ in verdicts(report)} == {"ok"}

@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 from devkit import reference
-from devkit.built_in import HASHING_PROGRAMS, PAPER_PRESETS, PRESETS, PROGRAMS
+from devkit.built_in import PAPER_PRESETS, PRESETS, PROGRAMS, fits
 from devkit.measures import paper_rows, papers
 from devkit.records import measured
 from devkit.running import run_cases, run_checked, run_seeded
@@ -50,11 +50,13 @@ def test_products_of_two_lengths_in_turn(core):
     rng = random.Random(1)
     keys = [reference.rsa_key(rng, *bits) for bits in [(200, 24), (24, 200)]]
     cases = [key | {"input": 3**130} for key in keys]
-    run_checked("rsa-crt", cases, *CORES[core], "--allow-variable-time")
+    room = ["--set=max_bits=1024"] * (core == "least")
+    run_checked("rsa-crt", cases, *CORES[core], *room, "--allow-variable-time")
 
 
-@pytest.mark.parametrize("core", PAPER_PRESETS)
-@pytest.mark.parametrize("program", [p for p in PROGRAMS if p not in HASHING_PROGRAMS])
+@pytest.mark.parametrize(
+    ("program", "core"), [(p, c) for p in PROGRAMS for c in PAPER_PRESETS if fits(p, c)]
+)
 def test_every_program_runs_on_the_papers_presets(program, core):
     run_seeded(program, 256 if program in reference.CURVES else 1024, "--core", core)
 

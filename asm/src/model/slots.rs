@@ -72,7 +72,7 @@ impl Model {
         if succeeded {
             self.valid_slots |= kept;
         }
-        if !succeeded && self.core.vault {
+        if !succeeded && self.core.wipes() {
             self.wipe_all_but_keys();
         }
     }

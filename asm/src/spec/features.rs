@@ -10,6 +10,7 @@ impl Core {
         let others = [
             (field::READABLE_ROUTINES, self.control == Control::Hardwired),
             (field::WRITTEN_KEYS, self.written_keys),
+            (field::PLAIN_CONTROL, self.control == Control::Plain),
         ];
         let units = units::optional().map(|unit| (unit.feature, (unit.is_in)(self)));
         units.chain(others).map(|(feature, has)| feature.put(has.into()) as u32).sum()

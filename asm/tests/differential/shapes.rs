@@ -4,7 +4,7 @@ use fastrand::Rng;
 use limber_asm::internals::Core;
 
 /// The quick run takes the first three.
-pub const KINDS: [&str; 16] = [
+pub const KINDS: [&str; 20] = [
     "quotient=pipelined delay=1 stages=1? sum_unit=true short_stages=10 logic_multipliers=3",
     "quotient=direct stages=? vault=false",
     "quotient=pipelined delay=0 read_ports=1",
@@ -21,6 +21,10 @@ pub const KINDS: [&str; 16] = [
     "quotient=pipelined delay=0 stages=1? sum_unit=true short_stages=11 control=hardwired",
     "quotient=pipelined delay=0 multiplier=karatsuba deep_stages=true sum_unit=true",
     "quotient=pipelined delay=1 stages=2? sum_unit=true short_stages=19 logic_multipliers=9 primitives=ecp5",
+    "control=plain vault=false quotient=pipelined delay=0 read_ports=1",
+    "control=plain vault=false quotient=pipelined delay=1 stages=1?",
+    "control=plain vault=false quotient=direct stages=? primitives=ecp5",
+    "control=plain vault=false quotient=pipelined delay=0 multiplier=karatsuba stages=?",
 ];
 
 pub fn core(keys: &str) -> Option<Core> {

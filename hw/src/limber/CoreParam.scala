@@ -69,6 +69,7 @@ class CoreParam(settings: TomlTable) {
   val sumUnit: Boolean = has("sum_unit")
   val hashUnit: Boolean = has("hash_unit")
   val writtenKeys: Boolean = has("written_keys")
+  val plain: Boolean = has("plain_control")
   val shortStages: Option[Int] = Option(derived("short_stages")).filter(_ > 0)
   val logicMultipliers: Int = derived("logic_multipliers")
   val deepStages: Boolean = derived("deep_stages") == 1
@@ -105,8 +106,10 @@ class CoreParam(settings: TomlTable) {
   /** The least time from one pass of a product to its next. */
   val ringCycles: Int = (stages * stageCycles + Isa.timing("ring_turn")) max Isa.timing("shortest_row")
 
-  /** For a register outside the memories that holds on to a number: a vault's wipe resets it. */
-  def clearedByWipe[T <: Data](register: T): T = if (vault) register.init(register.getZero) else register
+  val wipes: Boolean = vault || plain
+
+  /** For a register outside the memories that holds on to a number: a wipe resets it. */
+  def clearedByWipe[T <: Data](register: T): T = if (wipes) register.init(register.getZero) else register
 
   def digit: UInt = UInt(digitBits bits)
   def length: UInt = UInt(lengthBits bits)

@@ -70,7 +70,7 @@ impl Expander<'_> {
 
     pub(super) fn require_control_ram(&self, env: &Environment) -> Result<()> {
         match self.core.control {
-            Control::Ram => Ok(()),
+            Control::Ram | Control::Plain => Ok(()),
             Control::Hardwired => Err(env
                 .error("this core's routines are hardwired; for your own, use control = \"ram\"")),
         }

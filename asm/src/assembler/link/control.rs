@@ -129,7 +129,7 @@ pub struct ControlStore<'a> {
 impl<'a> ControlStore<'a> {
     pub fn new(graph: &Graph<'a>, core: &Core) -> Result<Self> {
         let routines = match core.control {
-            Control::Ram => Routines::none(),
+            Control::Ram | Control::Plain => Routines::none(),
             Control::Hardwired => Routines::all(&graph.program.routines, core)?,
         };
         let independent = overlap::independent_products(graph);

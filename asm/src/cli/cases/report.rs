@@ -3,6 +3,7 @@
 use super::{Case, Given};
 use crate::spec::bytes;
 use crate::spec::call::Finished;
+use crate::spec::core::{Control, Core};
 use crate::spec::image::{EntryDescription, OutputDescription};
 use crate::spec::job::{ASSERTION_FAILED, Refusal, SECRET_LEAK, Timing};
 use num_bigint::BigUint;
@@ -42,8 +43,11 @@ struct Split {
 }
 
 impl Split {
-    /// None where the core's 32-bit counters may have wrapped around.
-    fn of(timing: Timing) -> Option<Split> {
+    /// None where the core has no product meter, or its 32-bit counters may have wrapped around.
+    fn of(timing: Timing, core: &Core) -> Option<Split> {
+        if core.control == Control::Plain {
+            return None;
+        }
         let Timing { cycles, products, product_cycles } = timing;
         let hundredths = (100.0 * f64::from(product_cycles) / f64::from(products)).round();
         Some(Split {
@@ -75,7 +79,12 @@ fn output_named(finished: &Finished, name: &str) -> Option<Given> {
 }
 
 impl Report {
-    pub fn new(case: &Case, entry: &EntryDescription, result: Result<Finished, Refusal>) -> Report {
+    pub fn new(
+        case: &Case,
+        entry: &EntryDescription,
+        core: &Core,
+        result: Result<Finished, Refusal>,
+    ) -> Report {
         let actual =
             |name: &str| result.as_ref().ok().and_then(|finished| output_named(finished, name));
         let differs = case.expected.iter().filter(|(name, expected)| actual(name) != *expected);
@@ -100,7 +109,7 @@ impl Report {
                 Report {
                     outputs: Some(outputs.collect()),
                     cycles: Some(timing.cycles),
-                    split: Split::of(timing),
+                    split: Split::of(timing, core),
                     bytes,
                     ..report
                 }

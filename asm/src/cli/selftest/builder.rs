@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
         let &(wired, _) = all.names.iter().find(|(_, own)| own == name).expect("a routine's name");
         let rows = isa::rows_at(&all.words, wired).expect("a whole routine");
         let address = match self.core.control {
-            Control::Ram => self.add_routine(&Row::decode_all(rows)),
+            Control::Ram | Control::Plain => self.add_routine(&Row::decode_all(rows)),
             Control::Hardwired => {
                 let end = wired as usize + rows.len();
                 self.control.extend(all.words.iter().take(end).skip(self.control.len()));

@@ -32,12 +32,15 @@ fn checks(core: &Core, may_lock: bool) -> Vec<Check> {
     ];
     checks.extend(engine::checks(core));
     checks.extend(units::checks(core));
+    if core.wipes() {
+        checks.push(vault::wipes(core));
+    }
     if core.vault {
         let mut lock = vault::lock(core);
         if !may_lock {
             lock.trials = Err("give --lock, and reset the board afterwards");
         }
-        checks.extend([vault::wipes(core), lock]);
+        checks.push(lock);
     }
     checks
 }

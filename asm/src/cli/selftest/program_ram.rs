@@ -114,7 +114,7 @@ impl Words {
 
 pub fn check(core: &Core) -> Check {
     let flipped = match core.control {
-        Control::Ram => Words::Complements,
+        Control::Ram | Control::Plain => Words::Complements,
         Control::Hardwired => Words::OtherAdditions,
     };
     let trials = [Words::Additions, flipped]

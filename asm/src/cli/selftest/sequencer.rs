@@ -36,7 +36,7 @@ pub fn first_program(core: &Core) -> Check {
         builder.op(op::ADD, DIGEST, DIGEST, TEMPORARY);
         builder.op(op::ADD, A, A, DIGEST);
     });
-    if core.control == Control::Ram {
+    if core.control != Control::Hardwired {
         let routine = place_timed_routine(&mut builder);
         for (register, digits) in [(A, 20), (B, 40), (COUNTER, 80)] {
             builder.point(register, 0, digits);

@@ -99,7 +99,8 @@ pub fn wipes(core: &Core) -> Check {
     });
     let after_load = trial(core, |jobs| vec![Step::Run(jobs.search)]);
     let what = "wipes after an error, an abort and a load";
-    Check { explain: leftovers, ..Check::new("vault", what, [after_runs, after_load]) }
+    let part = if core.vault { "vault" } else { "wiper" };
+    Check { explain: leftovers, ..Check::new(part, what, [after_runs, after_load]) }
 }
 
 pub fn lock(core: &Core) -> Check {

@@ -1,8 +1,9 @@
 //! When things happen. Cycle 0 is the first in which the core is busy.
 
 mod overlapping;
+mod plain;
 
-use crate::spec::core::Core;
+use crate::spec::core::{Control, Core};
 use crate::spec::job::Timing;
 use crate::spec::staged::StagedRow;
 use crate::spec::units::Cycles;
@@ -37,6 +38,9 @@ pub trait Clock {
 }
 
 /// The clock of a run on this core.
-pub fn start(_core: &Core) -> Box<dyn Clock> {
-    Box::new(overlapping::Overlapping::new())
+pub fn start(core: &Core) -> Box<dyn Clock> {
+    match core.control {
+        Control::Ram | Control::Hardwired => Box::new(overlapping::Overlapping::new()),
+        Control::Plain => Box::new(plain::Plain::new()),
+    }
 }

@@ -1,6 +1,6 @@
 //! Which values and combinations of a core's keys can be built.
 
-use super::{Core, Engine, MULTIPLIER_BITS, Multiplier, QuotientKind};
+use super::{Control, Core, Engine, MULTIPLIER_BITS, Multiplier, QuotientKind};
 use crate::spec::isa;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -46,7 +46,29 @@ impl Core {
         let ring = self.engine == Engine::Serial;
         let karatsuba = self.multiplier == Multiplier::Karatsuba;
         let usual = Core::default();
-        let faults: [(bool, &[&str], &str); 10] = [
+        let plain = self.control == Control::Plain;
+        let faults: [(bool, &[&str], &str); 15] = [
+            (plain && !ring, &["control", "engine"], "the plain control needs the serial engine"),
+            (
+                plain && self.vault,
+                &["control", "vault"],
+                "the plain control wipes, but has no lock, so it needs vault = false",
+            ),
+            (
+                plain && self.sum_unit,
+                &["sum_unit", "control"],
+                "the plain control runs one row at a time, so it needs sum_unit = false",
+            ),
+            (
+                plain && self.hash_unit,
+                &["hash_unit", "control"],
+                "the plain control has no hash unit, so it needs hash_unit = false",
+            ),
+            (
+                plain && self.written_keys,
+                &["written_keys", "control"],
+                "the plain control cannot guard a key, so it needs written_keys = false",
+            ),
             (
                 !ring && self.stages > 1,
                 &["stages", "engine"],

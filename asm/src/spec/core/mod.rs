@@ -41,6 +41,8 @@ pub enum Multiplier {
 pub enum Control {
     Ram,
     Hardwired,
+    /// Nothing overlaps, and the routines are in RAM.
+    Plain,
 }
 
 /// Whose cells the Verilog instantiates. It changes no result and no cycle count.
@@ -198,6 +200,11 @@ impl Core {
             Engine::Serial => self.longest_row(),
             Engine::Systolic | Engine::Csd => self.residue_digits(self.max_bits),
         }
+    }
+
+    /// Whether it erases its memories after a reset, a failed run or a new image.
+    pub fn wipes(&self) -> bool {
+        self.vault || self.control == Control::Plain
     }
 
     /// Whether a product's time is the same for all operands of one length.

@@ -38,7 +38,7 @@ impl Image {
             core.engine_summary()
         );
         ensure!(
-            core.control == Control::Ram || self.runs_only(hardwired),
+            core.control != Control::Hardwired || self.runs_only(hardwired),
             "this core's routines are hardwired, and the image has others; assemble it for this core"
         );
         let lacking = self.needs.features & !core.features();

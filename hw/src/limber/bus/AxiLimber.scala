@@ -1,7 +1,7 @@
 package limber.bus
 
 import limber.CoreParam
-import limber.core.Core
+import limber.core.{AnyCore, Cores}
 import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4SpecRenamer}
@@ -12,7 +12,7 @@ abstract class AxiLimber(p: CoreParam) extends Component {
   val irq: Bool = out(Bool())
 
   val bridge = new AxiBridge
-  val core = new Core(p)
+  val core: AnyCore = Cores(p)
   core.io.access << bridge.io.access
   bridge.io.answer << core.io.answer
   irq := core.io.interrupt

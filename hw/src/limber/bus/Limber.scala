@@ -1,6 +1,6 @@
 package limber.bus
 
-import limber.core.Core
+import limber.core.{AnyCore, Cores}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -16,7 +16,7 @@ class Limber(p: CoreParam) extends Component {
   }
   val irq: Bool = out(Bool())
 
-  val core = new Core(p)
+  val core: AnyCore = Cores(p)
   val requested: Bool = wb.cyc && wb.stb
   val serving: Bool = RegInit(False) setWhen (requested) clearWhen (core.io.answer.valid)
 

@@ -30,8 +30,8 @@ case class RunControl(p: CoreParam) extends Bundle with IMasterSlave {
 /** The host's way to an operand's size register, for use between runs. `size` follows in three cycles. */
 case class SizeAccess(p: CoreParam) extends Bundle with IMasterSlave {
 
-  /** A vault's wiper reaches every register this way. */
-  val slot: UInt = UInt(log2Up(Isa.constant(if (p.vault) "registers" else "operand_slots")) bits)
+  /** A wiper reaches every register this way. */
+  val slot: UInt = UInt(log2Up(Isa.constant(if (p.wipes) "registers" else "operand_slots")) bits)
   val write: Flow[UInt] = Flow(UInt(Isa.smallBits bits))
   val size: UInt = UInt(Isa.smallBits bits)
 

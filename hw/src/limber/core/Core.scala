@@ -3,18 +3,11 @@ package limber.core
 import limber.CoreParam
 import limber.control.{Microcode, Sequencer}
 import limber.datapath.Datapath
-import limber.port.{Access, HostPort}
+import limber.port.HostPort
 import spinal.core._
-import spinal.lib._
 
-/** The whole core, behind a bus-free port. */
-class Core(p: CoreParam) extends Component {
-  val io = new Bundle {
-    val access: Flow[Access] = slave(Flow(Access()))
-    val answer: Flow[Bits] = master(Flow(Bits(32 bits)))
-    val interrupt: Bool = out(Bool())
-  }
-
+/** A core with the usual control, whose sequencer runs ahead of the rows. */
+class Core(p: CoreParam) extends AnyCore {
   val port = new HostPort(p)
   val microcode = new Microcode(p)
 

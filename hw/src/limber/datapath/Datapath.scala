@@ -1,8 +1,8 @@
 package limber.datapath
 
 import limber.datapath.hash.HashUnit
-import limber.engine.{Engine, EngineFeed}
-import limber.{CoreParam, Isa}
+import limber.engine.Engine
+import limber.CoreParam
 import spinal.core._
 import spinal.lib._
 
@@ -82,27 +82,8 @@ class Datapath(p: CoreParam) extends Component {
     memory.io.productWrite := writer.io.write
   }
 
-  val feed = new Area {
-    require(DigitMemory.readCycles + 1 == Isa.timing("feed"), "the engine has one input register")
-    require(EngineFeed.notice + 1 == Isa.timing("feed"), "the notice has one register")
-    private def withDigits(unit: String, pulse: Bool): Bool =
-      Delay(pulse && row.is("unit", unit), DigitMemory.readCycles, init = False)
-    private def ahead(pulse: Bool): Bool = RegNext(pulse && row.is("unit", "engine"), False)
-
-    val active: Bool = withDigits("engine", issuer.io.tick.valid)
-    val starting: Bool = withDigits("engine", issuer.io.tick.first)
-    engine.feed.startAhead := ahead(issuer.io.tick.first)
-    engine.feed.resumingAhead := ahead(issuer.io.tick.valid && !issuer.io.firstPass)
-    engine.feed.start := RegNext(starting, False)
-    engine.feed.active := RegNext(active, False)
-    engine.feed.firstPass := RegNextWhen(issuer.io.firstPass, starting)
-    engine.feed.lastPass := RegNextWhen(issuer.io.lastPass, starting)
-    engine.feed.short := RegNextWhen(issuer.io.short, starting)
-    engine.feed.x := RegNext(digits.b)
-    engine.feed.y := RegNext(digits.a.andMask(active))
-    engine.feed.m := RegNext(digits.m.andMask(active))
-    engine.quotientConstant := RegNextWhen(digits.m, withDigits("quotient", issuer.io.tick.first), U(0))
-  }
+  val feed =
+    new Feeder(engine, row, issuer.io.tick, digits, issuer.io.firstPass, issuer.io.lastPass, issuer.io.short)
 
   // No two rows start within `shortest_row`, so the tag can follow a cycle late, from registers.
   writer.io.issued.valid := issuer.io.productIssued

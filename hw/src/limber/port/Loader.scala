@@ -20,7 +20,7 @@ class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends
 
   val address: UInt = Reg(UInt(field("word").width bits)) init 0
   val control, highHalf = RegInit(False)
-  val lowHalf: Bits = Reg(Bits(32 bits))
+  val lowHalf: Bits = RegNextWhen(data, !(control && highHalf))
   val inside: Bool = RegNext(Mux(control, address < Isa.constant("control_words"), address < p.programWords))
   val hasImage: Bool = RegInit(False)
 
@@ -30,12 +30,9 @@ class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends
   load.valid := takesData && inside && (!control || highHalf)
   load.control := control
   load.address := address
-  load.word := (data ## Mux(control, lowHalf, data)).resized
+  load.word := (data ## lowHalf).resized
 
-  when(takesData) {
-    lowHalf := data
-    highHalf := !highHalf
-  }
+  when(takesData)(highHalf := !highHalf)
   when(load.valid) {
     address := address + 1
     when(control)(hasImage := True)

@@ -72,7 +72,7 @@ impl Batch<'_> {
                 }
                 Err(refusal) => Err(refusal.clone()),
             };
-            let report = Report::new(&case, callee.entry(), result);
+            let report = Report::new(&case, callee.entry(), &self.subject.core, result);
             checked += case.expected.len();
             failed += usize::from(!report.all_well);
             progress.above(|| print(&report, &case, number, self.plan.style))?;

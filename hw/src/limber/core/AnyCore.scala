@@ -1,0 +1,15 @@
+package limber.core
+
+import limber.CoreParam
+import limber.port.Access
+import spinal.core._
+import spinal.lib._
+
+/** A whole core, behind a bus-free port. */
+abstract class AnyCore extends Component {
+  val io = new Bundle {
+    val access: Flow[Access] = slave(Flow(Access()))
+    val answer: Flow[Bits] = master(Flow(Bits(32 bits)))
+    val interrupt: Bool = out(Bool())
+  }
+}
