@@ -1,4 +1,5 @@
-/* SHA-256 (FIPS 180-4) of bytes that are all in memory. */
+/* SHA-256 (FIPS 180-4) of bytes that are all in memory. It is here since `tiny` has no hash unit, and
+ * distributions ship BearSSL only for their own CPU. Firmware that builds BearSSL can use `br_sha256_update`. */
 #ifndef SHA256_H
 #define SHA256_H
 

@@ -11,6 +11,7 @@ class Verilog:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise FileNotFoundError(f"{path} is no file; `limber verilog -o DIR` writes Limber.v")
+        # Only ASCII is looked for, and the text is never written, so a comment may hold any bytes.
         self.path, self.text = path, path.read_text("utf-8-sig", errors="replace")
         if not re.search(r"\bmodule\s+Limber\b", self.text):
             raise ValueError(f"{path} has no module Limber")

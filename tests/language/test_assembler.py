@@ -128,6 +128,13 @@ def test_a_source_gives_one_image_however_it_was_saved(limber, tmp_path, saved):
     assert (tmp_path / "saved.img").read_bytes() == (tmp_path / "clean.img").read_bytes()
 
 
+@pytest.mark.parametrize("line", ['mov s, "größe"', 'mov s, sha256("größe")'])
+def test_a_constant_string_in_another_encoding_is_refused(limber, tmp_path, line):
+    (tmp_path / "saved.uasm").write_bytes(f".output s, bits=256\n{line}\n".encode("cp1252"))
+    done = limber("check", tmp_path / "saved.uasm", check=False)
+    assert done.returncode == 1 and "not UTF-8" in done.stderr
+
+
 def test_the_formats_hold_the_same_words(limber, tmp_path):
     limber("asm", "csd", "-o", tmp_path / "csd.img")
     image = (tmp_path / "csd.img").read_bytes()

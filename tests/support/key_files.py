@@ -79,6 +79,7 @@ RETYPED = {
 PRIVATE = {
     "pkcs8": lambda key: key,
     "traditional": lambda key: openssl("pkey", "-traditional", input=key),
+    "mislabelled": lambda key: key.replace(b"PRIVATE KEY", b"RSA PRIVATE KEY"),
     "pkcs8 der": lambda key: openssl("pkcs8", "-topk8", "-nocrypt", *DER, input=key),
     "der and a newline": lambda key: openssl("pkey", *DER, input=key) + b"\n",
     "openssh": lambda key: ssh_keygen(key=key)[0],

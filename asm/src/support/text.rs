@@ -30,7 +30,8 @@ pub fn read_secret(path: &Path, flag: &str) -> Result<Vec<u8>> {
     }
 }
 
-/// With every kind of line end as `\n`.
+/// With every kind of line end as `\n`. A bad byte becomes U+FFFD, since comments and the notes around a key
+/// are often in another encoding. No name, number or constant string takes that character.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -32,6 +32,10 @@ impl Value {
                 "text has no escapes; write such a byte in hex, as in join(\"line\", hex(\"0a\")), where a backslash is 5c"
                     .into(),
             ),
+            Value::Text(text) if text.contains(char::REPLACEMENT_CHARACTER) => Err(
+                "this text has bytes that are not UTF-8; save the file as UTF-8, or write them with hex()"
+                    .into(),
+            ),
             _ => refuse_too_long(self.as_bytes().map_or(0, <[u8]>::len)),
         }
     }

@@ -17,7 +17,8 @@ use x509_cert::certificate::{CertificateInner, Raw};
 pub const ENCRYPTED: &str = "the key is encrypted; `openssl pkey -in FILE -out NEW` decrypts it";
 const TWO_PRIME_FIELDS: usize = 9;
 
-/// What a structure is, going by the types of its fields. DER has no label, and PEM's can be wrong.
+/// What a structure is, going by the types of its fields. DER has no label. PEM's is not trusted either,
+/// as programs do write PKCS#8 under `RSA PRIVATE KEY`, and OpenSSL reads that. Each form is then decoded in full.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     RsaPrivate,

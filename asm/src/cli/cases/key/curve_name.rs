@@ -11,6 +11,7 @@ use pkcs8::ObjectIdentifier;
 use pkcs8::der::asn1::AnyRef;
 use pkcs8::der::{Encode, Tag, Tagged};
 
+/// `const-oid` has no name for it.
 const SECP256K1: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.132.0.10");
 
 fn named(curve: ObjectIdentifier) -> Result<Algorithm> {
