@@ -11,6 +11,8 @@ from litex_limber.errors import CoreError
 # An entry, an input or an output, as asm/src/spec/image/description.rs defines them.
 Description = dict[str, Any]
 
+DIRECTORY_HALVES = 2 * (isa.CONSTANTS["operand_slots"] + isa.CONSTANTS["entry_slots"])
+
 _KIND = isa.LAYOUTS["operand"]["kind"]
 INPUT_KIND: int = _KIND["values"].index("input")
 # As in the C driver, an input with no room in this slot tells any later host not to lock.
@@ -58,7 +60,8 @@ class Image:
         control_at = len(isa.HEADER) + self.header["program_words"]
         constants_at = control_at + 2 * self.header["control_words"]
         description_at = constants_at + words_for(self.header["constant_bits"])
-        if description_at + self.header["description_words"] + 1 != len(words):
+        adds_up = description_at + self.header["description_words"] + 1 == len(words)
+        if not adds_up or constants_at - control_at < DIRECTORY_HALVES:
             raise _damaged()
         needs = words[isa.HEADER["isa_version"]["at"] : isa.HEADER["constant_bits"]["at"] + 1]
         covered = needs + words[len(isa.HEADER) : description_at]
@@ -126,8 +129,8 @@ class Image:
             control[2 * NO_LOCK_SLOT] = MARK
         return control
 
-    def routine_places(self) -> set[int]:
-        """The places in `control` of every routine that the program runs."""
+    def routine_places(self) -> set[int] | None:
+        """The places in `control` of every routine that the program runs, if it has them all."""
         places: set[int] = set()
         for word in self.program:
             if isa.get("instruction", "rows", word):
@@ -136,4 +139,6 @@ class Image:
                     places |= {low, low + 1}
                     if isa.get("control", "end", self.control[low]):
                         break
+                else:
+                    return None
         return places

@@ -6,10 +6,8 @@ from collections.abc import Callable
 
 from litex_limber import isa
 from litex_limber.errors import CoreError
-from litex_limber.image import INPUT_KIND, MARK, NO_LOCK_SLOT, Image
+from litex_limber.image import DIRECTORY_HALVES, INPUT_KIND, MARK, NO_LOCK_SLOT, Image
 from litex_limber.remote.port import Port
-
-DIRECTORY_HALVES = 2 * (isa.CONSTANTS["operand_slots"] + isa.CONSTANTS["entry_slots"])
 
 
 def _has_routines(port: Port, core: dict[str, int], image: Image) -> bool:
@@ -22,7 +20,8 @@ def _has_routines(port: Port, core: dict[str, int], image: Image) -> bool:
         port.write("routine_address", place)
         return port.read("routine_data")
 
-    return all(hardwired(place) == image.control[place] for place in image.routine_places())
+    places = image.routine_places()
+    return places is not None and all(hardwired(place) == image.control[place] for place in places)
 
 
 def check_suits(port: Port, image: Image) -> None:

@@ -171,8 +171,14 @@ impl Image {
                 header::DESCRIPTION_WORDS,
             ))?))?,
         };
-        let store = DIRECTORY_WORDS..=constant::CONTROL_WORDS as usize;
-        if store.contains(&image.control.len()) && image.constants_add_up() {
+        let core = &image.description.core;
+        let is_described =
+            (head(header::SHAPE), head(header::MAX_BITS)) == (core.shape(), core.max_bits);
+        let adds_up =
+            rest.len() == 1 && image.control.len() >= DIRECTORY_WORDS && image.constants_add_up();
+        if image.control.len() > constant::CONTROL_WORDS as usize {
+            Err(ImageError::Newer(format!("has over {} control words", constant::CONTROL_WORDS)))
+        } else if is_described && adds_up {
             Ok(image)
         } else {
             Err(ImageError::Damaged)
