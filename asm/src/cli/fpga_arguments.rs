@@ -63,6 +63,9 @@ pub struct Synth {
     /// Place and route it too (ECP5 only)
     #[arg(long)]
     pub route: bool,
+    /// Print at once what `limber explore` expects, in place of synthesizing
+    #[arg(long, conflicts_with_all = ["route", "seed", "program"])]
+    pub estimate: bool,
     #[command(flatten)]
     pub core: CoreArgs,
     #[command(flatten)]

@@ -99,9 +99,17 @@ impl Board {
         })
     }
 
+    pub fn with_chip(chip: &str) -> Option<&'static Board> {
+        BOARDS.iter().find(|board| board.chip() == Some(chip))
+    }
+
     /// The plain simulation has none.
+    fn chip(&self) -> Option<&str> {
+        self.soc.get("chip").and_then(|chip| chip.as_str())
+    }
+
     pub fn family(&self) -> Option<&'static Family> {
-        self.soc.get("chip").and_then(|chip| chip.as_str()).map(Family::of)
+        self.chip().map(Family::of)
     }
 
     pub fn loader_options(&self, revision: Option<&str>) -> Result<&[String]> {
@@ -116,14 +124,18 @@ impl Board {
         })
     }
 
+    pub fn crowds_bios(&self, core: &Core) -> bool {
+        self.words_beside_bios.is_some_and(|words| core.program_words > words)
+    }
+
     /// LiteX's flags for a core on this board. The user's come last, and so win.
     pub fn litex_flags(&self, core: &Core, given: &[String]) -> Vec<String> {
-        let crowds_bios = self.words_beside_bios.is_some_and(|words| core.program_words > words);
         let slower = [
             self.slower_mhz.deep_stages.filter(|_| core.has_deep_stages()),
             self.slower_mhz.logic_multipliers.filter(|_| core.multipliers_in_logic() > 0),
         ];
-        let mut flags = Vec::from_iter(crowds_bios.then(|| "--integrated-rom-size=0".to_string()));
+        let mut flags =
+            Vec::from_iter(self.crowds_bios(core).then(|| "--integrated-rom-size=0".to_string()));
         flags.extend(slower.iter().flatten().map(|mhz| format!("--core-clk-freq={mhz}e6")));
         [flags, given.to_vec()].concat()
     }

@@ -1,5 +1,6 @@
 //! Builds what needs outside tools: Verilog, simulators, firmware and bitstreams.
 
+pub mod area;
 pub mod boards;
 pub mod cache;
 pub mod closure;

@@ -10,6 +10,7 @@ use crate::spec::blueprint::Blueprint;
 use crate::spec::call::Callee;
 use crate::support::failure::wrong_call;
 use crate::support::text;
+use crate::toolchain::area::Estimate;
 use crate::toolchain::boards::Board;
 use crate::toolchain::closure::{self, FIRST_SEED};
 use crate::toolchain::family::Family;
@@ -143,6 +144,9 @@ pub fn boot(args: &Boot) -> Result<()> {
 pub fn synth(args: &Synth) -> Result<()> {
     let (core, device) = (args.core.load()?, args.device.to_lowercase());
     let family = Family::of(&device);
+    if args.estimate {
+        return Ok(write!(stdout(), "{}", Estimate::new(&core, &device).text(args.placing.json))?);
+    }
     if args.route && !family.routes_core_alone {
         return Err(wrong_call("--route is for the ECP5"));
     }

@@ -2,7 +2,7 @@
 
 use super::program::{built_in_image, roomy_core};
 use crate::assembler::syntax::sources::{built_in, built_in_names};
-use crate::cli::arguments::Command;
+use crate::cli::command_line::Command;
 use crate::spec::core::{self, Core};
 use crate::spec::image::EntryDescription;
 use crate::support::failure::wrong_call;

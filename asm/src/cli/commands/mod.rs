@@ -8,9 +8,9 @@ mod list;
 mod program;
 mod run;
 
-use crate::cli::arguments::Command;
+use crate::cli::command_line::Command;
 use crate::cli::fpga_arguments::Boot;
-use crate::cli::{agent, boot, selftest};
+use crate::cli::{agent, boot, explore, selftest};
 use crate::spec::blueprint::Blueprint;
 use crate::support::{ending, private};
 use crate::toolchain;
@@ -24,7 +24,7 @@ fn guard_secrets(command: &Command) -> Result<()> {
             private::erase_freed_memory();
             private::hide_memory()?;
         }
-        Command::Run(_) | Command::Boot(_) => private::hide_memory()?,
+        Command::Run(_) | Command::Explore(_) | Command::Boot(_) => private::hide_memory()?,
         Command::Selftest(_) => {}
         _ => return Ok(()),
     }
@@ -38,6 +38,7 @@ pub fn execute(command: Command) -> Result<bool> {
         Command::Run(args) => return run::run(&args),
         Command::Selftest(args) => return selftest::run(&args),
         Command::Agent(args) => agent::serve(args)?,
+        Command::Explore(args) => explore::run(&args)?,
         Command::Asm(args) => asm::asm(&args)?,
         Command::Disasm(args) => asm::disasm(&args)?,
         Command::Check(args) => asm::check(&args)?,

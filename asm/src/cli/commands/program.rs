@@ -110,7 +110,8 @@ impl ProgramArgs {
         text::read_bytes(Path::new(name), text::USUAL_LIMIT).map(Some)
     }
 
-    fn assemble_source(&self, core: &Core) -> Result<Assembly> {
+    /// It prints no warning.
+    pub fn assemble_source(&self, core: &Core) -> Result<Assembly> {
         let name = self.parts().0;
         let defines =
             self.defines.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();

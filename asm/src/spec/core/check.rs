@@ -30,7 +30,7 @@ impl Core {
         self.check_combinations()
     }
 
-    fn check_ranges(&self) -> Result<(), Problem> {
+    pub fn check_ranges(&self) -> Result<(), Problem> {
         let (keys, own) = (keys(), toml::Table::try_from(self).expect("plain data"));
         keys.iter().filter_map(|(key, rule)| Some((key, own.get(key)?, rule.range?))).try_for_each(
             |(key, value, [least, most])| {

@@ -1,9 +1,12 @@
 //! What the command must know of each FPGA family. Its recipes are in `soc/litex_limber/families`.
 
 mod ecp5;
+mod fabric;
 mod gowin;
 mod ice40;
 mod xc7;
+
+pub use fabric::{Area, Chip, LutCosts, MultiplierBlock, RamBlock, SocArea};
 
 use crate::spec::core::Primitives;
 
@@ -11,8 +14,7 @@ use crate::spec::core::Primitives;
 type Model = (&'static str, &'static str);
 
 pub struct Family {
-    /// As `limber synth --device` and the table of boards name them.
-    chips: &'static [&'static str],
+    chips: &'static [Chip],
     pub primitives: Primitives,
     /// What a simulator needs in place of those primitives.
     cell_models: &'static [Model],
@@ -23,12 +25,22 @@ pub struct Family {
     pub placed_lut: &'static str,
     /// Whether a package has a pin for each of the core's ports.
     pub routes_core_alone: bool,
+    pub multiplier: MultiplierBlock,
+    /// None where the generator instantiates them.
+    pub rams: &'static [RamBlock],
+    /// Without it, even the shortest memories take block RAMs.
+    pub has_lut_ram: bool,
+    /// As `limber synth` calls a LUT.
+    pub lut_name: &'static str,
+    pub luts: LutCosts,
+    /// None where no board has the family.
+    pub soc: Option<SocArea>,
 }
 
 const FAMILIES: [&Family; 4] = [&ecp5::FAMILY, &ice40::FAMILY, &gowin::FAMILY, &xc7::FAMILY];
 
 pub fn chips() -> impl Iterator<Item = &'static str> {
-    FAMILIES.iter().flat_map(|family| family.chips).copied()
+    FAMILIES.iter().flat_map(|family| family.chips).map(|chip| chip.name)
 }
 
 pub fn cell_models(primitives: Primitives) -> &'static [Model] {
@@ -38,6 +50,10 @@ pub fn cell_models(primitives: Primitives) -> &'static [Model] {
 
 impl Family {
     pub fn of(chip: &str) -> &'static Family {
-        FAMILIES.iter().find(|family| family.chips.contains(&chip)).expect("a listed chip")
+        FAMILIES.iter().find(|family| family.chip(chip).is_some()).expect("a listed chip")
+    }
+
+    pub fn chip(&self, name: &str) -> Option<&'static Chip> {
+        self.chips.iter().find(|chip| chip.name == name)
     }
 }

@@ -1,0 +1,68 @@
+//! `limber explore`: which core suits this program and this FPGA?
+
+pub mod arguments;
+mod front;
+mod held;
+mod kinds;
+mod listing;
+mod memories;
+mod plot;
+mod room;
+mod search;
+mod task;
+
+use crate::support::failure::wrong_call;
+use crate::support::output::{self, Output};
+use crate::support::say::say;
+use crate::support::terminal::stdout;
+use anyhow::{Result, bail};
+use arguments::Explore;
+use held::Held;
+use plot::Plot;
+use room::Room;
+use std::path::Path;
+use task::Task;
+
+/// Checks the file before the search, which takes a while.
+fn output_file(path: Option<&Path>, extension: &str, task: &Task) -> Result<Option<Output>> {
+    let Some(path) = path else { return Ok(None) };
+    let is_named_well = path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+    if !is_named_well && !path.starts_with("/dev") {
+        let path = path.display();
+        return Err(wrong_call(format!(
+            "cannot write {path}: its name has to end in .{extension}"
+        )));
+    }
+    output::refuse_inputs(path, task.files.iter().map(|file| &**file))?;
+    Output::to(path).map(Some)
+}
+
+pub fn run(args: &Explore) -> Result<()> {
+    let (room, held) = (Room::new(args)?, Held::new(&args.program.core)?);
+    let task = Task::new(args, &held)?;
+    let plot_file = output_file(args.plot.as_deref(), "svg", &task)?;
+    let core_file = output_file(args.output.as_deref(), "toml", &task)?;
+
+    let mut found = search::run(&task, &held, &room)?;
+    front::sort(&mut found, args.by);
+    let Some(quickest) = found.first() else {
+        bail!("no core that runs this case fits {room}");
+    };
+    let front = front::unbeaten(&found, args.by);
+    let (title, lut_name) = (format!("{} on {room}", args.program.program), room.family.lut_name);
+    if let Some(file) = core_file {
+        file.write(listing::core_file(&quickest.core)?.as_bytes())?;
+    }
+    if let Some(file) = plot_file {
+        let plot = Plot { title: &title, measure: args.by, lut_name, found: &found, front: &front };
+        file.write(plot.svg()?.as_bytes())?;
+    }
+
+    let listed = if args.all { &found } else { &front };
+    if args.json {
+        return listing::json_lines(&mut stdout(), listed);
+    }
+    let (count, bits) = (found.len(), quickest.core.max_bits);
+    say(format!("{title}: {count} cores fit, each for numbers of up to {bits} bits"));
+    listing::table(&mut stdout(), listed, lut_name)
+}

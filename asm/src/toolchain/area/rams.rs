@@ -1,0 +1,106 @@
+//! Counts block RAMs: the generator cuts each memory into banks, and each bank takes whole blocks.
+
+use crate::spec::core::{Control, Core, Engine, Primitives};
+use crate::spec::isa::{self, constant, control_field};
+use crate::toolchain::family::{Family, RamBlock};
+
+/// What the program RAM keeps beside each instruction, where a block has bits to spare.
+const DECODED_BITS: u32 = 3;
+
+#[derive(Clone, Copy)]
+struct Ram {
+    words: u32,
+    bits: u32,
+    /// Whether the generator avoids a choice between banks where it can.
+    is_unbanked: bool,
+}
+
+fn ram(words: u32, bits: u32) -> Ram {
+    Ram { words, bits, is_unbanked: false }
+}
+
+pub fn count(core: &Core, family: &Family) -> f64 {
+    let banks = memories(core, family).into_iter().flat_map(|ram| banks(ram, core, family));
+    match family.primitives {
+        Primitives::Ecp5 => banks.map(instantiated).sum(),
+        _ => banks.map(|bank| inferred(bank, family.rams)).sum(),
+    }
+}
+
+fn memories(core: &Core, family: &Family) -> Vec<Ram> {
+    let decoded_bits = if family.primitives == Primitives::None { 0 } else { DECODED_BITS };
+    let length_bits = (core.longest_row() + core.stages + 1).next_power_of_two().ilog2().max(8);
+    let mut rams = vec![
+        Ram { is_unbanked: true, ..ram(core.program_words, 32 + decoded_bits) },
+        ram(constant::REGISTERS, constant::SMALL_BITS + length_bits),
+        match core.control {
+            Control::Hardwired => ram(isa::DIRECTORY_WORDS as u32, 32),
+            _ => ram(constant::CONTROL_WORDS, control_bits(core)),
+        },
+    ];
+    let (shared, shared_of_moduli) = core.shared_digits();
+    for _ in 0..core.read_ports {
+        rams.extend(of_digits(core, core.memory_digits, shared));
+    }
+    rams.extend(of_digits(core, core.modulus_digits, shared_of_moduli));
+    let engine_words = match core.engine {
+        Engine::Serial => (core.longest_row() + 1).next_power_of_two(),
+        Engine::Systolic => core.residue_digits(core.max_bits) + 1,
+        Engine::Csd => 0,
+    };
+    rams.push(ram(engine_words, core.digit_bits));
+    rams
+}
+
+fn control_bits(core: &Core) -> u32 {
+    let is_there = |field: &&isa::Field| field.needs.features & !core.features() == 0;
+    control_field::ALL.iter().filter(is_there).map(|it| it.at + it.bits).max().unwrap_or(0)
+}
+
+fn of_digits(core: &Core, digits: u32, shared: u32) -> Vec<Ram> {
+    let sizes = match core.has_sum_unit() {
+        true => vec![shared.div_ceil(2), shared.div_ceil(2), digits - shared],
+        false => vec![digits],
+    };
+    sizes.into_iter().map(|words| ram(words, core.digit_bits)).collect()
+}
+
+/// As `bankWords` in `hw/src/limber/family` has them.
+fn banks(whole: Ram, core: &Core, family: &Family) -> impl Iterator<Item = Ram> + use<> {
+    let words = whole.words;
+    let size = match family.primitives {
+        Primitives::Ecp5 if whole.is_unbanked && words.is_power_of_two() => words.min(8192),
+        Primitives::Ecp5 if words.is_multiple_of(1024) => 2048,
+        Primitives::Ecp5 => 1024,
+        _ if core.read_ports == 1 => words.max(1),
+        _ if words.is_multiple_of(2048) => 2048,
+        _ => 1024,
+    };
+    (0..words).step_by(size as usize).map(move |base| ram(size.min(words - base), whole.bits))
+}
+
+/// The generator sets the ECP5's blocks side by side, each as deep as the bank.
+fn instantiated(bank: Ram) -> f64 {
+    let block_bits = match bank.words {
+        0..=512 => 36,
+        513..=1024 => 18,
+        1025..=2048 => 9,
+        2049..=4096 => 4,
+        _ => 2,
+    };
+    bank.bits.div_ceil(block_bits).into()
+}
+
+/// yosys takes the cheapest shape, and charges for the multiplexers between rows of blocks.
+fn inferred(bank: Ram, blocks: &[RamBlock]) -> f64 {
+    let ways = blocks.iter().flat_map(|block| {
+        block.shapes.iter().map(move |&(words, bits)| {
+            let rows = bank.words.div_ceil(words);
+            let row_bits = bank.bits.next_multiple_of(block.lane_bits.min(bits));
+            let count = (rows * row_bits).div_ceil(bits);
+            let multiplexers = (rows - 1) * bank.bits + if rows > 1 { rows } else { 0 };
+            (2 * count * block.cost + multiplexers, f64::from(count) * block.counts_as)
+        })
+    });
+    ways.min_by_key(|(cost, _)| *cost).map_or(0.0, |(_, count)| count)
+}
