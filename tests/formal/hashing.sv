@@ -6,8 +6,8 @@ module hashing (input clk);
   wire start, resetting, running, works, reads, writes;
   Limber_Core core (
       .clk, .port_1_io_run_start_valid(start), .port_1_io_resetting(resetting), .sequencer_io_run_running(running),
-      .\datapath.hash.plan_running (works), .\datapath.hash_io_memory_read_valid (reads),
-      .\datapath.hash_io_memory_write_valid (writes));
+      .\datapath.arbiter.hash.plan_running (works), .\datapath.arbiter.hash_io_memory_read_valid (reads),
+      .\datapath.arbiter.hash_io_memory_write_valid (writes));
 
   reg was_reset = 0;
   wire [1:0] resets = {was_reset, resetting};

@@ -150,10 +150,10 @@ def rust_checks() -> Iterator[Check]:
     )
 
 
-def engine_check() -> Check:
-    line = "mill --no-server --ticker false hw.test.testOnly limber.EngineTest"
+def scala_check(name: str, suite: str) -> Check:
+    line = f"mill --no-server --ticker false hw.test.testOnly limber.{suite}"
     command = Command(line, VERILOG | named("hw/test hw/sim"))
-    return Check("engines", command, {"tests": r"Tests: succeeded (\d+)"})
+    return Check(name, command, {"tests": r"Tests: succeeded (\d+)"})
 
 
 def constant_time_checks() -> Iterator[Check]:
@@ -206,7 +206,8 @@ def sweep_checks() -> Iterator[Check]:
 def all_checks() -> list[Check]:
     return [
         *rust_checks(),
-        engine_check(),
+        scala_check("engines", "EngineTest"),
+        scala_check("arbiter", "ArbiterTest"),
         *python_checks(),
         *constant_time_checks(),
         *proof_checks(),

@@ -72,7 +72,7 @@ FAULTS = [
     ),
     Fault(
         "the flag ignores port M's carry",
-        "hw/src/limber/datapath/LinearUnit.scala",
+        "hw/src/limber/datapath/units/LinearUnit.scala",
         "RegNext(sum.overflows) ^ reduce.overflows",
         "RegNext(sum.overflows)",
     ),

@@ -28,25 +28,25 @@ object Quotient {
   * The command has checked its keys, and worked out every size that the assembler or the model needs too.
   */
 class CoreParam(settings: TomlTable) {
-  private def key(name: String): Int = settings.getLong(name).toInt
-  private def derived(name: String): Int = key(s"derived.$name")
+  private def number(name: String): Int = settings.getLong(name).toInt
+  private def derived(name: String): Int = number(s"derived.$name")
 
-  val digitBits: Int = key("digit_bits")
-  val stages: Int = key("stages")
-  val maxBits: Int = key("max_bits")
-  val readPorts: Int = key("read_ports")
-  val memoryDigits: Int = key("memory_digits")
-  val modulusDigits: Int = key("modulus_digits")
-  val programWords: Int = key("program_words")
-  val share: Int = key("share")
-  val longestShift: Int = key("longest_shift")
+  val digitBits: Int = number("digit_bits")
+  val stages: Int = number("stages")
+  val maxBits: Int = number("max_bits")
+  val readPorts: Int = number("read_ports")
+  val memoryDigits: Int = number("memory_digits")
+  val modulusDigits: Int = number("modulus_digits")
+  val programWords: Int = number("program_words")
+  val share: Int = number("share")
+  val longestShift: Int = number("longest_shift")
   val engine: String = settings.getString("engine")
   val primitives: String = settings.getString("primitives")
   val vault: Boolean = settings.getBoolean("vault")
 
   val quotient: Quotient =
     if (settings.getString("quotient") == "direct") Quotient.Direct
-    else Seq(Quotient.Delay0, Quotient.Delay1)(key("delay"))
+    else Seq(Quotient.Delay0, Quotient.Delay1)(number("delay"))
 
   val hardwired: Option[Routines] = Option(settings.getTable("routines")).map { routines =>
     val words = routines.getArray("words").toList.asScala.map(word => BigInt(word.toString))
@@ -65,9 +65,8 @@ class CoreParam(settings: TomlTable) {
   val controlBits: Int = Isa.controlBits(features)
 
   /** The optional parts, where the core's other keys allow them. */
-  private def has(feature: String): Boolean = features.testBit(Isa.field("features", feature).at)
+  def has(feature: String): Boolean = features.testBit(Isa.field("features", feature).at)
   val sumUnit: Boolean = has("sum_unit")
-  val hashUnit: Boolean = has("hash_unit")
   val writtenKeys: Boolean = has("written_keys")
   val plain: Boolean = has("plain_control")
   val shortStages: Option[Int] = Option(derived("short_stages")).filter(_ > 0)

@@ -6,10 +6,18 @@ import spinal.core._
 import spinal.lib._
 import spinal.lib.bus.amba4.axi.{Axi4, Axi4Config}
 
+object BeatState extends SpinalEnum(binaryOneHot) {
+  val idle, beginning, serving, responding = newElement()
+}
+
 /** Turns AXI4 bursts into accesses, one burst and one beat at a time. Reads and writes take turns.
   *
   * A beat that is not one whole, aligned word of a fixed or incrementing burst does nothing, and gets SLVERR.
   * Only a write with no strobes at all is no mistake, as AXI allows it.
+  * {{{
+  * idle ── an address ──▶ beginning ── a write's data ──▶ serving ── the answer ──▶ responding ── last beat ──▶ idle
+  *                            ▲───────────────────────── another beat ──────────────────┘
+  * }}}
   */
 class AxiBridge extends Component {
   val io = new Bundle {
@@ -19,8 +27,12 @@ class AxiBridge extends Component {
   }
   private val axi = io.axi
 
-  val idle: Bool = RegInit(True)
-  val beginning, serving, responding = RegInit(False)
+  val state: BeatState.C = RegInit(BeatState.idle)
+  val idle: Bool = state === BeatState.idle
+  val beginning: Bool = state === BeatState.beginning
+  val serving: Bool = state === BeatState.serving
+  val responding: Bool = state === BeatState.responding
+
   val writing: Bool = RegInit(False)
   val id: UInt = Reg(cloneOf(axi.aw.id))
   val address: UInt = Reg(cloneOf(io.access.address))
@@ -33,16 +45,14 @@ class AxiBridge extends Component {
   axi.aw.ready := idle && writing
   axi.ar.ready := idle && !writing
   for ((channel, writes) <- Seq(axi.aw -> True, axi.ar -> False)) when(channel.fire) {
-    idle := False
-    beginning := True
+    state := BeatState.beginning
     writing := writes
     id := channel.id
     address := channel.addr.dropLow(2).asUInt
     beatsAfter := channel.len
     increments := channel.isINCR()
-    supported := (channel.isINCR() || channel.isFIXED()) && channel.size === 2 && channel.addr(
-      1 downto 0
-    ) === 0
+    val isAligned = channel.addr(1 downto 0) === 0
+    supported := (channel.isINCR() || channel.isFIXED()) && channel.size === 2 && isAligned
     failed := False
   }
 
@@ -52,8 +62,7 @@ class AxiBridge extends Component {
   val empty: Bool = supported && writing && !axi.w.strb.orR
   val skipped: Bool = RegNext(begins && !whole, False)
   when(begins) {
-    beginning := False
-    serving := True
+    state := BeatState.serving
     when(!whole && !empty)(failed := True)
   }
 
@@ -64,8 +73,7 @@ class AxiBridge extends Component {
 
   val last: Bool = beatsAfter === 0
   when(serving && (io.answer.valid || skipped)) {
-    serving := False
-    responding := True
+    state := BeatState.responding
     data := io.answer.payload.andMask(!skipped)
   }
 
@@ -77,9 +85,7 @@ class AxiBridge extends Component {
   axi.r.last := last
   Seq(axi.b.resp, axi.r.resp).foreach(_ := Mux(failed, Axi4.resp.SLVERR, Axi4.resp.OKAY))
   when(responding && Mux(writing, !last || axi.b.ready, axi.r.ready)) {
-    responding := False
-    idle := last
-    beginning := !last
+    state := Mux(last, BeatState.idle, BeatState.beginning)
     beatsAfter := beatsAfter - 1
     address := address + increments.asUInt
   }

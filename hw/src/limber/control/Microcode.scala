@@ -74,10 +74,20 @@ class Microcode(p: CoreParam) extends Component {
   // The way from this RAM to the register file's is the core's longest.
   private def program[T <: Data](written: T, fromRom: BigInt => BigInt): T = p.rom match {
     case None =>
-      BlockRam(p, p.programWords, io.pc, write.valid && !write.control, write.address, written, unbanked = true)
+      BlockRam(
+        p,
+        p.programWords,
+        io.pc,
+        write.valid && !write.control,
+        write.address,
+        written,
+        unbanked = true
+      )
     case Some(rom) =>
       val words = rom.program.map(fromRom)
-      BlockRam.rom(p, p.programWords, written.getBitsWidth, io.pc, words, unbanked = true).as(cloneOf(written))
+      BlockRam
+        .rom(p, p.programWords, written.getBitsWidth, io.pc, words, unbanked = true)
+        .as(cloneOf(written))
   }
 
   // Where the RAM has spare bits, an instruction is decoded as it is loaded.

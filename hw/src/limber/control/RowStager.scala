@@ -5,7 +5,19 @@ import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
-/** Walks a routine: fetches each control word, looks up its five registers, and offers it as a row. */
+/** Walks a routine: fetches each control word, looks up its five registers, and offers it as a row.
+  *
+  * It is `waiting` to stage a row until the one before has been taken. Here that has, and this one is taken at once:
+  * {{{
+  * cycle        0  1  2  3  4  5  6  7  8  9 10 11
+  * dispatch     #  .  .  .  .  .  .  .  .  .  .  .
+  * step            0  1  2  3  4  5  6  7  8     0    if the routine has another row
+  * operand            a  b  m  d  e
+  * register                    a  b  m  d  e
+  * rows.open    .  .  .  .  .  .  .  .  .  #  #  .
+  * rows.whole   .  .  .  .  .  .  .  .  .  .  #  .
+  * }}}
+  */
 class RowStager(p: CoreParam) extends Component {
   val io = new Bundle {
 

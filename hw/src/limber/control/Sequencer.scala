@@ -1,50 +1,25 @@
 package limber.control
 
 import limber.datapath.{Offer, Register, Row, RowSummary}
-import limber.family.BlockRam
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
 
-/** A run's first error, or 0, and the instruction that raised it. */
-case class RunError(p: CoreParam) extends Bundle {
-  val code: UInt = UInt(Isa.field("error", "code").width bits)
-  val address: UInt = UInt(p.pcBits bits)
-}
-
-/** How the host starts and watches a run. */
-case class RunControl(p: CoreParam) extends Bundle with IMasterSlave {
-  val start: Flow[UInt] = Flow(UInt(p.pcBits bits))
-  val abort: Bool = Bool()
-  val validSlots: Bits = Bits(Isa.constant("operand_slots") bits)
-  val running, ending = Bool()
-  val error: RunError = RunError(p)
-
-  override def asMaster(): Unit = {
-    master(start)
-    out(abort, validSlots)
-    in(running, ending, error)
-  }
-}
-
-/** The host's way to an operand's size register, for use between runs. `size` follows in three cycles. */
-case class SizeAccess(p: CoreParam) extends Bundle with IMasterSlave {
-
-  /** A wiper reaches every register this way. */
-  val slot: UInt = UInt(log2Up(Isa.constant(if (p.wipes) "registers" else "operand_slots")) bits)
-  val write: Flow[UInt] = Flow(UInt(Isa.smallBits bits))
-  val size: UInt = UInt(Isa.smallBits bits)
-
-  override def asMaster(): Unit = {
-    out(slot)
-    master(write)
-    in(size)
-  }
-}
-
 /** Runs the program: a small 16-bit processor whose registers also point at the big numbers.
   *
-  * It hands each row instruction to the stager and runs ahead, so its work hides behind the rows.
+  * It hands each row instruction to the stager and runs ahead, so its work hides behind the rows. Here it runs a
+  * scalar instruction, a routine of one row, and `halt`:
+  * {{{
+  * cycle       0  1  2  3  4  5  6  7  8 … 16 17 18 19 20 21 22
+  * start       #  .  .  .  .  .  .  .  .    .  .  .  .  .  .  .
+  * readA       .  .  #  .  .  .  .  #  .    .  #  .  .  .  .  .
+  * readB       .  .  .  #  .  .  .  .  .    .  .  #  .  .  .  .
+  * branch      .  .  .  .  #  .  .  .  .    .  .  .  #  .  .  .
+  * execute     .  .  .  .  .  #  .  .  .    .  .  .  .  #  .  .    longer while it is `stalled`
+  * writeBack   .  .  .  .  .  .  #  .  .    .  .  .  .  .  .  .
+  * the stager  .  .  .  .  .  .  .  .  #    #  .  .  .  .  .  .
+  * draining    .  .  .  .  .  .  .  .  .    .  .  .  .  .  #  #    until the datapath is idle
+  * }}}
   */
 class Sequencer(p: CoreParam) extends Component {
   val io = new Bundle {
@@ -68,45 +43,21 @@ class Sequencer(p: CoreParam) extends Component {
   val running: Bool = RegInit(False)
   val pc, here = Reg(UInt(p.pcBits bits))
 
-  // The five cycles of a scalar instruction, and the wait for the datapath that ends a run.
+  // The states. Each is a flag with its own equation below, as they steer the core's longest paths.
   val readA, readB, branch, execute, writeBack, draining = RegInit(False)
   require(Isa.timing("scalar") == 5 && Isa.timing("scalar_wait_at") == 3, "the cycles above")
 
   // The first cycle works straight from the program RAM, and the others from this copy.
   val instruction: Bits = RegNextWhen(io.instruction.word, readA)
-  private def early(name: String): UInt = Isa.instruction(name).number(io.instruction.word)
   private def field(name: String): UInt = Isa.instruction(name).number(instruction)
 
   /** Whether the opcode was one of these in the cycle before: each use is a register. */
   private def was(names: String*): Bool = RegNext(names.map(field("opcode") === Isa.opcode(_)).orR)
   private val isRows = Isa.instruction("rows").set(io.instruction.word)
 
-  val file = new Area {
-    val context: UInt = Reg(UInt(5 bits))
-    val index: UInt = p.clearedByWipe(Reg(UInt(8 bits)))
-
-    private def locate(operand: UInt, addressing: Addressing): UInt =
-      Mux(addressing.indexed, index, operand | (context << 3).andMask(addressing.inContext))
-    private def locate(operand: UInt): UInt = locate(operand, Addressing.of(operand))
-
-    val sizeRegister: UInt = ~io.sizes.slot.resize(8)
-    val d: UInt = RegNext(Mux(running, locate(field("d")), sizeRegister))
-    val a: UInt = RegNext(locate(field("a")))
-    val b: UInt = RegNext(locate(field("b")))
-
-    // Only the first read must be located in its own cycle; the later ones have a cycle to spare.
-    val first: UInt =
-      locate(Mux(io.instruction.testsD, early("d"), early("a")), io.instruction.firstAddressing)
-    val later: UInt = RegNext(Mux(readA, locate(early("b")), Mux(running, stager.io.operand, sizeRegister)))
-
-    val size: Register = Register(p)
-    size.value := io.sizes.write.payload
-    size.length := 0
-    val write: Bool = (writeBack && alu.io.result.valid) || io.sizes.write.valid
-    val written: Register = Mux(running, alu.io.result.payload, size)
-    val read: Register = BlockRam(p, Isa.constant("registers"), Mux(readA, first, later), write, d, written)
-    io.sizes.size := read.value
-  }
+  val file = new RegisterFile(p, running, readA, io.instruction, instruction, stager.io.operand, io.sizes)
+  file.result.valid := writeBack && alu.io.result.valid
+  file.result.payload := alu.io.result.payload
 
   val error = new Area {
     val code: UInt = Reg(cloneOf(io.run.error.code)) init 0
@@ -190,7 +141,7 @@ class Sequencer(p: CoreParam) extends Component {
     when(field("wide")(1))(alu.io.other := io.summary.flag.asUInt.resized)
   }
 
-  stager.io.routine := early("routine")
+  stager.io.routine := Isa.instruction("routine").number(io.instruction.word)
   stager.io.idleAddress.valid := !running
   stager.io.idleAddress.payload := io.directoryAddress
   stager.io.d := file.d

@@ -1,8 +1,8 @@
 package limber.datapath
 
-import limber.datapath.hash.HashUnit
-import limber.engine.Engine
 import limber.CoreParam
+import limber.datapath.units.{Arbiter, LinearUnit, SumUnit}
+import limber.engine.Engine
 import spinal.core._
 import spinal.lib._
 
@@ -16,6 +16,7 @@ class Datapath(p: CoreParam) extends Component {
     val host: DigitAccess = slave(DigitAccess(p))
   }
 
+  val arbiter = new Arbiter(p, Arbiter.borrowersOf(p))
   val issuer = new RowIssuer(p)
   val memory = new DigitMemory(p)
   val linear = new LinearUnit(p)
@@ -24,35 +25,16 @@ class Datapath(p: CoreParam) extends Component {
   private val row = issuer.io.row
   private val digits = memory.io.digits
 
-  val hash: Option[HashUnit] = Option.when(p.hashUnit)(new HashUnit(p))
-  val isHash: Bool = if (p.hashUnit) RegNext(!io.rows.row.is("hash", "none")) else False
-  for (unit <- hash) {
-    unit.io.row := io.rows.row
-    unit.io.wanted := io.rows.whole && isHash && issuer.io.idle
-    unit.io.memory.digit := digits.a
-  }
-
-  issuer.io.staged.row := io.rows.row
-  issuer.io.staged.open := io.rows.open && !isHash
-  issuer.io.staged.whole := io.rows.whole
-  io.rows.taken := issuer.io.staged.taken || hash.fold(False)(_.io.done)
+  arbiter.io.rows <> io.rows
+  arbiter.io.host <> io.host
+  arbiter.io.othersIdle := issuer.io.idle
+  issuer.io.staged <> arbiter.io.others
   issuer.io.products := writer.io.status
   io.linearQuiet := issuer.io.linearQuiet
   io.idle := issuer.io.idle
 
-  // The host and the hash unit reach the memory only while the other units are idle.
-  private def hostOrHash[T <: Data](flow: DigitAccess => Flow[T]): Flow[T] =
-    hash.map(unit => flow(unit.io.memory)).fold(flow(io.host)) { own =>
-      val either = cloneOf(own).setAsDirectionLess()
-      either.valid := own.valid || flow(io.host).valid
-      either.payload := Mux(own.valid, own.payload, flow(io.host).payload)
-      either
-    }
-  val idleRead: Flow[UInt] = if (p.hashUnit) hostOrHash(_.read).stage() else io.host.read
-  // The way to shared banks is longer, and there is a cycle to spare.
-  val idleWrite: Flow[DigitWrite] =
-    if (p.sumUnit || p.hashUnit) hostOrHash(_.write).stage() else io.host.write
-
+  // The host and the borrowers reach the memory only while the other units are idle.
+  private val (idleRead, idleWrite) = (arbiter.io.memory.read, arbiter.io.memory.write)
   memory.io.a.address := Mux(idleRead.valid, idleRead.payload, issuer.io.a.address)
   memory.io.a.inside := idleRead.valid || issuer.io.a.inside
   if (p.sumUnit) memory.io.a.claimed := issuer.io.a.claimed
@@ -60,7 +42,7 @@ class Datapath(p: CoreParam) extends Component {
   memory.io.m := issuer.io.m
   memory.io.turnOfB := issuer.io.turnOfB
   memory.io.literal := linear.io.literal
-  io.host.digit := digits.a
+  arbiter.io.memory.digit := digits.a
 
   // The issuer keeps the two units' writes apart. The linear unit's `valid` comes too late to steer a digit.
   memory.io.write.valid := writer.io.write.valid || idleWrite.valid || linear.io.write.valid

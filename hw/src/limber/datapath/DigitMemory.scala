@@ -22,24 +22,18 @@ case class SecondPorts(p: CoreParam) extends Bundle with IMasterSlave {
   override def asMaster(): Unit = master(a, b, m, write)
 }
 
-/** A way into the digit memory while no row streams: the host's between runs, or the hash unit's. */
+/** A way into the digit memory while no row streams: the host's between runs, or a borrower's. */
 case class DigitAccess(p: CoreParam) extends Bundle with IMasterSlave {
   val write: Flow[DigitWrite] = Flow(DigitWrite(p))
   val read: Flow[UInt] = Flow(p.address)
 
-  /** It follows its read by `DigitAccess.readCycles`. */
+  /** It follows its read by `Arbiter.hostReadCycles`, or by `Borrower.readCycles`. */
   val digit: UInt = p.digit
 
   override def asMaster(): Unit = {
     master(write, read)
     in(digit)
   }
-}
-
-object DigitAccess {
-
-  /** Choosing between the host and the hash unit takes a cycle. */
-  def readCycles(p: CoreParam): Int = DigitMemory.readCycles + p.hashUnit.toInt
 }
 
 /** The digit memory behind ports A and B, and the modulus memory behind port M.
@@ -93,9 +87,19 @@ class DigitMemory(p: CoreParam) extends Component {
       ram.io.second <> second
       ram.io.writes := Vec((bankWrites :+ write).map(here))
       ram.io.firstDigit
-    } else BlockRam(p, digits, RegNext(port.address), here(write).valid, write.to.address, write.digit, fixed = fixed)
+    } else
+      BlockRam(
+        p,
+        digits,
+        RegNext(port.address),
+        here(write).valid,
+        write.to.address,
+        write.digit,
+        fixed = fixed
+      )
   }
 
+  /** Zero, unless the request that this digit answers was `inside`. */
   private def masked(digit: UInt, port: DigitRead): UInt = digit.andMask(Delay(port.inside, 3))
 
   val rawA: UInt =

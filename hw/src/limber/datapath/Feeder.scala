@@ -6,8 +6,15 @@ import spinal.core._
 import spinal.lib._
 
 /** Hands a product's ticks to the engine, as their `digits` come from the memories. */
-class Feeder(engine: Engine, row: Row, tick: Tick, digits: Digits, firstPass: Bool, lastPass: Bool, short: Bool)
-    extends Area {
+class Feeder(
+    engine: Engine,
+    row: Row,
+    tick: Tick,
+    digits: Digits,
+    firstPass: Bool,
+    lastPass: Bool,
+    short: Bool
+) extends Area {
   require(DigitMemory.readCycles + 1 == Isa.timing("feed"), "the engine has one input register")
   require(EngineFeed.notice + 1 == Isa.timing("feed"), "the notice has one register")
   private def withDigits(unit: String, pulse: Bool): Bool =

@@ -24,7 +24,15 @@ case class ProductStatus(p: CoreParam) extends Bundle {
   val allBegun, olderBegun, portFree, allDone = Bool()
 }
 
-/** Remembers where the products in flight belong, and writes each as it leaves the engine. */
+/** Remembers where the products in flight belong, and writes each as it leaves the engine. Here one has three digits:
+  * {{{
+  * cycle         0  1  2  3  4  5
+  * result.soon   #  .  .  .  .  .
+  * opening       .  #  .  .  .  .    the oldest tag is read
+  * writing       .  .  #  #  #  .
+  * left                3  2  1  0
+  * }}}
+  */
 class ProductWriter(p: CoreParam) extends Component {
   val io = new Bundle {
     val issued: Flow[ProductTag] = slave(Flow(ProductTag(p)))

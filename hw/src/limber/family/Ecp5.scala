@@ -17,7 +17,13 @@ object Ecp5 extends Family {
   override def bankWords(words: Int, unbanked: Boolean, singlePort: Boolean): Int =
     if (unbanked && isPow2(words)) words min Ecp5Ram.mostWords else if (words % 1024 == 0) 2048 else 1024
 
-  override def ram(words: Int, width: Int, readAt: UInt, write: Option[RamWrite], contents: Option[Seq[BigInt]]): Bits =
+  override def ram(
+      words: Int,
+      width: Int,
+      readAt: UInt,
+      write: Option[RamWrite],
+      contents: Option[Seq[BigInt]]
+  ): Bits =
     Ecp5Ram(readAt, write.getOrElse(RamWrite(False, readAt.getZero, B(0, width bits))), contents)
 }
 

@@ -24,7 +24,13 @@ trait Family {
     if (singlePort) words else if (words % 2048 == 0) 2048 else 1024
 
   /** One bank, whose word follows two cycles after its address. It powers up with any `contents`. */
-  def ram(words: Int, width: Int, readAt: UInt, write: Option[RamWrite], contents: Option[Seq[BigInt]]): Bits = {
+  def ram(
+      words: Int,
+      width: Int,
+      readAt: UInt,
+      write: Option[RamWrite],
+      contents: Option[Seq[BigInt]]
+  ): Bits = {
     val ram = Mem(Bits(width bits), words)
     ram.addAttribute("ram_style", "block").addAttribute("no_rw_check")
     contents.foreach(ram.initBigInt(_))

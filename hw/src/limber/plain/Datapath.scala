@@ -1,6 +1,7 @@
 package limber.plain
 
-import limber.datapath.{DigitMemory, Feeder, LinearUnit, RowSummary}
+import limber.datapath.units.LinearUnit
+import limber.datapath.{DigitMemory, Feeder, RowSummary}
 import limber.engine.Engine
 import limber.{CoreParam, Isa}
 import spinal.core._

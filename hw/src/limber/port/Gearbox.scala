@@ -1,6 +1,7 @@
 package limber.port
 
 import limber.datapath.DigitAccess
+import limber.datapath.units.Arbiter
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -11,7 +12,23 @@ case class Transfer(p: CoreParam) extends Bundle {
   val size: UInt = UInt(Isa.smallBits bits)
 }
 
-/** Turns the host's 32-bit words into digits and back, a bit each cycle, so that any digit width works. */
+object WordState extends SpinalEnum(binaryOneHot) {
+  val idle, packing, padding, unpacking = newElement()
+}
+
+object FetchState extends SpinalEnum(binaryOneHot) {
+  val empty, asking, waiting, loaded = newElement()
+}
+
+/** Turns the host's 32-bit words into digits and back, a bit each cycle, so that any digit width works.
+  *
+  * It takes a word, or a new transfer, only while it is not `busy`. Unpacking pauses while a digit is fetched.
+  * {{{
+  * state   idle ── put ──▶ packing ── 32 bits ──▶ padding ── no digit is left half full ──▶ idle
+  *         idle ── get ──▶ unpacking ── 32 bits ──▶ idle
+  * fetch   empty ── a bit is needed ──▶ asking ──▶ waiting ── the digit ──▶ loaded ── its last bit ──▶ empty
+  * }}}
+  */
 class Gearbox(p: CoreParam) extends Component {
   val io = new Bundle {
     val open: Flow[Transfer] = slave(Flow(Transfer(p)))
@@ -35,20 +52,36 @@ class Gearbox(p: CoreParam) extends Component {
   val exhausted, overlong = Reg(Bool())
   val wordBit: UInt = Reg(UInt(5 bits)) init 0
   val digitBit: UInt = Reg(UInt(log2Up(p.digitBits) bits))
-  val packing, padding, unpacking, fetch, fetching, loaded, full = RegInit(False)
   val open: Flow[Transfer] = io.open.stage()
 
   /** What `digitBit` says, kept in flags so that no enable waits for a comparison. */
   val midDigit, lastBit = Reg(Bool())
 
-  fetch := unpacking && !loaded && !exhausted && !fetching && !fetch
-  val stepping: Bool = packing || (unpacking && (loaded || exhausted))
+  val state: WordState.C = RegInit(WordState.idle)
+  val packing: Bool = state === WordState.packing
+  val padding: Bool = state === WordState.padding
+  val unpacking: Bool = state === WordState.unpacking
+  val fetch: FetchState.C = RegInit(FetchState.empty)
+  val asking: Bool = fetch === FetchState.asking
+
+  val stepping: Bool = packing || (unpacking && (fetch === FetchState.loaded || exhausted))
 
   /** An input's last digit is filled up with zeros. */
   val pads: Bool = padding && exhausted && midDigit
   val digitMoves: Bool = (stepping && !exhausted) || pads
-  when(!pads)(padding := False)
   val digitEnds: Bool = digitMoves && lastBit
+  val storing: Bool = RegNext(digitEnds && !unpacking, False)
+  val digitArrives: Bool = Delay(asking, Arbiter.hostReadCycles(p), init = False)
+
+  when(stepping && wordBit.andR)(state := Mux(packing, WordState.padding, WordState.idle))
+  when(padding && !pads)(state := WordState.idle)
+  when(io.put.valid)(state := WordState.packing)
+  when(io.get)(state := WordState.unpacking)
+
+  when(fetch === FetchState.empty && unpacking && !exhausted)(fetch := FetchState.asking)
+  when(asking)(fetch := FetchState.waiting)
+  when(digitArrives)(fetch := FetchState.loaded)
+  when(digitEnds || open.valid)(fetch := FetchState.empty)
 
   when(stepping) {
     word := (digit.lsb && !exhausted) ## word.dropLow(1)
@@ -58,50 +91,33 @@ class Gearbox(p: CoreParam) extends Component {
       exhausted := bitsLeft === 1
     }
     when(packing && exhausted && word.lsb)(overlong := True)
-    when(wordBit.andR) {
-      padding := packing
-      packing := False
-      unpacking := False
-    }
   }
   when(digitMoves) {
     digit := (word.lsb && packing) ## digit.dropLow(1)
     digitBit := (digitBit + 1).andMask(!lastBit)
     midDigit := !lastBit
     lastBit := digitBit === p.digitBits - 2
-    when(lastBit)(loaded := False)
   }
 
-  full := digitEnds && !unpacking
-  when(full || fetch)(address := address + 1)
-  when(fetch)(fetching := True)
-  when(Delay(fetch, DigitAccess.readCycles(p), init = False)) {
-    digit := io.memory.digit.asBits
-    fetching := False
-    loaded := True
-  }
-
-  when(io.put.valid) {
-    word := io.put.payload
-    packing := True
-  }
-  when(io.get)(unpacking := True)
+  when(storing || asking)(address := address + 1)
+  when(digitArrives)(digit := io.memory.digit.asBits)
+  when(io.put.valid)(word := io.put.payload)
   when(open.valid) {
     address := open.pointer
     bitsLeft := open.size
     exhausted := open.size === 0
     digitBit := 0
-    Seq(midDigit, lastBit, loaded, overlong).foreach(_ := False)
+    Seq(midDigit, lastBit, overlong).foreach(_ := False)
   }
 
-  io.memory.write.valid := full
+  io.memory.write.valid := storing
   io.memory.write.to.address := address
   io.memory.write.to.inModulusMemory := False
   io.memory.write.digit := digit.asUInt
-  io.memory.read.valid := fetch
+  io.memory.read.valid := asking
   io.memory.read.payload := address
   io.word := word
-  io.busy := open.valid || packing || padding || unpacking || full
+  io.busy := open.valid || packing || padding || unpacking || storing
   io.exhausted := exhausted
   io.overlong := overlong
 }

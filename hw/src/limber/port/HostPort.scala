@@ -35,7 +35,8 @@ class HostPort(p: CoreParam) extends Component {
 
   val request = new Request(io.access, isResting, isFrozen = vault.fold(False)(_.io.frozen))
   val validity = new Validity(p.rom)
-  val loader: ImagePart = p.rom.fold[ImagePart](new Loader(p, request, io.load))(new FixedImage(_, request, io.load))
+  val loader: ImagePart =
+    p.rom.fold[ImagePart](new Loader(p, request, io.load))(new FixedImage(_, request, io.load))
   val runs = new Runs(p, request, io.run, vault, directory, loader.hasImage)
   val operands =
     new Operands(request, gearbox, io.sizes, directory, loader.hasImage, validity.outputsStand, deselecting)

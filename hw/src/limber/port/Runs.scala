@@ -26,7 +26,8 @@ class Runs(p: CoreParam, request: Request, run: RunControl, vault: Option[Vault]
   run.abort := acting && wasWritten("abort")
 
   /** A bit for each key that the running entry writes. */
-  val keeps: Bits = if (p.writtenKeys) RegNextWhen(field("keeps")(entry), starting) else B(0, field("keeps").width bits)
+  val keeps: Bits =
+    if (p.writtenKeys) RegNextWhen(field("keeps")(entry), starting) else B(0, field("keeps").width bits)
 
   val ended: Bool = vault.fold(RegNext(run.ending, False))(_.io.ended)
   val succeeded: Bool = run.error.code === 0 && vault.fold(True)(!_.io.aborted)

@@ -81,7 +81,8 @@ class Vault(p: CoreParam) extends Component {
 
   // No new microcode may find what the old has worked on.
   val dirty: Bool = RegInit(False) setWhen (port.opening)
-  val loading: Bool = dirty && ("load_address" +: Option.when(p.rom.isEmpty)("load_data").toSeq).map(wasWritten).orR
+  val loading: Bool =
+    dirty && ("load_address" +: Option.when(p.rom.isEmpty)("load_data").toSeq).map(wasWritten).orR
   val wipingAll: Bool = RegNext(allowed && (loading || (wasWritten("vault") && commands("wipe"))), False)
   when(wipingAll)(dirty := False)
   io.wipingAll := wipingAll
@@ -89,7 +90,9 @@ class Vault(p: CoreParam) extends Component {
   val wiper = new Wiper(p)
   wiper.io.start.valid := wipingAll || (ended && (aborted || RegNext(port.error.code =/= 0)))
   wiper.io.start.payload := wipingAll
-  wiper.io.validSlots := p.rom.fold(port.validSlots)(rom => port.validSlots & B(rom.givenSlots, port.validSlots.getWidth bits))
+  wiper.io.validSlots := p.rom.fold(port.validSlots)(rom =>
+    port.validSlots & B(rom.givenSlots, port.validSlots.getWidth bits)
+  )
   wiper.io.kept << port.writing.takeWhen(isKept)
   io.wipe := wiper.io.wipe
 }

@@ -20,7 +20,10 @@ case class Wipe(p: CoreParam) extends Bundle {
 
 /** Stops the sequencer and the datapath, and writes zeros over the registers and both digit memories.
   *
-  * A reset starts a wipe of everything.
+  * A reset starts a wipe of everything. Each phase counts `left` down, and that is the address:
+  * {{{
+  * stopping ─▶ inRegisters ─▶ inModulus ─▶ inDigits ─▶ landing ─▶ not busy
+  * }}}
   */
 class Wiper(p: CoreParam) extends Component {
   private val registers = Isa.constant("registers")

@@ -7,7 +7,8 @@ import scala.jdk.StreamConverters._
 
 /** Imports go one way: a package uses only those before it. */
 class LayersTest extends AnyFunSuite {
-  private val layers = Seq("limber", "family", "engine", "datapath", "control", "port", "plain", "core", "bus")
+  private val layers =
+    Seq("limber", "family", "engine", "datapath", "control", "port", "plain", "core", "bus")
   private val sources = Paths.get(sys.env("MILL_WORKSPACE_ROOT"), "hw/src/limber")
 
   test("no package imports a later one") {

@@ -1,25 +1,32 @@
-package limber.datapath.hash
+package limber.datapath.units.hash
 
-import limber.datapath.{DigitAccess, Row}
+import limber.datapath.Row
+import limber.datapath.units.Borrower
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
+
+object HashUnit extends Borrower.Kind(name = "hash", feature = "hash_unit") {
+  def runs(row: Row): Bool = !row.is("hash", "none")
+  def build(p: CoreParam): Borrower = new HashUnit(p)
+}
+
+object HashState extends SpinalEnum(binaryOneHot) {
+  val idle, starting, running, done = newElement()
+}
 
 /** Runs a row that has `hash`, alone, on numbers in the digit memory. It keeps nothing from one row to the next.
   *
   * It works in rounds of eight cycles, each of which reads one word, a byte in a cycle: the state, the block, the
   * round constants, and the state again. The arithmetic is two rounds behind the reads, and the writes three.
+  * {{{
+  * state    idle ─▶ starting ─▶ running ───────────────────────────────────────────────▶ done ─▶ idle
+  * task                         loadsState ─▶ loadsBlock ─▶ mixes ─▶ gives ─▶ none
+  * rounds                       8             16            64, 80   8        the writes' tail
+  * }}}
+  * A row that `reverses` only loads a block of eight words, and gives it.
   */
-class HashUnit(p: CoreParam) extends Component {
-  val io = new Bundle {
-
-    /** The row, which stays until it is `done`. It is `wanted` once the other units are idle. */
-    val row: Row = in(Row(p))
-    val wanted: Bool = in(Bool())
-    val done: Bool = out(Bool())
-    val memory: DigitAccess = master(DigitAccess(p))
-  }
-
+class HashUnit(p: CoreParam) extends Borrower(p) {
   private val roundCycles = Isa.timing("hash_round")
   require(roundCycles == ByteReader.cycles && Isa.timing("hash_start") == 2, "the pipelines below")
 
@@ -27,8 +34,10 @@ class HashUnit(p: CoreParam) extends Component {
   val reverses: Bool = RegNext(io.row.is("hash", "reverse"))
 
   val plan = new Area {
-    val running, starting, done = RegInit(False)
-    starting := io.wanted && !running && !starting && !done
+    val state: HashState.C = RegInit(HashState.idle)
+    val starting: Bool = state === HashState.starting
+    val running: Bool = state === HashState.running
+    val done: Bool = state === HashState.done
 
     val slot: Bits = Reg(Bits(roundCycles bits)) init 0
     val task: Task = Reg(Task()) init Task().getZero
@@ -38,9 +47,11 @@ class HashUnit(p: CoreParam) extends Component {
 
     slot := slot.dropHigh(1) ## (starting || (slot.msb && !isOver))
     when(slot.msb)(roundsLeft := roundsLeft - 1)
-    when(starting)(running := True)
-    when(isOver)(running := False)
-    done := isOver
+
+    when(state === HashState.idle && io.wanted)(state := HashState.starting)
+    when(starting)(state := HashState.running)
+    when(isOver)(state := HashState.done)
+    when(done)(state := HashState.idle)
 
     private def begin(next: Bool, rounds: UInt): Unit = {
       next := True

@@ -1,4 +1,4 @@
-package limber.datapath.hash
+package limber.datapath.units.hash
 
 import limber.CoreParam
 import limber.datapath.DigitWrite
@@ -17,14 +17,14 @@ class ByteWriter(p: CoreParam) extends Component {
   }
 
   private val grain = Grain(p)
-  val window: Bits = Reg(Bits(grain.windowBits bits))
+  val buffer: Bits = Reg(Bits(grain.bufferBits bits))
 
-  /** Grains at the bottom of the window that are written already, or were never the number's. */
+  /** Grains at the bottom of the buffer that are written already, or were never the number's. */
   val spent: UInt = Reg(UInt(log2Up(grain.perDigit + grain.perByte) bits))
   val spentNext: UInt = spent - grain.perByte
   val fills: Bool = spentNext < grain.perByte
   when(io.byte.valid) {
-    window := (io.byte.payload ## window).takeHigh(grain.windowBits)
+    buffer := (io.byte.payload ## buffer).takeHigh(grain.bufferBits)
     spent := Mux(fills, spentNext + grain.perDigit, spentNext)
   }
 
@@ -39,5 +39,5 @@ class ByteWriter(p: CoreParam) extends Component {
   io.write.valid := Delay(io.byte.valid && fills, 2, init = False)
   io.write.to.address := address
   io.write.to.inModulusMemory := False
-  io.write.digit := RegNext(grain.field(window, offset, p.digitBits)).asUInt
+  io.write.digit := RegNext(grain.field(buffer, offset, p.digitBits)).asUInt
 }

@@ -1,4 +1,4 @@
-package limber.datapath
+package limber.datapath.units
 
 import spinal.core._
 

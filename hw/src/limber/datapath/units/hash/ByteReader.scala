@@ -1,7 +1,7 @@
-package limber.datapath.hash
+package limber.datapath.units.hash
 
 import limber.CoreParam
-import limber.datapath.DigitAccess
+import limber.datapath.units.Borrower
 import spinal.core._
 import spinal.lib._
 
@@ -24,10 +24,10 @@ class ByteReader(p: CoreParam) extends Component {
   }
 
   private val grain = Grain(p)
-  private val windowAt = DigitAccess.readCycles(p) + 2
-  require(windowAt + 1 == ByteReader.cycles, "a request, the read, the window and the byte")
+  private val bufferAt = Borrower.readCycles + 2
+  require(bufferAt + 1 == ByteReader.cycles, "a request, the read, the buffer and the byte")
 
-  /** Where the next byte begins in the window, in grains. From `perDigit` on, it needs the next digit. */
+  /** Where the next byte begins in the buffer, in grains. From `perDigit` on, it needs the next digit. */
   val position: UInt = Reg(UInt(log2Up(grain.perDigit + grain.perByte) bits))
   val runsOut: Bool = position >= grain.perDigit
   val offset: UInt = Mux(runsOut, position - grain.perDigit, position)
@@ -41,11 +41,11 @@ class ByteReader(p: CoreParam) extends Component {
   when(RegNext(io.rewind))(address := io.pointer)
 
   /** The newest digit, above as much of the one before as a byte can still need. */
-  val window: Bits = Reg(Bits(grain.windowBits bits))
-  when(Delay(io.read.valid, DigitAccess.readCycles(p), init = False)) {
-    window := (io.digit ## window).takeHigh(grain.windowBits)
+  val buffer: Bits = Reg(Bits(grain.bufferBits bits))
+  when(Delay(io.read.valid, Borrower.readCycles, init = False)) {
+    buffer := (io.digit ## buffer).takeHigh(grain.bufferBits)
   }
-  io.byte := RegNext(grain.field(window, Delay(offset.resize(log2Up(grain.perDigit)), windowAt), 8))
+  io.byte := RegNext(grain.field(buffer, Delay(offset.resize(log2Up(grain.perDigit)), bufferAt), 8))
 }
 
 object ByteReader {

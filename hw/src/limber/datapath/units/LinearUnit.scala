@@ -1,5 +1,6 @@
-package limber.datapath
+package limber.datapath.units
 
+import limber.datapath.{Destination, DigitMemory, DigitWrite, Digits, Row, RowSummary, Tick}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._

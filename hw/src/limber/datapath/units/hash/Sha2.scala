@@ -1,4 +1,4 @@
-package limber.datapath.hash
+package limber.datapath.units.hash
 
 import spinal.core._
 import spinal.lib._

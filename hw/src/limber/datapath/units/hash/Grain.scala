@@ -1,4 +1,4 @@
-package limber.datapath.hash
+package limber.datapath.units.hash
 
 import limber.CoreParam
 import spinal.core._
@@ -10,9 +10,9 @@ case class Grain(p: CoreParam) {
   val perDigit: Int = p.digitBits / bits
 
   /** The furthest that a byte and a digit which overlap can reach. */
-  val windowBits: Int = p.digitBits + 8 - bits
+  val bufferBits: Int = p.digitBits + 8 - bits
 
-  /** `width` bits of a window, from `offset` grains up. */
-  def field(window: Bits, offset: UInt, width: Int): Bits =
-    (window |>> (offset << log2Up(bits))).resize(width)
+  /** `width` bits of a buffer, from `offset` grains up. */
+  def field(buffer: Bits, offset: UInt, width: Int): Bits =
+    (buffer |>> (offset << log2Up(bits))).resize(width)
 }

@@ -1,21 +1,9 @@
-package limber.datapath
+package limber.datapath.units
 
+import limber.datapath.{DigitMemory, Drain, QueuedRow, SecondPorts, SecondRead, SharedRam, SumPort}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
-
-/** The queue's way to the sum unit. */
-case class SumPort(p: CoreParam) extends Bundle with IMasterSlave {
-  val rows: Offer[QueuedRow] = Offer(QueuedRow(p))
-
-  /** A row that is issued next can follow behind the newest sum's digits; and all of them are written. */
-  val begun, quiet = Bool()
-
-  override def asMaster(): Unit = {
-    master(rows)
-    in(begun, quiet)
-  }
-}
 
 /** Computes A ± B ± M, or half of that, on residues while the engine works.
   *
