@@ -1,15 +1,19 @@
-//! Imports go only downwards, and the modules of one level do not import each other.
+//! Imports go only downwards, the modules of one level do not import each other, and none go in a circle.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 const LEVELS: [&[&str]; 5] = [
     &["support"],
     &["spec"],
-    &["assembler", "model", "client"],
+    &["assembler", "model", "host"],
     &["toolchain", "inspect", "emit"],
     &["api", "cli", "fuzz"],
 ];
+
+/// The names in a path, from the crate's root.
+type Names = Vec<String>;
 
 fn level(module: &str) -> usize {
     LEVELS
@@ -25,34 +29,86 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
-/// The first name of each path that follows `crate::`.
-fn imported(text: &str) -> Vec<&str> {
-    let groups = text.split("crate::").skip(1).map(|rest| match rest.strip_prefix('{') {
-        Some(group) => group.split('}').next().unwrap(),
-        None => rest.split(|c: char| !c.is_alphabetic()).next().unwrap(),
-    });
-    groups
-        .flat_map(|group| group.split(','))
-        .map(|path| path.trim().split("::").next().unwrap())
-        .collect()
+/// Each module below the root, with its text.
+fn modules() -> Vec<(Names, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("asm/src");
+    let module = |file: PathBuf| {
+        let inside = file.strip_prefix(&root).unwrap().to_str()?.strip_suffix(".rs")?;
+        let names = inside.trim_end_matches("/mod").split('/').map(String::from).collect();
+        (!["lib", "main"].contains(&inside)).then(|| (names, fs::read_to_string(&file).unwrap()))
+    };
+    files(root.clone()).into_iter().filter_map(module).collect()
+}
+
+/// Reads a path such as `super::a::{b, c::D}` off the front of a text, and gives each that it stands for.
+fn read_path(text: &mut &str, mut names: Names) -> Vec<Names> {
+    if let Some(group) = text.strip_prefix('{') {
+        let mut paths = Vec::new();
+        *text = group;
+        while !text.starts_with('}') {
+            *text = text.trim_start_matches(',').trim_start();
+            paths.extend(read_path(text, names.clone()));
+            *text = &text[text.find([',', '}']).unwrap()..];
+        }
+        *text = &text[1..];
+        return paths;
+    }
+    let name;
+    (name, *text) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap());
+    match name {
+        "crate" => names.clear(),
+        "super" => drop(names.pop()),
+        _ => names.push(name.into()),
+    }
+    let Some(rest) = text.strip_prefix("::") else { return vec![names] };
+    *text = rest;
+    read_path(text, names)
+}
+
+/// The paths that start with one of these words.
+fn imported(module: &Names, text: &str, starts: &[&str]) -> Vec<Names> {
+    let places = starts.iter().flat_map(|start| text.match_indices(start)).map(|(at, _)| at);
+    let places = places.filter(|&at| !text[..at].ends_with("::"));
+    places.flat_map(|at| read_path(&mut &text[at..], module.clone())).collect()
 }
 
 #[test]
 fn imports_go_one_way() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("asm/src");
     let mut checked = 0;
-    for file in
-        files(root.clone()).iter().filter(|file| file.extension().is_some_and(|e| e == "rs"))
-    {
-        let top = Path::new(file.strip_prefix(&root).unwrap().iter().next().unwrap());
-        let module = top.file_stem().unwrap().to_str().unwrap();
-        if ["lib", "main"].contains(&module) {
-            continue;
-        }
-        for other in imported(&fs::read_to_string(file).unwrap()) {
-            assert!(other == module || level(other) < level(module), "{file:?} imports {other}");
+    for (module, text) in modules() {
+        for path in imported(&module, &text, &["crate::"]) {
+            let (own, other) = (&module[0], &path[0]);
+            assert!(other == own || level(other) < level(own), "{module:?} imports {other}");
             checked += 1;
         }
     }
     assert!(checked > 100);
+}
+
+/// Among the files and folders of any one folder. They may all use what its `mod.rs` defines.
+#[test]
+fn imports_go_in_no_circle() {
+    let mut imports = BTreeSet::new();
+    for (module, text) in modules() {
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for path in imported(&module, code, &["crate::", "super::"]) {
+            if let Some(parting) = module.iter().zip(&path).position(|(own, other)| own != other) {
+                imports.insert((module[..=parting].join("::"), path[..=parting].join("::")));
+            }
+        }
+    }
+    assert!(imports.len() > 100);
+    // An import in a circle has another before it, and another after it.
+    let is_between = |(from, to): &&(String, String), all: &BTreeSet<(String, String)>| {
+        all.iter().any(|other| other.1 == *from) && all.iter().any(|other| other.0 == *to)
+    };
+    loop {
+        let between: BTreeSet<_> =
+            imports.iter().filter(|import| is_between(import, &imports)).cloned().collect();
+        if between == imports {
+            break;
+        }
+        imports = between;
+    }
+    assert!(imports.is_empty(), "these imports go in circles: {imports:#?}");
 }
