@@ -216,8 +216,8 @@ FAULTS = [
     Fault(
         "an answer is taken after the next row",
         "asm/src/assembler/link/schedule.rs",
-        "is_product && !words.iter().copied().any(is_linear_row)",
-        "is_product || words.iter().copied().any(is_linear_row)",
+        "is_product && !rows.iter().any(Row::is_linear)",
+        "is_product || rows.iter().any(Row::is_linear)",
         WRONG_RESULT,
     ),
     Fault(
@@ -268,8 +268,8 @@ FAULTS = [
     Fault(
         "a user's row may use the flag that a secret left",
         "asm/src/assembler/footprint.rs",
-        "reads_summary: needed_first(rows, uses_flag, is_linear_row)",
-        "reads_summary: needed_first(&[], uses_flag, is_linear_row)",
+        "reads_summary: needed_first(rows, Row::uses_flag, Row::is_linear)",
+        "reads_summary: needed_first(&[], Row::uses_flag, Row::is_linear)",
         HUNT,
     ),
     Fault(
@@ -304,7 +304,7 @@ FAULTS = [
     Fault(
         "a replaced routine may leave its result unwritten",
         "asm/src/assembler/footprint.rs",
-        "|| (built_in.any(writes) && !any(writes))",
+        "|| (built_in.any(Row::writes) && !any(Row::writes))",
         "",
         HUNT,
     ),

@@ -2,58 +2,46 @@
 
 use crate::assembler::syntax::Line;
 use crate::assembler::syntax::diagnostic::Result;
-use crate::spec::isa::{Field, control_field as field, is_hash_row, suits_queue};
+use crate::spec::isa::{Field, control_field as field};
+use crate::spec::row::{Ports, Repeat, Row, Shift, Sign, Source, Unit, When};
 
-/// Whether it sets a field that only the queue reads.
-pub fn is_for_queue(word: u64) -> bool {
-    [field::QUEUED, field::PASSES_PRODUCTS, field::PASSES_SUM]
-        .iter()
-        .any(|field| field.get(word) != 0)
+fn conflict(word: u64) -> Option<&'static str> {
+    let row = Row::decode(word);
+    row.unit.spec().conflict(word).or_else(|| conflict_on_any_unit(&row))
 }
 
-pub fn conflict(word: u64) -> Option<&'static str> {
-    let linear_only = [field::B_SIGN, field::M_SIGN, field::M_WHEN, field::CARRY, field::SHIFT];
-    let unit = field::UNIT.get(word);
-    let has_e = field::E.get(word) != field::E_NONE;
-    let uses_e = field::SKIP.get(word) == 1
-        || field::A.get(word) == field::A_LITERAL
-        || field::REPEAT.get(word) == field::REPEAT_E
-        || field::SHIFT.get(word) == field::SHIFT_E;
-    let writes = field::WRITE.get(word) == 1 || unit == field::UNIT_ENGINE;
-    let of_hash_rows = [field::HASH, field::A, field::B, field::D, field::E, field::END];
-    if is_hash_row(word) && word != of_hash_rows.iter().map(|f| f.put(f.get(word))).sum::<u64>() {
-        Some("a row for the hash unit has only a, b, d and e")
-    } else if [field::B, field::M, field::D, field::E]
-        .iter()
-        .any(|port| port.get(word) == field::A_LITERAL)
-    {
+fn conflict_on_any_unit(row: &Row) -> Option<&'static str> {
+    let Ports { a, b, m, d, e } = row.sources;
+    let qualifies_m = row.m_sign != Sign::Plus || row.m_when != When::Always;
+    let needs_adder =
+        qualifies_m || row.b_sign != Sign::Plus || row.carry || row.shift != Shift::None;
+    let uses_e =
+        row.skip || a == Source::LITERAL || row.repeat == Repeat::E || row.shift == Shift::E;
+    if [b, m, d, e].contains(&Source::LITERAL) {
         Some("only port A can stream a literal")
-    } else if unit != field::UNIT_LINEAR && linear_only.iter().any(|field| field.get(word) != 0) {
+    } else if !row.is_linear() && needs_adder {
         Some("signs, `m_when`, `carry` and `shift` are for the linear unit")
-    } else if unit != field::UNIT_LINEAR && field::A.get(word) == field::A_LITERAL {
+    } else if !row.is_linear() && a == Source::LITERAL {
         Some("a literal is for the linear unit")
-    } else if field::REPEAT.get(word) == field::REPEAT_E && field::SHIFT.get(word) == field::SHIFT_E
-    {
+    } else if row.repeat == Repeat::E && row.shift == Shift::E {
         Some(
             "`repeat=e` and `shift=e` both use the length of e, so a row can have only one of them",
         )
-    } else if field::SKIP.get(word) == 1 && field::B.get(word) == field::B_NONE {
+    } else if row.skip && b == Source::NONE {
         Some("`skip` is for port B, which streams nothing")
-    } else if field::M.get(word) == field::M_NONE
-        && (field::M_SIGN.get(word) | field::M_WHEN.get(word)) != 0
-    {
+    } else if m == Source::NONE && qualifies_m {
         Some("`m_sign` and `m_when` are for port M, which streams nothing")
-    } else if unit == field::UNIT_QUOTIENT && field::WRITE.get(word) == 1 {
+    } else if row.unit == Unit::Quotient && row.write {
         Some("a row with `unit=quotient` has no result to write")
-    } else if uses_e && !has_e {
+    } else if uses_e && e == Source::NONE {
         Some("this row uses e, but does not name it with `e=`")
-    } else if writes && field::D.get(word) == field::D_NONE {
+    } else if row.writes() && d == Source::NONE {
         Some("this row writes, but does not name d with `d=`")
-    } else if unit != field::UNIT_ENGINE && field::COUNTED.get(word) == 1 {
+    } else if !row.is_product() && row.counted {
         Some("only a product can be `counted`")
-    } else if unit == field::UNIT_ENGINE && field::SKIP.get(word) == 0 {
+    } else if row.is_product() && !row.skip {
         Some("an engine row needs `skip`, so that the product starts with its padding")
-    } else if is_for_queue(word) && !(field::QUEUED.get(word) == 1 && suits_queue(word)) {
+    } else if row.waits.is_for_queue() && !(row.waits.queued && row.suits_queue()) {
         Some(
             "only a product or a written sum of whole residues can be `queued`, and pass other rows",
         )

@@ -2,7 +2,7 @@
 //! this is all that a row can touch.
 
 use crate::spec::core::Core;
-use crate::spec::isa::{Field, control_field as field, is_engine_row, is_hash_row, is_linear_row};
+use crate::spec::row::{Repeat, Row, Shift, Source, Unit};
 
 /// What a routine's time follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,75 +31,62 @@ pub struct Footprint {
     pub pace: Pace,
 }
 
-fn is_set(field: Field, row: u64) -> bool {
-    field.get(row) != 0
-}
-
-pub fn loads_quotient(row: u64) -> bool {
-    !is_linear_row(row) && !is_engine_row(row) && !is_hash_row(row)
-}
-
-fn writes(row: u64) -> bool {
-    is_engine_row(row) || is_set(field::WRITE, row)
+pub fn loads_quotient(row: &Row) -> bool {
+    row.unit == Unit::Quotient
 }
 
 /// Each row, with whether every product before it has begun: it or an earlier row has waited for that.
-fn with_waits(rows: &[u64]) -> impl Iterator<Item = (u64, bool)> {
-    rows.iter().scan(false, |all_begun, &row| {
-        let is_safe =
-            *all_begun || [field::WAIT_BEGUN, field::WAIT_DONE].contains(&field::WAIT.get(row));
-        *all_begun = is_safe && !is_engine_row(row);
+fn with_waits(rows: &[Row]) -> impl Iterator<Item = (&Row, bool)> {
+    rows.iter().scan(false, |all_begun, row| {
+        let is_safe = *all_begun || row.waits.follows_products();
+        *all_begun = is_safe && !row.is_product();
         Some((row, is_safe))
     })
 }
 
 /// How a row finds its length, and from which register.
-fn extent(row: u64) -> (u32, u32) {
-    match field::REPEAT.get(row) {
-        field::REPEAT_D => (field::REPEAT_D, field::D.get(row)),
-        field::REPEAT_E => (field::REPEAT_E, field::E.get(row)),
-        other => (other, field::E_NONE),
-    }
+fn extent(row: &Row) -> (Repeat, Source) {
+    let source = match row.repeat {
+        Repeat::D => row.sources.d,
+        Repeat::E => row.sources.e,
+        Repeat::Small => Source::NONE,
+    };
+    (row.repeat, source)
 }
 
-const RESIDUE_EXTENT: (u32, u32) = (field::REPEAT_E, field::E_SHAPE);
+fn streams(row: &Row) -> [Source; 2] {
+    [row.sources.a, row.sources.b]
+}
 
-fn streams(row: u64) -> [u32; 2] {
-    [field::A.get(row), field::B.get(row)]
+fn reads_result(row: &Row) -> bool {
+    streams(row).contains(&Source::D)
 }
 
 /// The ways in which a row uses e's value or length as data.
-fn uses_of_e(row: u64) -> [bool; 3] {
-    [
-        field::A.get(row) == field::A_LITERAL,
-        is_set(field::SKIP, row) && !is_engine_row(row),
-        field::SHIFT.get(row) == field::SHIFT_E,
-    ]
+fn uses_of_e(row: &Row) -> [bool; 3] {
+    [row.sources.a == Source::LITERAL, row.skip && !row.is_product(), row.shift == Shift::E]
 }
 
 /// Whether a row that `needs` something comes before any that `gives` it.
-fn needed_first(rows: &[u64], needs: impl Fn(u64) -> bool, gives: impl Fn(u64) -> bool) -> bool {
-    rows.iter().find(|&&row| needs(row) || gives(row)).is_some_and(|&row| needs(row))
+fn needed_first(rows: &[Row], needs: impl Fn(&Row) -> bool, gives: impl Fn(&Row) -> bool) -> bool {
+    rows.iter().find(|row| needs(row) || gives(row)).is_some_and(needs)
 }
 
 impl Footprint {
     /// Of any rows that stay within their operands, as those of `.instruction` must.
-    pub fn of(rows: &[u64], core: &Core) -> Footprint {
+    pub fn of(rows: &[Row], core: &Core) -> Footprint {
         let is_direct = core.quotient().extra_digits == 0;
-        let uses_flag =
-            |row| is_set(field::CARRY, row) || field::M_WHEN.get(row) == field::M_WHEN_FLAG;
-        let reduces = |row| is_direct && is_engine_row(row) && is_set(field::M, row);
-        let reads_too_soon = |row, has_waited: bool| {
-            let reads_residues =
-                extent(row) == RESIDUE_EXTENT && streams(row) != [field::A_NONE; 2];
-            let reads_ahead = is_linear_row(row) && is_set(field::SKIP, row);
-            (reads_residues && !has_waited) || (reads_ahead && !is_set(field::SETTLE, row))
+        let reduces = |row: &Row| is_direct && row.is_product() && row.sources.m != Source::NONE;
+        let reads_too_soon = |row: &Row, has_waited: bool| {
+            let reads_residues = row.is_on_residues() && streams(row) != [Source::NONE; 2];
+            let reads_ahead = row.is_linear() && row.skip;
+            (reads_residues && !has_waited) || (reads_ahead && !row.waits.settle)
         };
         // Only a direct engine's `setmod` gives this register a number.
         let reads_unset =
-            |row| !is_direct && !loads_quotient(row) && field::M.get(row) == field::M_QUOTIENT;
+            |row: &Row| !is_direct && !loads_quotient(row) && row.sources.m == Source::QUOTIENT;
         Footprint {
-            reads_summary: needed_first(rows, uses_flag, is_linear_row),
+            reads_summary: needed_first(rows, Row::uses_flag, Row::is_linear),
             reads_quotient: needed_first(rows, reduces, loads_quotient),
             reads_leftovers: with_waits(rows)
                 .any(|(row, has_waited)| reads_too_soon(row, has_waited) || reads_unset(row)),
@@ -108,26 +95,24 @@ impl Footprint {
     }
 
     /// Of rows that take the place of a built-in routine's, and so get the operands that suit those.
-    pub fn of_replacement(rows: &[u64], built_in: &[u64], core: &Core) -> Footprint {
+    pub fn of_replacement(rows: &[Row], built_in: &[Row], core: &Core) -> Footprint {
         let (own, built_in) = (Footprint::of(rows, core), BuiltIn(built_in));
-        let any = |test: fn(u64) -> bool| rows.iter().copied().any(test);
-        let reads_result = |row| streams(row).contains(&field::A_D);
-        let stale_result = !built_in.reads_result() && needed_first(rows, reads_result, writes);
-        let stale_quotient = rows.iter().any(|&row| loads_quotient(row) && !built_in.has_on_m(row));
-        let mut streaming = with_waits(rows).filter(|&(row, _)| !loads_quotient(row));
+        let any = |test: fn(&Row) -> bool| rows.iter().any(test);
+        let stale_result =
+            !built_in.reads_result() && needed_first(rows, reads_result, Row::writes);
+        let stale_quotient = rows.iter().any(|row| loads_quotient(row) && !built_in.has_on_m(row));
+        let mut streaming = with_waits(rows).filter(|(row, _)| !loads_quotient(row));
         Footprint {
             reads_summary: own.reads_summary
-                || (built_in.any(is_linear_row) && !any(is_linear_row)),
+                || (built_in.any(Row::is_linear) && !any(Row::is_linear)),
             reads_leftovers: own.reads_leftovers
                 || stale_result
                 || stale_quotient
-                || (built_in.any(writes) && !any(writes))
+                || (built_in.any(Row::writes) && !any(Row::writes))
                 || streaming.any(|(row, has_waited)| !built_in.has_inputs_of(row, has_waited)),
-            reads_back: !built_in.is_on_residues()
-                && !built_in.reads_result()
-                && rows.iter().copied().any(reads_result),
-            strays: rows.iter().any(|&row| writes(row) && !built_in.has_result_of(row)),
-            pace: rows.iter().map(|&row| built_in.pace_of(row)).max().unwrap_or_default(),
+            reads_back: !built_in.is_on_residues() && !built_in.reads_result() && any(reads_result),
+            strays: rows.iter().any(|row| row.writes() && !built_in.has_result_of(row)),
+            pace: rows.iter().map(|row| built_in.pace_of(row)).max().unwrap_or_default(),
             ..own
         }
     }
@@ -145,53 +130,53 @@ impl Footprint {
 }
 
 /// A built-in routine's rows, which show what its callers have made ready.
-struct BuiltIn<'a>(&'a [u64]);
+struct BuiltIn<'a>(&'a [Row]);
 
 impl BuiltIn<'_> {
-    fn any(&self, test: impl Fn(u64) -> bool) -> bool {
-        self.0.iter().copied().any(test)
+    fn any(&self, test: impl Fn(&Row) -> bool) -> bool {
+        self.0.iter().any(test)
     }
 
     fn is_on_residues(&self) -> bool {
-        self.any(|known| extent(known) == RESIDUE_EXTENT)
+        self.any(Row::is_on_residues)
     }
 
     fn reads_result(&self) -> bool {
-        needed_first(self.0, |row| streams(row).contains(&field::A_D), writes)
+        needed_first(self.0, reads_result, Row::writes)
     }
 
-    fn has_result_of(&self, row: u64) -> bool {
-        field::D.get(row) == field::D_D
-            && self.any(|known| writes(known) && extent(known) == extent(row))
+    fn has_result_of(&self, row: &Row) -> bool {
+        row.sources.d == Source::D
+            && self.any(|known| known.writes() && extent(known) == extent(row))
     }
 
-    fn has_on_m(&self, row: u64) -> bool {
-        let source = field::M.get(row);
-        let of_modulus = [field::M_REDUCER, field::M_BOUND, field::M_MODULUS, field::M_QUOTIENT];
-        source == field::M_NONE
-            || self.any(|known| field::M.get(known) == source)
+    fn has_on_m(&self, row: &Row) -> bool {
+        let source = row.sources.m;
+        let of_modulus = [Source::REDUCER, Source::BOUND, Source::MODULUS, Source::QUOTIENT];
+        source == Source::NONE
+            || self.any(|known| known.sources.m == source)
             || (self.is_on_residues() && of_modulus.contains(&source))
     }
 
-    fn has_number(&self, source: u32) -> bool {
-        [field::A_NONE, field::A_LITERAL].contains(&source)
+    fn has_number(&self, source: Source) -> bool {
+        [Source::NONE, Source::LITERAL].contains(&source)
             || self.any(|known| streams(known).contains(&source))
-            || (source == field::A_D && self.any(writes))
-            || (source == field::A_R_SQUARED && self.is_on_residues())
+            || (source == Source::D && self.any(Row::writes))
+            || (source == Source::R_SQUARED && self.is_on_residues())
     }
 
     /// Whether all that a row reads is there, and has been written by the time that it is read.
-    fn has_inputs_of(&self, row: u64, has_waited: bool) -> bool {
-        let reads_nothing = streams(row) == [field::A_NONE; 2]
-            && !is_set(field::M, row)
+    fn has_inputs_of(&self, row: &Row, has_waited: bool) -> bool {
+        let reads_nothing = streams(row) == [Source::NONE; 2]
+            && row.sources.m == Source::NONE
             && uses_of_e(row) == [false; 3];
-        let uses_e_alike = |known| {
+        let uses_e_alike = |known: &Row| {
             let mut uses = uses_of_e(row).into_iter().zip(uses_of_e(known));
-            uses.all(|(used, ready)| !used || (ready && field::E.get(row) == field::E.get(known)))
+            uses.all(|(used, ready)| !used || (ready && row.sources.e == known.sources.e))
         };
         // `measure` and `field` do not wait, as no product is written to an integer.
         let product_is_awaited =
-            !is_engine_row(row) || self.is_on_residues() || self.any(is_engine_row);
+            !row.is_product() || self.is_on_residues() || self.any(Row::is_product);
         let waits = has_waited || with_waits(self.0).all(|(_, waits)| !waits);
         let has_operands = self.any(|known| extent(known) == extent(row) && !loads_quotient(known))
             && streams(row).into_iter().all(|source| self.has_number(source))
@@ -201,21 +186,19 @@ impl BuiltIn<'_> {
         product_is_awaited && (reads_nothing || has_operands)
     }
 
-    fn pace_of(&self, row: u64) -> Pace {
+    fn pace_of(&self, row: &Row) -> Pace {
         let (_, source) = extent(row);
-        let pads_alike = |known| is_engine_row(known) && field::E.get(known) == field::E.get(row);
-        let pads_by_shape = self.is_on_residues() && field::E.get(row) == field::E_SHAPE;
+        let pads_alike = |known: &Row| known.is_product() && known.sources.e == row.sources.e;
+        let pads_by_shape = self.is_on_residues() && row.sources.e == Source::SHAPE;
         // The length of a small register is whatever its last instruction left there.
-        let is_operand = |known| {
-            let ports = [field::A, field::B, field::M, field::D, field::E];
-            field::A.get(known) != field::A_LITERAL
-                && ports.iter().any(|port| port.get(known) == source)
+        let is_operand = |known: &Row| {
+            known.sources.a != Source::LITERAL && known.sources.all().contains(&source)
         };
-        if is_engine_row(row) && !pads_by_shape && !self.any(pads_alike) {
+        if row.is_product() && !pads_by_shape && !self.any(pads_alike) {
             Pace::Unknown
-        } else if source == field::E_NONE || self.any(|known| extent(known).1 == source) {
+        } else if source == Source::NONE || self.any(|known| extent(known).1 == source) {
             Pace::Lengths
-        } else if [field::E_D, field::E_A, field::E_B].contains(&source) && self.any(is_operand) {
+        } else if [Source::D, Source::A, Source::B].contains(&source) && self.any(is_operand) {
             Pace::Steering
         } else {
             Pace::Unknown

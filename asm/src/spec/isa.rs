@@ -147,35 +147,6 @@ pub fn jump_target(word: u32) -> Option<u32> {
     jumps.then(|| instruction_field::WIDE.get(word))
 }
 
-pub fn is_linear_row(word: u64) -> bool {
-    control_field::UNIT.get(word) == control_field::UNIT_LINEAR && !is_hash_row(word)
-}
-
-pub fn is_hash_row(word: u64) -> bool {
-    control_field::HASH.get(word) != control_field::HASH_NONE
-}
-
-pub fn is_engine_row(word: u64) -> bool {
-    control_field::UNIT.get(word) == control_field::UNIT_ENGINE
-}
-
-/// Whether a row says nothing that the queue would drop: it is on residues, and on whole ones.
-pub fn suits_queue(word: u64) -> bool {
-    use control_field::*;
-    let is_product = is_engine_row(word);
-    let streams = |port: Field| !(A_LITERAL..A_REDUCER).contains(&port.get(word));
-    REPEAT.get(word) == REPEAT_E
-        && streams(A)
-        && streams(B)
-        && SKIP.get(word) == u32::from(is_product)
-        && CARRY.get(word) == 0
-        && SHIFT.get(word) <= SHIFT_ONE
-        && match is_product {
-            true => A.get(word) != A_NONE && B.get(word) != B_NONE,
-            false => is_linear_row(word) && WRITE.get(word) == 1,
-        }
-}
-
 /// The control store begins with this many words, which describe the operands and the entries.
 pub const DIRECTORY_WORDS: usize = (constant::OPERAND_SLOTS + constant::ENTRY_SLOTS) as usize;
 

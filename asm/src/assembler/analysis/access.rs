@@ -3,7 +3,8 @@
 use crate::assembler::footprint::{Footprint, Pace, loads_quotient};
 use crate::assembler::program::{Action, Flow, Item, Kind, Program, RegisterId, Routine, Step};
 use crate::assembler::syntax::diagnostic::Span;
-use crate::spec::isa::{is_linear_row, op};
+use crate::spec::isa::op;
+use crate::spec::row::Row;
 use std::collections::HashMap;
 
 /// State that no operand names. The analysis numbers it after the program's registers.
@@ -88,7 +89,7 @@ impl Access {
                 || footprint.reads_back
         });
         access.stray_routine = heading(|routine| routine.footprint.strays);
-        access.leave(Hidden::Summary.id(program), runs, is_linear_row);
+        access.leave(Hidden::Summary.id(program), runs, Row::is_linear);
         access.leave(Hidden::Quotient.id(program), runs, loads_quotient);
 
         let undeclared = heading(|routine| routine.undeclared);
@@ -102,8 +103,8 @@ impl Access {
     }
 
     /// Only a step's last routine is sure to run, and a built-in procedure only as it was built in.
-    fn leave(&mut self, hidden: RegisterId, runs: &Runs, sets_it: fn(u64) -> bool) {
-        let sets = |routine: &&Routine| routine.words.iter().copied().any(sets_it);
+    fn leave(&mut self, hidden: RegisterId, runs: &Runs, sets_it: fn(&Row) -> bool) {
+        let sets = |routine: &&Routine| routine.rows.iter().any(sets_it);
         let is_sure = |routines: &&[&Routine]| match routines {
             [only] => sets(only),
             several => {

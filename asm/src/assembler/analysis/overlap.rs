@@ -5,11 +5,12 @@
 
 use super::graph::Graph;
 use crate::assembler::program::{Action, Program, Routine};
-use crate::spec::isa::{is_engine_row, op};
+use crate::spec::isa::op;
+use crate::spec::row::Row;
 use std::collections::HashSet;
 
 pub fn can_overlap(routine: &Routine) -> bool {
-    routine.overlaps && routine.words.iter().filter(|&&word| is_engine_row(word)).count() == 1
+    routine.overlaps && routine.rows.iter().filter(|row| row.is_product()).count() == 1
 }
 
 /// The items of the steps that have an instruction of which this holds.
@@ -20,9 +21,7 @@ fn steps_with(program: &Program, holds: impl Fn(Action) -> bool) -> HashSet<usiz
 /// The steps that can leave a residue in the engine: the built-in procedures hold products too.
 pub fn engine_users(program: &Program) -> HashSet<usize> {
     steps_with(program, |action| match action {
-        Action::Routine(routine) => {
-            program.routines[routine].words.iter().copied().any(is_engine_row)
-        }
+        Action::Routine(routine) => program.routines[routine].rows.iter().any(Row::is_product),
         Action::Scalar(opcode) => opcode == op::CALL,
     })
 }

@@ -6,20 +6,21 @@ use super::value::Value;
 use crate::assembler::arithmetic::{LONGEST_CONSTANT, fold, work};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Expr, ExprKind};
-use crate::spec::isa::{constant, control_field};
+use crate::spec::isa::constant;
+use crate::spec::row::Source;
+use crate::spec::units::{self, Optional};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use std::ops::RangeInclusive;
 
 const MOST_OPERATORS: usize = 256;
-const CORE_CONSTANTS: [&str; 6] = [
-    "core.max_bits",
-    "core.digit_bits",
-    "core.stages",
-    "core.program_words",
-    "core.extra_digits",
-    "core.hash_unit",
-];
+const CORE_CONSTANTS: [&str; 5] =
+    ["core.max_bits", "core.digit_bits", "core.stages", "core.program_words", "core.extra_digits"];
+
+/// The constant that says whether the core has it.
+fn constant_for(unit: &Optional) -> String {
+    format!("core.{}", unit.feature.name)
+}
 
 impl Expander<'_> {
     fn core_constant(&self, name: &str, env: &Environment) -> Option<u32> {
@@ -30,26 +31,27 @@ impl Expander<'_> {
             "core.stages" => core.stages,
             "core.program_words" => core.program_words,
             "core.extra_digits" => core.quotient().extra_digits,
-            "core.hash_unit" => core.has_hash_unit().into(),
             "core.engine_digits" if env.trusted => core.engine_digits(),
             "core.ring_cycles" if env.trusted => core.ring_cycles(),
             "core.optimises" if env.trusted => self.optimises().into(),
-            _ => return None,
+            other => {
+                (units::optional().find(|unit| constant_for(unit) == other)?.is_in)(core).into()
+            }
         })
     }
 
     pub(super) fn look_up(&self, name: &str, span: Span, env: &Environment) -> Result<Value> {
         if let Some(window) = name.strip_prefix('$').filter(|_| env.trusted) {
-            let context =
-                control_field::A.code_of(window).map(|code| code - control_field::A_REDUCER);
+            let context = Source::named(window).and_then(Source::in_context);
             return Ok(Value::Window(context.unwrap_or(constant::INDEXED_REGISTER)));
         }
         let found = self.value_or_field(name, env);
         found.or_else(|| self.core_constant(name, env).map(Value::number)).ok_or_else(|| {
             let error = || {
-                let beside = self.scopes.names_beside(env.scope, name, false);
+                let mut others = self.scopes.names_beside(env.scope, name, false);
+                others.extend(units::optional().map(|unit| constant_for(&unit)));
                 let known = self.scopes.value_names(env.scope).chain(CORE_CONSTANTS);
-                let known = known.chain(beside.iter().map(String::as_str));
+                let known = known.chain(others.iter().map(String::as_str));
                 span.error(format!("`{name}` is not defined")).suggest(name, known)
             };
             self.undefined(name, error, span)

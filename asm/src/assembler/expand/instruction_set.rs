@@ -5,6 +5,7 @@ use super::parameter::Parameter;
 use crate::assembler::program::{Arithmetic, Routine};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Block, Expr};
+use crate::spec::row::Row;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -48,7 +49,7 @@ impl Overload {
 }
 
 struct BuiltInRoutine {
-    words: Vec<u64>,
+    rows: Vec<Row>,
     /// The routine whose work it does, on the same operands, in a faster way.
     variant_of: Option<usize>,
     replaced: bool,
@@ -89,8 +90,8 @@ impl InstructionSet {
     }
 
     pub fn add_built_in_routine(&mut self, routine: Routine, variant_of: Option<usize>) {
-        let words = routine.words.clone();
-        self.built_in_routines.push(BuiltInRoutine { words, variant_of, replaced: false });
+        let rows = routine.rows.clone();
+        self.built_in_routines.push(BuiltInRoutine { rows, variant_of, replaced: false });
         self.routines.push(routine);
     }
 
@@ -111,9 +112,9 @@ impl InstructionSet {
         self.built_in_routine_names().position(|known| known == name)
     }
 
-    /// A routine's words before any replacement.
-    pub fn built_in_words(&self, index: usize) -> &[u64] {
-        &self.built_in_routines[index].words
+    /// A routine's rows before any replacement.
+    pub fn built_in_rows(&self, index: usize) -> &[Row] {
+        &self.built_in_routines[index].rows
     }
 
     pub fn is_replaced(&self, index: usize) -> bool {

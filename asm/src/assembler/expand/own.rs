@@ -12,7 +12,7 @@ use crate::assembler::footprint::Footprint;
 use crate::assembler::program::{OWN_PREFIX, Routine};
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Arg, Block};
-use crate::spec::isa::control_field as field;
+use crate::spec::row::{Ports, Repeat, Row, Sign, Source};
 use std::rc::Rc;
 
 /// What `take` reads, in the order of its codes.
@@ -44,13 +44,14 @@ fn parameter(arg: &Arg, position: usize) -> Result<Parameter> {
 }
 
 /// The row that ends an instruction on residues. It borrows if the result is over the bound.
-fn bound_less_result() -> u64 {
-    field::B.put(field::B_D)
-        | field::B_SIGN.put(field::B_SIGN_MINUS)
-        | field::M.put(field::M_BOUND)
-        | field::E.put(field::E_SHAPE)
-        | field::REPEAT.put(field::REPEAT_E)
-        | field::END.put(1)
+fn bound_less_result() -> Row {
+    Row {
+        sources: Ports { b: Source::D, m: Source::BOUND, e: Source::SHAPE, ..Ports::default() },
+        b_sign: Sign::Minus,
+        repeat: Repeat::E,
+        end: true,
+        ..Row::default()
+    }
 }
 
 fn check_kinds(parameters: &[Parameter], takes: bool) -> std::result::Result<(), &'static str> {
@@ -102,26 +103,26 @@ impl Expander<'_> {
 
         let rows = self.rows(block, env)?;
         let (mut written, errors) = (false, self.errors.len());
-        for &(word, span) in &rows {
-            let row = CheckedRow { word, heading: &parameters, result_written: written };
-            if let Err(fault) = row.check() {
+        for &(row, span) in &rows {
+            let checked = CheckedRow { row, heading: &parameters, result_written: written };
+            if let Err(fault) = checked.check() {
                 self.report(span.error(fault), env)?;
             }
-            written |= field::WRITE.get(word) == 1 || field::UNIT.get(word) == field::UNIT_ENGINE;
+            written |= row.writes();
         }
         if !written && answer.is_none() && self.errors.len() == errors {
             return Err(env.error("no row writes d").help("add `write` to the last row"));
         }
 
-        let mut words: Vec<u64> = rows.into_iter().map(|(word, _)| word).collect();
+        let mut rows: Vec<Row> = rows.into_iter().map(|(row, _)| row).collect();
         if parameters[0].kind == OperandKind::Residue {
-            words.iter_mut().for_each(|word| *word &= !field::END.put(1));
-            words.push(bound_less_result());
+            rows.iter_mut().for_each(|row| row.end = false);
+            rows.push(bound_less_result());
         }
         let routine = self.instruction_set.add_own_routine(Routine {
             name: format!("{OWN_PREFIX}{name}"),
-            footprint: Footprint::of(&words, self.core),
-            words,
+            footprint: Footprint::of(&rows, self.core),
+            rows,
             heading: Some(block.head.span),
             undeclared: !constant_time,
             overlaps: false,
@@ -155,7 +156,7 @@ impl Expander<'_> {
         }
         operands.insert(0, Value::Routine(own.routine));
         if parameters[0].kind == OperandKind::Residue {
-            let own_rows = self.instruction_set.routine(own.routine).words.len() - 1;
+            let own_rows = self.instruction_set.routine(own.routine).rows.len() - 1;
             let apart = in_place && own_rows > 1;
             operands.push(Value::number(u8::from(apart)));
             return self.use_built_in("own_residue", operands, body);

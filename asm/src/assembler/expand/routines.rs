@@ -3,14 +3,22 @@
 use super::Expander;
 use super::environment::Environment;
 use super::options::is_word;
-use super::row_rules::HASH_IS_BUILT_IN;
+use super::row_rules::refuse_reserved_unit;
 use crate::assembler::control_word;
 use crate::assembler::footprint::{Footprint, Pace};
 use crate::assembler::program::Routine;
 use crate::assembler::syntax::diagnostic::{Result, Span};
-use crate::assembler::syntax::{Block, Statement};
+use crate::assembler::syntax::{Block, Line, Statement};
 use crate::spec::core::Control;
-use crate::spec::isa::{control_field as field, is_hash_row};
+use crate::spec::row::Row;
+
+fn parse_row(line: &Line) -> Result<(Row, Span)> {
+    let row = Row::decode(control_word::parse(line)?);
+    if row.waits.is_for_queue() {
+        return Err(line.span.error("only the assembler puts rows in the queue"));
+    }
+    Ok((row, line.span))
+}
 
 impl Expander<'_> {
     pub(super) fn define_routine(&mut self, block: &Block, env: &Environment) -> Result<()> {
@@ -20,7 +28,7 @@ impl Expander<'_> {
             base.and_then(|base| self.instruction_set.built_in_routine(base.expr.name().ok()?));
         let routine = Routine {
             name: name.expr.name()?.into(),
-            words: self.rows(block, env)?.into_iter().map(|(word, _)| word).collect(),
+            rows: self.rows(block, env)?.into_iter().map(|(row, _)| row).collect(),
             heading: None,
             undeclared: false,
             footprint: Footprint::default(),
@@ -39,7 +47,7 @@ impl Expander<'_> {
             _ => return Err(env.error("`.routine` takes a name, and maybe `constant_time`")),
         };
         let name = name.expr.name()?.to_lowercase();
-        let words: Vec<u64> = self.rows(block, env)?.into_iter().map(|(word, _)| word).collect();
+        let rows: Vec<Row> = self.rows(block, env)?.into_iter().map(|(row, _)| row).collect();
         let Some(index) = self.instruction_set.built_in_routine(&name) else {
             let error = env.error(format!("no instruction runs a routine called `{name}`"));
             let known = self.instruction_set.built_in_routine_names();
@@ -47,19 +55,18 @@ impl Expander<'_> {
                 .help("`.routine` replaces a built-in routine; `.instruction` adds one of your own")
                 .suggest(&name, known));
         };
-        let built_in = self.instruction_set.built_in_words(index);
-        let footprint = Footprint::of_replacement(&words, built_in, self.core);
+        let built_in = self.instruction_set.built_in_rows(index);
+        let footprint = Footprint::of_replacement(&rows, built_in, self.core);
         let undeclared = !declared && footprint.pace != Pace::Lengths;
-        if words == built_in && !self.instruction_set.is_replaced(index) {
+        if rows == built_in && !self.instruction_set.is_replaced(index) {
             return Ok(());
         }
-        if words.iter().chain(built_in).copied().any(is_hash_row) {
-            return Err(env.error(HASH_IS_BUILT_IN));
-        }
+        let reserved = rows.iter().chain(built_in).try_for_each(refuse_reserved_unit);
+        reserved.map_err(|fault| env.error(fault))?;
         self.require_control_ram(env)?;
         let heading = Some(block.head.span);
         self.instruction_set.replace_routine(index, |routine| Routine {
-            words: words.clone(),
+            rows: rows.clone(),
             heading,
             undeclared,
             footprint,
@@ -76,8 +83,8 @@ impl Expander<'_> {
         }
     }
 
-    /// A block's control words, each with its line.
-    pub(super) fn rows(&mut self, block: &Block, env: &Environment) -> Result<Vec<(u64, Span)>> {
+    /// A block's rows, each with its line.
+    pub(super) fn rows(&mut self, block: &Block, env: &Environment) -> Result<Vec<(Row, Span)>> {
         let mut rows = Vec::new();
         self.add_rows(&block.body, env, &mut rows);
         if rows.iter().any(Result::is_err) {
@@ -86,10 +93,10 @@ impl Expander<'_> {
             }
             return Err(block.head.span.consequence());
         }
-        let mut rows: Vec<(u64, Span)> = rows.into_iter().flatten().collect();
+        let mut rows: Vec<(Row, Span)> = rows.into_iter().flatten().collect();
         let last =
             rows.last_mut().ok_or_else(|| block.head.span.error("a routine needs a `row`"))?;
-        last.0 |= field::END.put(1);
+        last.0.end = true;
         Ok(rows)
     }
 
@@ -97,7 +104,7 @@ impl Expander<'_> {
         &mut self,
         statements: &[Statement],
         env: &Environment,
-        rows: &mut Vec<Result<(u64, Span)>>,
+        rows: &mut Vec<Result<(Row, Span)>>,
     ) {
         self.budget.spend_statements(statements.len());
         for statement in statements {
@@ -105,18 +112,7 @@ impl Expander<'_> {
                 _ if statement.head().is_some_and(|head| head.broken) => {
                     rows.push(Err(statement.span().consequence()))
                 }
-                Statement::Line(line) if line.name == "row" => {
-                    let word =
-                        control_word::parse(line).and_then(
-                            |word| match control_word::is_for_queue(word) {
-                                true => Err(line
-                                    .span
-                                    .error("only the assembler puts rows in the queue")),
-                                false => Ok(word),
-                            },
-                        );
-                    rows.push(word.map(|word| (word, line.span)))
-                }
+                Statement::Line(line) if line.name == "row" => rows.push(parse_row(line)),
                 Statement::Block(block) if block.head.name == ".if" => {
                     match self.chosen_branch(block, env) {
                         Ok(chosen) => self.add_rows(chosen, env, rows),

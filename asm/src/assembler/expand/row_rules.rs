@@ -2,14 +2,11 @@
 //! its time to their public lengths.
 
 use super::parameter::{OperandKind, Parameter};
-use crate::spec::isa::{Field, control_field as field, is_hash_row};
+use crate::spec::row::{Port, Repeat, Row, Shift, Source, Unit};
 
-/// The unit ignores lengths, so only the built-in instructions can keep it within its operands.
-pub const HASH_IS_BUILT_IN: &str = "only `compress256`, `compress512` and `reverse` can use the hash unit, and only as they are built in";
-
-/// What a row names on one of its ports.
+/// What the name on a port stands for.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum Meaning {
     Nothing,
     Result,
     /// The instruction's a or b, if its heading has that.
@@ -23,23 +20,31 @@ enum Source {
 }
 
 pub struct CheckedRow<'a> {
-    pub word: u64,
+    pub row: Row,
     pub heading: &'a [Parameter],
     /// Whether an earlier row has written d.
     pub result_written: bool,
 }
 
+/// Only the built-in instructions can keep a unit that ignores lengths within its operands.
+pub fn refuse_reserved_unit(row: &Row) -> Result<(), String> {
+    let (unit, instructions) = (row.unit.spec().name(), row.unit.spec().reserved_for());
+    instructions.map_or(Ok(()), |instructions| {
+        Err(format!("only {instructions} can use the {unit}, and only as they are built in"))
+    })
+}
+
 impl CheckedRow<'_> {
     /// The first rule that it breaks.
     pub fn check(&self) -> Result<(), String> {
-        rule(!is_hash_row(self.word), HASH_IS_BUILT_IN)?;
+        refuse_reserved_unit(&self.row)?;
         self.check_ports()?;
         let shaped =
             if self.on_residues() { self.check_residue_row() } else { self.check_integer_row() };
         shaped?;
-        let has_small = self.source(field::E) == Source::Operand(Some(OperandKind::Small));
+        let has_small = self.meaning(Port::E) == Meaning::Operand(Some(OperandKind::Small));
         Ok(rule(
-            self.source(field::A) != Source::Literal || has_small,
+            self.meaning(Port::A) != Meaning::Literal || has_small,
             "a literal needs a `small` in e",
         )?)
     }
@@ -48,102 +53,98 @@ impl CheckedRow<'_> {
         self.heading[0].kind == OperandKind::Residue
     }
 
-    fn source(&self, port: Field) -> Source {
-        let operand = |position: usize| Source::Operand(self.heading.get(position).map(|p| p.kind));
-        match port.get(self.word) {
-            field::A_NONE => Source::Nothing,
-            field::A_D => Source::Result,
-            field::A_A => operand(1),
-            field::A_B => operand(2),
-            field::A_LITERAL => Source::Literal,
-            field::A_R_SQUARED => Source::RSquared,
-            field::A_SHAPE => Source::Shape,
-            field::A_REDUCER | field::A_BOUND | field::A_MODULUS | field::A_QUOTIENT => {
-                Source::ModulusPart
+    fn meaning(&self, port: Port) -> Meaning {
+        let operand =
+            |position: usize| Meaning::Operand(self.heading.get(position).map(|p| p.kind));
+        match self.row.sources[port] {
+            Source::NONE => Meaning::Nothing,
+            Source::D => Meaning::Result,
+            Source::A => operand(1),
+            Source::B => operand(2),
+            Source::LITERAL => Meaning::Literal,
+            Source::R_SQUARED => Meaning::RSquared,
+            Source::SHAPE => Meaning::Shape,
+            Source::REDUCER | Source::BOUND | Source::MODULUS | Source::QUOTIENT => {
+                Meaning::ModulusPart
             }
-            _ => Source::Other,
+            _ => Meaning::Other,
         }
     }
 
-    /// `takes` says which sources suit the port, and `meant_for` says so in words.
+    /// `takes` says what suits the port, and `meant_for` says so in words.
     fn check_port(
         &self,
-        port: Field,
-        takes: impl Fn(Source) -> bool,
+        port: Port,
+        takes: impl Fn(Meaning) -> bool,
         meant_for: &str,
     ) -> Result<(), String> {
-        let name = port.values[port.get(self.word) as usize];
-        match self.source(port) {
-            Source::Operand(None) => Err(format!("the heading has no operand `{name}`")),
-            source if source == Source::Nothing || takes(source) => Ok(()),
-            _ => Err(format!("`{}={name}` cannot work: {meant_for}", port.name)),
+        let name = self.row.sources[port].name();
+        match self.meaning(port) {
+            Meaning::Operand(None) => Err(format!("the heading has no operand `{name}`")),
+            meaning if meaning == Meaning::Nothing || takes(meaning) => Ok(()),
+            _ => Err(format!("`{port}={name}` cannot work: {meant_for}")),
         }
     }
 
     fn check_ports(&self) -> Result<(), String> {
         use OperandKind::{Integer, Place, Residue, Small};
-        let in_context = |source, wanted| source == wanted && self.on_residues();
-        for port in [field::A, field::B] {
+        let in_context = |meaning, wanted| meaning == wanted && self.on_residues();
+        for port in [Port::A, Port::B] {
             rule(
-                self.source(port) != Source::Result || self.result_written,
+                self.meaning(port) != Meaning::Result || self.result_written,
                 "this row reads d before any row has written it",
             )?;
             // Reading the row has already refused a literal on port B.
-            let is_number = |source| {
+            let is_number = |meaning| {
                 matches!(
-                    source,
-                    Source::Result | Source::Literal | Source::Operand(Some(Integer | Residue))
-                ) || in_context(source, Source::RSquared)
+                    meaning,
+                    Meaning::Result | Meaning::Literal | Meaning::Operand(Some(Integer | Residue))
+                ) || in_context(meaning, Meaning::RSquared)
             };
             self.check_port(port, is_number, "ports A and B take integers or residues")?;
         }
         self.check_port(
-            field::M,
-            |source| in_context(source, Source::ModulusPart),
+            Port::M,
+            |meaning| in_context(meaning, Meaning::ModulusPart),
             "port M takes `bound`, `modulus`, `reducer` or `quotient`, with residues",
         )?;
         self.check_port(
-            field::D,
-            |source| source == Source::Result,
+            Port::D,
+            |meaning| meaning == Meaning::Result,
             "an instruction writes only d",
         )?;
         self.check_port(
-            field::E,
-            |source| {
-                matches!(source, Source::Operand(Some(Small | Place)))
-                    || in_context(source, Source::Shape)
+            Port::E,
+            |meaning| {
+                matches!(meaning, Meaning::Operand(Some(Small | Place)))
+                    || in_context(meaning, Meaning::Shape)
             },
             "e takes a small or place operand or, with residues, `shape`",
         )
     }
 
     fn shifts_by_e(&self) -> bool {
-        field::SKIP.get(self.word) == 1 || field::SHIFT.get(self.word) == field::SHIFT_E
+        self.row.skip || self.row.shift == Shift::E
     }
 
     fn check_residue_row(&self) -> Result<(), &'static str> {
-        let (unit, repeat) = (field::UNIT.get(self.word), field::REPEAT.get(self.word));
-        if unit == field::UNIT_QUOTIENT {
-            return rule(repeat == field::REPEAT_SMALL, "this row needs `repeat=small`");
+        if self.row.unit == Unit::Quotient {
+            return rule(self.row.repeat == Repeat::Small, "this row needs `repeat=small`");
         }
         rule(
-            repeat == field::REPEAT_E && self.source(field::E) == Source::Shape,
+            self.row.is_on_residues(),
             "a row on residues needs `e=shape, repeat=e`, for their length",
         )?;
-        rule(
-            unit == field::UNIT_ENGINE || !self.shifts_by_e(),
-            "a residue can only be shifted by `one`",
-        )
+        rule(self.row.is_product() || !self.shifts_by_e(), "a residue can only be shifted by `one`")
     }
 
     fn check_integer_row(&self) -> Result<(), &'static str> {
-        rule(field::UNIT.get(self.word) == field::UNIT_LINEAR, "only residues can use the engine")?;
+        rule(self.row.is_linear(), "only residues can use the engine")?;
         rule(
-            field::REPEAT.get(self.word) == field::REPEAT_D
-                && self.source(field::D) == Source::Result,
+            self.row.repeat == Repeat::D && self.meaning(Port::D) == Meaning::Result,
             "a row on integers needs `d=d`, for its length, and no `repeat`",
         )?;
-        let has_place = self.source(field::E) == Source::Operand(Some(OperandKind::Place));
+        let has_place = self.meaning(Port::E) == Meaning::Operand(Some(OperandKind::Place));
         rule(has_place || !self.shifts_by_e(), "`skip` and `shift=e` need a `place` in e")
     }
 }

@@ -8,9 +8,9 @@ use crate::assembler::analysis::overlap;
 use crate::assembler::program::{Passing, Program, Role, Routine};
 use crate::spec::core::{Control, Core};
 use crate::spec::isa::{
-    DIRECTORY_WORDS, FAILING_ENTRY, constant, control_field as field, entry_word, is_engine_row,
-    keeps_bit, operand_field, operand_word,
+    DIRECTORY_WORDS, FAILING_ENTRY, constant, entry_word, keeps_bit, operand_field, operand_word,
 };
+use crate::spec::row::{MOST_PASSED, Row, Wait};
 use anyhow::Result;
 use std::collections::{HashMap, HashSet};
 
@@ -27,20 +27,18 @@ enum Waiting {
 }
 
 impl Waiting {
-    fn applied_to(self, word: u64) -> u64 {
+    fn applied_to(self, mut row: Row) -> Row {
         match self {
-            Waiting::Overlapped
-                if is_engine_row(word) && field::WAIT.get(word) == field::WAIT_BEGUN =>
-            {
-                word | field::WAIT.put(field::WAIT_OLDER)
+            Waiting::Overlapped if row.is_product() && row.waits.products == Wait::Begun => {
+                row.waits.products = Wait::Older
             }
             Waiting::Queued(Passing { products, sum }) => {
-                word | field::QUEUED.put(1)
-                    | field::PASSES_PRODUCTS.put(products)
-                    | field::PASSES_SUM.put(sum.into())
+                row.waits.queued = true;
+                (row.waits.passes_products, row.waits.passes_sum) = (products as u8, sum);
             }
-            _ => word,
+            _ => {}
         }
+        row
     }
 
     fn suffix(self) -> String {
@@ -55,8 +53,8 @@ impl Waiting {
 
     /// Every way in which the optimiser may queue a routine. A sum always passes the sum before it.
     fn in_queue(routine: &Routine) -> impl Iterator<Item = Waiting> {
-        let is_product = routine.words.iter().copied().any(is_engine_row);
-        let counts = (0..field::PASSES_PRODUCTS.values.len() as u32).filter(|_| routine.queues);
+        let is_product = routine.rows.iter().any(Row::is_product);
+        let counts = (0..=MOST_PASSED as u32).filter(|_| routine.queues);
         let all = counts.flat_map(|products| [false, true].map(|sum| Passing { products, sum }));
         all.filter(move |passing| passing.sum || is_product).map(Waiting::Queued)
     }
@@ -110,7 +108,7 @@ impl Routines {
         let address = (self.words.len() as u32).next_multiple_of(constant::ROUTINE_ALIGNMENT);
         let source = &sources[routine];
         self.words.resize(address as usize, 0);
-        self.words.extend(source.words.iter().map(|&word| waiting.applied_to(word)));
+        self.words.extend(source.rows.iter().map(|&row| waiting.applied_to(row).encode()));
         Resource::ControlWords.check(self.words.len() as u32, constant::CONTROL_WORDS)?;
         self.names.push((address, source.name.clone() + &waiting.suffix()));
         self.addresses.insert((routine, waiting), address);
@@ -148,8 +146,7 @@ impl<'a> ControlStore<'a> {
             None => Waiting::AsWritten,
         };
         let address = self.routines.add(&self.program.routines, routine, waiting)?;
-        self.length =
-            self.length.max(address as usize + self.program.routines[routine].words.len());
+        self.length = self.length.max(address as usize + self.program.routines[routine].rows.len());
         Ok(address)
     }
 

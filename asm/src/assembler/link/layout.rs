@@ -8,11 +8,11 @@ use crate::assembler::analysis::repointing::Repointing;
 use crate::assembler::program::{Kind, Program, Register, RegisterId, Role};
 use crate::spec::core::Core;
 use crate::spec::image::ConstantPiece;
-use crate::spec::isa::{constant, control_field, size_register};
-use std::collections::{HashMap, HashSet};
-
+use crate::spec::isa::{constant, size_register};
+use crate::spec::row::Source;
 use num_bigint::BigUint;
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 #[derive(Default)]
@@ -33,18 +33,17 @@ pub struct Layout {
     /// A bit for each slot that an operand or a written key has.
     taken_slots: u32,
     digit_bits: u32,
-    modulus_parts: Vec<Vec<(u32, u32)>>,
+    modulus_parts: Vec<Vec<(Source, u32)>>,
 }
 
 /// What a modulus keeps in the modulus memory: each context register, and its digits.
-fn modulus_parts(register: &Register, core: &Core) -> Vec<(u32, u32)> {
+fn modulus_parts(register: &Register, core: &Core) -> Vec<(Source, u32)> {
     let digits = core.digits(register.bits);
     let constant = match core.quotient().extra_digits {
-        0 => (control_field::M_QUOTIENT, 1),
-        _ => (control_field::M_REDUCER, digits),
+        0 => (Source::QUOTIENT, 1),
+        _ => (Source::REDUCER, digits),
     };
-    let parts =
-        [(control_field::M_BOUND, register.digits), (control_field::M_MODULUS, digits), constant];
+    let parts = [(Source::BOUND, register.digits), (Source::MODULUS, digits), constant];
     if register.kind == Kind::Modulus { parts.into() } else { Vec::new() }
 }
 
@@ -314,12 +313,10 @@ impl Layout {
         match register.kind {
             Kind::Small | Kind::Table { .. } => Vec::new(),
             Kind::Modulus => {
-                let in_context = |source: u32| source - control_field::M_REDUCER;
-                let mut pointers =
-                    vec![(in_context(control_field::M_R_SQUARED), self.addresses[id])];
+                let mut pointers = vec![(Source::R_SQUARED.register(0), self.addresses[id])];
                 let mut address = constant::MODULUS_BANK + self.modulus_addresses[id];
                 for &(source, digits) in &self.modulus_parts[id] {
-                    pointers.push((in_context(source), address));
+                    pointers.push((source.register(0), address));
                     address += digits;
                 }
                 pointers

@@ -1,7 +1,8 @@
 //! Orders the instructions so that the engine works while the sequencer waits for a row's answer.
 
 use crate::assembler::program::{Action, Instruction, Item, Operand, Program};
-use crate::spec::isa::{is_engine_row, is_linear_row, op};
+use crate::spec::isa::op;
+use crate::spec::row::Row;
 
 const BARRIERS: [u32; 8] =
     [op::JMP, op::JZ, op::JNZ, op::CALL, op::RET, op::HALT, op::INSIST, op::TAKE];
@@ -42,10 +43,9 @@ fn product_ahead(
             }
             Item::Instruction(Instruction { action: Action::Routine(routine), .. }) => {
                 // A linear row would replace the answer.
-                let words = &program.routines[*routine].words;
-
-                let is_product = words.iter().copied().any(is_engine_row);
-                return (is_product && !words.iter().copied().any(is_linear_row))
+                let rows = &program.routines[*routine].rows;
+                let is_product = rows.iter().any(Row::is_product);
+                return (is_product && !rows.iter().any(Row::is_linear))
                     .then_some((own, position + 1));
             }
         }

@@ -2,7 +2,8 @@
 
 use crate::assembler::syntax::diagnostic::Result;
 use crate::assembler::syntax::{Expr, ExprKind, Line};
-use crate::spec::isa::{self, Field, constant, control_field, instruction_field as field};
+use crate::spec::isa::{self, Field, constant, instruction_field as field};
+use crate::spec::row::Source;
 use num_traits::ToPrimitive;
 use std::collections::HashMap;
 
@@ -11,9 +12,7 @@ const OPERANDS: [Field; 3] = [field::D, field::A, field::B];
 fn register_name(operand: u32) -> String {
     match operand {
         constant::INDEXED_REGISTER => "indexed".into(),
-        _ if operand < constant::CONTEXT_REGISTERS => {
-            control_field::A.values[(control_field::A_REDUCER + operand) as usize].into()
-        }
+        _ if operand < constant::CONTEXT_REGISTERS => Source::of_context(operand).name().into(),
         _ => format!("r{operand}"),
     }
 }

@@ -59,7 +59,7 @@ impl Line {
             item,
             modulus: program.registers[result].modulus()?,
             is_product: step.arithmetic? == Arithmetic::Product,
-            rows: program.routines[routine].words.len() as u64,
+            rows: program.routines[routine].rows.len() as u64,
             sources: [first, second],
             result,
         };

@@ -1,7 +1,8 @@
 //! About how long a straight run of arithmetic takes, by the rules of the core's timing.
 
 use crate::spec::core::{Core, Engine, ProductPace};
-use crate::spec::isa::{control_field, timing};
+use crate::spec::isa::timing;
+use crate::spec::row::MOST_PASSED;
 
 /// One instruction of a block. Its residues are numbered from 0, within the block.
 #[derive(Clone, Copy)]
@@ -44,7 +45,7 @@ struct Timeline {
     issuer_free: u64,
     sum_unit_free: u64,
     /// When the newest products begin, the newest first.
-    begins: [u64; control_field::PASSES_PRODUCTS.values.len()],
+    begins: [u64; MOST_PASSED + 1],
 }
 
 impl Estimator {
@@ -59,7 +60,7 @@ impl Estimator {
             linear_cycles: (turns * (u64::from(digits) + 1)).max(timing::SHORTEST_ROW),
             is_queued,
             passes: match (is_queued, core.engine) {
-                (true, _) => control_field::PASSES_PRODUCTS.values.len() - 1,
+                (true, _) => MOST_PASSED,
                 (false, engine) => usize::from(engine == Engine::Serial),
             },
         }

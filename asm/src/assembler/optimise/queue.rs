@@ -7,14 +7,11 @@ use super::{modulus_of, sources};
 use crate::assembler::analysis::graph::{Graph, Node, Registers};
 use crate::assembler::analysis::overlap::engine_users;
 use crate::assembler::program::{Arithmetic, Passing, Program, Register, RegisterId, Step};
-use crate::spec::isa::control_field;
+use crate::spec::row::MOST_PASSED;
 use std::collections::{BTreeSet, HashMap};
 
 /// Beside longer products, sums take too little time to be worth the memory.
 const LONGEST_MODULUS: u32 = 768;
-
-/// A row waits at least for the product this many back to begin, and by then all before it have ended.
-const MOST_PASSED: usize = control_field::PASSES_PRODUCTS.values.len() - 1;
 
 pub fn is_short(modulus: &Register) -> bool {
     modulus.bits <= LONGEST_MODULUS
@@ -76,6 +73,7 @@ fn each_unfinished(
         }
     });
     visit(Row::Product(0), &product);
+    // A row waits at least for the last of these to begin, and by then all before it have ended.
     for back in 1..=MOST_PASSED {
         product = spread(&|node, registers| {
             if is_product(node.step) {

@@ -15,6 +15,7 @@ use crate::assembler::footprint::Footprint;
 use crate::assembler::syntax::diagnostic::{Site, Span};
 use crate::spec::algorithm::Algorithm;
 use crate::spec::image::{ErrorName, SizeRule};
+use crate::spec::row::Row;
 use std::collections::{BTreeSet, HashMap};
 
 /// What the routine of a user's instruction has before its name.
@@ -31,7 +32,7 @@ pub enum Item {
 #[derive(Clone)]
 pub struct Routine {
     pub name: String,
-    pub words: Vec<u64>,
+    pub rows: Vec<Row>,
     /// Where a user wrote it.
     pub heading: Option<Span>,
     /// It is a user's, who has not declared that it takes constant time.

@@ -6,7 +6,7 @@ use crate::assembler::analysis::graph::Graph;
 use crate::assembler::analysis::secrets;
 use crate::assembler::link::{audit, link};
 use crate::assembler::program::{Action, Item, Passing, Program};
-use crate::spec::isa::control_field as field;
+use crate::spec::row::{Row, Wait};
 
 const OUTGROWS: &str = "may outgrow the bound";
 const NEGATIVE: &str = "may be negative";
@@ -124,20 +124,27 @@ fn a_sum_cannot_have_the_memory_of_a_residue_that_a_product_still_reads() {
     assert_refused(refusal("fast", body, |program| program.kept_apart.clear()), 3, OVERWRITES);
 }
 
-/// The same for a change to each control word of the finished image.
-fn refusal_of_rows(core: &str, body: &str, change: impl Fn(u64) -> u64) -> String {
+/// The same for a change to each row of the finished image.
+fn refusal_of_rows(core: &str, body: &str, change: impl Fn(&mut Row)) -> String {
     let Assembly { program, mut linked, .. } = on(core, body);
-    linked.image.control[isa::DIRECTORY_WORDS..].iter_mut().for_each(|row| *row = change(*row));
+    for word in &mut linked.image.control[isa::DIRECTORY_WORDS..] {
+        let mut row = Row::decode(*word);
+        change(&mut row);
+        *word = row.encode();
+    }
     audit(&program.unwrap(), &linked, &Core::load(core, &[]).unwrap()).unwrap_err().message
 }
 
 #[test]
 fn the_rows_themselves_are_audited_and_not_their_names() {
-    let ends_routine = |row| row | field::END.put(1);
+    let ends_routine = |row: &mut Row| row.end = true;
     for body in ["add z, x, y", "sub z, x, y"] {
         assert!(refusal_of_rows("orup", body, ends_routine).contains(NEGATIVE), "{body}");
     }
-    let overlaps =
-        |row| row | field::WAIT.put(u32::from(isa::is_engine_row(row)) * field::WAIT_OLDER);
+    let overlaps = |row: &mut Row| {
+        if row.is_product() {
+            row.waits.products = Wait::Older;
+        }
+    };
     assert!(refusal_of_rows("orup", "mul x, x, x\nmul y, x, y", overlaps).contains(READS_EARLY));
 }

@@ -3,10 +3,11 @@
 use super::numbers::{Number, Numbers};
 use super::words::{Named, Word};
 use crate::assembler::program::Operand;
-use crate::spec::isa::{constant, control_field, instruction_field as field, op};
+use crate::spec::isa::{constant, instruction_field as field, op};
+use crate::spec::row::Source;
 use std::collections::{BTreeMap, BTreeSet};
 
-const R_SQUARED: u32 = control_field::A_R_SQUARED - control_field::A_REDUCER;
+const R_SQUARED: u32 = Source::R_SQUARED.register(0);
 
 /// An empty one means that nothing is known.
 pub type Choice = BTreeSet<Number>;

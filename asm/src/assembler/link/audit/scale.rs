@@ -2,7 +2,7 @@
 
 use super::Doubt;
 use super::numbers::{Number, Numbers};
-use crate::spec::isa::control_field as field;
+use crate::spec::row::Source;
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
@@ -24,8 +24,7 @@ const DISTANT_BOUND: Size = 1 << 40;
 pub struct SetUp {
     /// Of each residue.
     pub digits: Option<u32>,
-    /// By the name that port M gives each.
-    parts: BTreeMap<u32, Number>,
+    parts: BTreeMap<Source, Number>,
     scale: OnceCell<Result<Scale, Doubt>>,
 }
 
@@ -33,7 +32,7 @@ pub struct SetUp {
 pub struct Scale {
     pub bound: Size,
     /// The other multiples of the modulus that port M can read, each rounded down and up.
-    multiples: BTreeMap<u32, (Size, Size)>,
+    multiples: BTreeMap<Source, (Size, Size)>,
     known: Option<Known>,
 }
 
@@ -57,7 +56,7 @@ impl SetUp {
         SetUp { digits, ..SetUp::default() }
     }
 
-    pub fn with_part(&self, part: u32, constant: Number) -> SetUp {
+    pub fn with_part(&self, part: Source, constant: Number) -> SetUp {
         let mut parts = self.parts.clone();
         parts.insert(part, constant);
         SetUp { digits: self.digits, parts, scale: OnceCell::new() }
@@ -69,18 +68,18 @@ impl SetUp {
 
     fn measure(&self, numbers: &Numbers) -> Result<Scale, Doubt> {
         let core = numbers.words.core;
-        let part = |part: u32| {
+        let part = |part: Source| {
             let &number = self.parts.get(&part)?;
             Some(numbers.words.constant(number.address, numbers.declared(number).digits))
         };
         let scaled = match core.quotient().extra_digits * core.digit_bits {
-            0 => part(field::M_MODULUS),
+            0 => part(Source::MODULUS),
             scaling => {
-                part(field::M_REDUCER).filter(|it| !it.is_zero()).map(|it| (it << scaling) - 1u32)
+                part(Source::REDUCER).filter(|it| !it.is_zero()).map(|it| (it << scaling) - 1u32)
             }
         };
         let (Some(digits), Some(scaled), Some(modulus), Some(bound)) =
-            (self.digits, scaled, part(field::M_MODULUS), part(field::M_BOUND))
+            (self.digits, scaled, part(Source::MODULUS), part(Source::BOUND))
         else {
             return Ok(Scale::unknown());
         };
@@ -95,7 +94,7 @@ impl SetUp {
             let size = size.to_i64().filter(|&size| size < 4 * LARGEST_COUNTED)?;
             Some((size, size + Size::from(!rest.is_zero())))
         };
-        let multiple = |&name: &u32| Some((name, counted(&part(name).filter(is_multiple)?)?));
+        let multiple = |&name: &Source| Some((name, counted(&part(name).filter(is_multiple)?)?));
         Ok(Scale {
             bound: counted(&bound).map_or(DISTANT_BOUND, |(size, _)| size),
             multiples: self.parts.keys().filter_map(multiple).collect(),
@@ -110,14 +109,14 @@ impl SetUp {
 
 impl Scale {
     fn unknown() -> Scale {
-        let multiples = [(field::M_MODULUS, (0, DISTANT_BOUND / 2))].into();
+        let multiples = [(Source::MODULUS, (0, DISTANT_BOUND / 2))].into();
         Scale { bound: DISTANT_BOUND, multiples, known: None }
     }
 
     /// The least and the most that a part may be, if it is a multiple of the modulus.
-    pub fn multiple(&self, part: u32) -> Option<(Size, Size)> {
+    pub fn multiple(&self, part: Source) -> Option<(Size, Size)> {
         match part {
-            field::M_BOUND => Some((self.bound, self.bound)),
+            Source::BOUND => Some((self.bound, self.bound)),
             _ => self.multiples.get(&part).copied(),
         }
     }

@@ -4,7 +4,8 @@ use super::Doubt;
 use super::numbers::{Number, Numbers};
 use super::pointers::Choice;
 use super::scale::{SCALED, Scale, Size};
-use crate::spec::isa::{Field, constant, control_field as field, is_engine_row};
+use crate::spec::isa::constant;
+use crate::spec::row::{Row, Shift, Sign, Source, When};
 use std::rc::Rc;
 
 const OUTGROWS: Doubt = "its result may outgrow the bound of its modulus";
@@ -73,53 +74,44 @@ impl Sizes {
 }
 
 /// d + the bound, if the row before has borrowed.
-fn is_correction(row: u64) -> bool {
-    [
-        (field::UNIT, field::UNIT_LINEAR),
-        (field::A, field::A_D),
-        (field::B, field::B_NONE),
-        (field::M, field::M_BOUND),
-        (field::M_SIGN, field::M_SIGN_PLUS),
-        (field::M_WHEN, field::M_WHEN_FLAG),
-        (field::CARRY, 0),
-        (field::SHIFT, field::SHIFT_NONE),
-        (field::WRITE, 1),
-    ]
-    .into_iter()
-    .all(|(field, value)| field.get(row) == value)
+fn is_correction(row: &Row) -> bool {
+    row.is_linear()
+        && (row.sources.a, row.sources.b, row.sources.m) == (Source::D, Source::NONE, Source::BOUND)
+        && (row.m_sign, row.m_when) == (Sign::Plus, When::Flag)
+        && (row.carry, row.shift, row.write) == (false, Shift::None, true)
 }
 
 /// The least and the most that A ± B ± M can be.
-fn range(row: u64, [a, b]: [Size; 2], scale: &Scale) -> Result<(Size, Size), Doubt> {
-    let (least_m, most_m) = match (field::M.get(row), field::M_WHEN.get(row)) {
-        (field::M_NONE, _) => (0, 0),
-        (part, field::M_WHEN_ALWAYS) => scale.multiple(part).ok_or(UNFOLLOWED)?,
+fn range(row: &Row, [a, b]: [Size; 2], scale: &Scale) -> Result<(Size, Size), Doubt> {
+    let (least_m, most_m) = match (row.sources.m, row.m_when) {
+        (Source::NONE, _) => (0, 0),
+        (part, When::Always) => scale.multiple(part).ok_or(UNFOLLOWED)?,
         (part, _) => (0, scale.multiple(part).ok_or(UNFOLLOWED)?.1),
     };
-    let signed = |sign: Field, least: Size, most: Size| match sign.get(row) {
-        field::B_SIGN_PLUS => (least, most),
-        _ => (-most, -least),
+    let signed = |sign: Sign, least: Size, most: Size| match sign {
+        Sign::Plus => (least, most),
+        Sign::Minus => (-most, -least),
     };
-    let (b, m) = (signed(field::B_SIGN, 0, b), signed(field::M_SIGN, least_m, most_m));
+    let (b, m) = (signed(row.b_sign, 0, b), signed(row.m_sign, least_m, most_m));
     Ok((b.0 + m.0, a + b.1 + m.1))
 }
 
 /// The size of what a routine's rows on residues make of the numbers on the first one's ports A and B.
-pub fn result(rows: &[u64], ports: [Size; 2], scale: &Scale) -> Result<Size, Doubt> {
-    let (&row, is_corrected) = match rows {
+pub fn result(rows: &[Row], ports: [Size; 2], scale: &Scale) -> Result<Size, Doubt> {
+    let (row, is_corrected) = match rows {
         [row] => (row, false),
-        [row, second] if is_correction(*second) => (row, true),
+        [row, second] if is_correction(second) => (row, true),
         _ => return Err(UNFOLLOWED),
     };
-    if is_engine_row(row) {
-        let reduces = field::M.get(row) == field::M_REDUCER && !is_corrected;
+    if row.is_product() {
+        let reduces = row.sources.m == Source::REDUCER && !is_corrected;
         return if reduces { Ok(scale.product(ports[0], ports[1])) } else { Err(UNFOLLOWED) };
     }
     let (least, most) = range(row, ports, scale)?;
-    let (least, most) = match (field::SHIFT.get(row), field::CARRY.get(row), is_corrected) {
-        (field::SHIFT_NONE, 0, false) => (least, most),
-        (field::SHIFT_NONE, 0, true) => (least + scale.bound, most.max(scale.bound)),
-        (field::SHIFT_ONE, 0, false) => (least, (most + 1) / 2),
+    let (least, most) = match (row.shift, row.carry, is_corrected) {
+        (Shift::None, false, false) => (least, most),
+        (Shift::None, false, true) => (least + scale.bound, most.max(scale.bound)),
+        (Shift::One, false, false) => (least, (most + 1) / 2),
         _ => return Err(UNFOLLOWED),
     };
     match (least >= 0, most <= scale.bound) {

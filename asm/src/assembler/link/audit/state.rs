@@ -5,16 +5,15 @@ use super::numbers::Numbers;
 use super::pointers::{Choice, Pointers};
 use super::scale::{Scale, SetUp, Size};
 use super::sizes::{self, Sizes};
-use super::waits::{self, Touched, Unfinished};
+use super::waits::{Touched, Unfinished};
 use super::words::Word;
 use crate::assembler::program::{Arithmetic, Kind};
-use crate::spec::isa::{
-    Field, constant, control_field as field, instruction_field, is_engine_row, is_hash_row, op,
-};
+use crate::spec::isa::{constant, instruction_field, op};
+use crate::spec::row::{Row, Source};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-const SHAPE: u32 = field::E_SHAPE - field::E_REDUCER;
+const SHAPE: u32 = Source::SHAPE.register(0);
 
 #[derive(Clone)]
 pub struct State {
@@ -26,14 +25,6 @@ pub struct State {
     pointers: Pointers,
     sizes: Sizes,
     unfinished: Unfinished,
-}
-
-fn is_on_residues(row: u64) -> bool {
-    field::REPEAT.get(row) == field::REPEAT_E && field::E.get(row) == field::E_SHAPE
-}
-
-fn writes(row: u64) -> bool {
-    is_engine_row(row) || is_hash_row(row) || field::WRITE.get(row) == 1
 }
 
 impl State {
@@ -153,22 +144,22 @@ impl State {
         Ok(())
     }
 
-    fn on_port(&self, word: &Word, port: Field, row: u64, numbers: &Numbers) -> Choice {
-        word.on_port(port, row).map(|it| self.pointers.choice(it, numbers)).unwrap_or_default()
+    fn on_port(&self, word: &Word, source: Source, numbers: &Numbers) -> Choice {
+        word.on_port(source).map(|it| self.pointers.choice(it, numbers)).unwrap_or_default()
     }
 
-    fn run(&mut self, word: &Word, rows: &[u64], numbers: &Numbers) -> Result<(), Doubt> {
+    fn run(&mut self, word: &Word, rows: &[Row], numbers: &Numbers) -> Result<(), Doubt> {
         let is_users = numbers.words.runs_users_rows(word);
-        for &row in rows {
-            self.issue(word, row, !is_users && is_on_residues(row), numbers)?;
+        for row in rows {
+            self.issue(word, row, !is_users && row.is_on_residues(), numbers)?;
         }
-        let Some(first) = rows.iter().position(|&row| writes(row)) else { return Ok(()) };
-        let (row, rows) = (rows[first], &rows[first..]);
-        let written = self.on_port(word, field::D, row, numbers);
+        let Some(first) = rows.iter().position(Row::writes) else { return Ok(()) };
+        let rows = &rows[first..];
+        let written = self.on_port(word, rows[0].sources.d, numbers);
         let is_array = |&number: &_| matches!(numbers.declared(number).kind, Kind::Array { .. });
         if is_users {
             self.trust_heading(word, None, numbers)
-        } else if rows.iter().all(|&row| is_on_residues(row)) && !written.is_empty() {
+        } else if rows.iter().all(Row::is_on_residues) && !written.is_empty() {
             let set_up = self.set_up();
             self.write_residue(word, rows, &written, (set_up.scale(numbers)?, numbers))
         } else if word.sets_modulus() {
@@ -184,19 +175,20 @@ impl State {
     fn issue(
         &mut self,
         word: &Word,
-        row: u64,
+        row: &Row,
         is_checked: bool,
         numbers: &Numbers,
     ) -> Result<(), Doubt> {
         self.unfinished.wait_for(row);
-        let must_check = waits::is_queued(row) || (is_checked && waits::starts_early(row));
-        if !must_check && !is_engine_row(row) {
+        let must_check = row.waits.queued || (is_checked && !row.waits.follows_products());
+        if !must_check && !row.is_product() {
             return Ok(());
         }
-        let ports = [field::A, field::B, field::D];
-        let choices = ports.map(|port| self.on_port(word, port, row, numbers));
-        let is_lost = |(port, choice): (&Field, &Choice)| port.get(row) != 0 && choice.is_empty();
-        if must_check && ports.iter().zip(&choices).any(is_lost) {
+        let sources = [row.sources.a, row.sources.b, row.sources.d];
+        let choices = sources.map(|source| self.on_port(word, source, numbers));
+        let is_lost =
+            |(&source, choice): (&Source, &Choice)| source != Source::NONE && choice.is_empty();
+        if must_check && sources.iter().zip(&choices).any(is_lost) {
             return Err("it passes other rows, but the address of an operand is not known");
         }
         let [a, b, writes] = choices;
@@ -211,15 +203,16 @@ impl State {
     fn write_residue(
         &mut self,
         word: &Word,
-        rows: &[u64],
+        rows: &[Row],
         written: &Choice,
         (scale, numbers): (&Scale, &Numbers),
     ) -> Result<(), Doubt> {
-        let read = |port: Field| match port.get(rows[0]) {
-            field::A_NONE => Ok(0),
-            _ => self.sizes.read(&self.on_port(word, port, rows[0], numbers), scale, numbers),
+        let read = |source| match source {
+            Source::NONE => Ok(0),
+            _ => self.sizes.read(&self.on_port(word, source, numbers), scale, numbers),
         };
-        let size = sizes::result(rows, [read(field::A)?, read(field::B)?], scale)?;
+        let size =
+            sizes::result(rows, [read(rows[0].sources.a)?, read(rows[0].sources.b)?], scale)?;
         for &number in written {
             let replaces = written.len() == 1 && !numbers.declared(number).is_table();
             self.sizes.write(number.register, size, replaces, scale);
@@ -232,7 +225,7 @@ impl State {
         let [d, a, _] = word.operands();
         match numbers.named(a).filter(|&number| numbers.declared(number).is_constant()) {
             Some(source) if d.register < constant::CONTEXT_REGISTERS => {
-                self.replace_set_up(self.set_up().with_part(d.register + field::M_REDUCER, source))
+                self.replace_set_up(self.set_up().with_part(Source::of_context(d.register), source))
             }
             _ => Ok(()),
         }

@@ -6,7 +6,7 @@
 use super::Doubt;
 use super::numbers::{Number, Numbers, Relation};
 use super::pointers::Choice;
-use crate::spec::isa::{control_field as field, is_engine_row, is_linear_row};
+use crate::spec::row::{Row, Unit, Wait};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Worker {
@@ -33,15 +33,6 @@ pub struct Touched {
 #[derive(Clone, Default)]
 pub struct Unfinished(Vec<Use>);
 
-pub fn is_queued(row: u64) -> bool {
-    field::QUEUED.get(row) == 1
-}
-
-/// Whether it may start before the newest product's result does.
-pub fn starts_early(row: u64) -> bool {
-    is_queued(row) || ![field::WAIT_BEGUN, field::WAIT_DONE].contains(&field::WAIT.get(row))
-}
-
 impl Unfinished {
     pub fn finish_all(&mut self) {
         self.0.clear();
@@ -57,27 +48,27 @@ impl Unfinished {
     }
 
     /// Takes account of all that the core waits for before it issues a row.
-    pub fn wait_for(&mut self, row: u64) {
-        if is_queued(row) {
-            self.await_product(field::PASSES_PRODUCTS.get(row));
-            if field::PASSES_SUM.get(row) == 0 {
+    pub fn wait_for(&mut self, row: &Row) {
+        if row.waits.queued {
+            self.await_product(row.waits.passes_products.into());
+            if !row.waits.passes_sum {
                 self.await_beginning(Worker::Sum);
             }
             return;
         }
         self.0.retain(|it| it.worker != Worker::Sum);
-        match field::WAIT.get(row) {
+        match row.waits.products {
             // It needs the engine's write port.
-            _ if is_linear_row(row) && field::WRITE.get(row) == 1 => self.finish_all(),
-            field::WAIT_DONE => self.finish_all(),
-            field::WAIT_BEGUN => self.await_product(0),
-            wait if wait == field::WAIT_OLDER || is_engine_row(row) => self.await_product(1),
+            _ if row.is_linear() && row.write => self.finish_all(),
+            Wait::Done => self.finish_all(),
+            Wait::Begun => self.await_product(0),
+            wait if wait == Wait::Older || row.is_product() => self.await_product(1),
             _ => {}
         }
     }
 
-    pub fn check(&self, row: u64, touched: &Touched, numbers: &Numbers) -> Result<(), Doubt> {
-        let is_product = is_engine_row(row);
+    pub fn check(&self, row: &Row, touched: &Touched, numbers: &Numbers) -> Result<(), Doubt> {
+        let is_product = row.is_product();
         for earlier in &self.0 {
             let by_product = earlier.worker != Worker::Sum;
             let relation = |&number: &Number| numbers.relation(number, earlier.number);
@@ -102,15 +93,15 @@ impl Unfinished {
         Ok(())
     }
 
-    pub fn issue(&mut self, row: u64, touched: &Touched) {
-        let worker = if is_engine_row(row) {
+    pub fn issue(&mut self, row: &Row, touched: &Touched) {
+        let worker = if row.is_product() {
             for earlier in &mut self.0 {
                 if let Worker::Product(age) = &mut earlier.worker {
                     *age += 1;
                 }
             }
             Worker::Product(0)
-        } else if is_queued(row) && is_linear_row(row) {
+        } else if row.unit == Unit::Sum {
             self.0.retain(|it| it.worker != Worker::Sum);
             Worker::Sum
         } else {

@@ -3,7 +3,8 @@
 use crate::assembler::link::Linked;
 use crate::assembler::program::{Action, Instruction, Item, Operand, Program, Step};
 use crate::spec::core::Core;
-use crate::spec::isa::{self, Field, constant, control_field, entry_field, instruction_field};
+use crate::spec::isa::{self, Field, constant, entry_field, instruction_field};
+use crate::spec::row::{Row, Source};
 use num_bigint::BigUint;
 
 /// An operand of a word.
@@ -40,9 +41,9 @@ impl Word<'_> {
     }
 
     /// The operand that a port of one of its rows names.
-    pub fn on_port(&self, port: Field, row: u64) -> Option<Named> {
-        let position = port.get(row).checked_sub(control_field::A_D)?;
-        self.operands().get(position as usize).copied()
+    pub fn on_port(&self, source: Source) -> Option<Named> {
+        let position = [Source::D, Source::A, Source::B].iter().position(|&it| it == source)?;
+        Some(self.operands()[position])
     }
 
     pub fn sets_modulus(&self) -> bool {
@@ -56,6 +57,8 @@ pub struct Words<'a> {
     pub core: &'a Core,
     /// For each address, whether a jump leads there.
     pub targets: Vec<bool>,
+    /// By address in the control store.
+    rows: Vec<Row>,
     constant_bytes: Vec<u8>,
 }
 
@@ -66,7 +69,8 @@ impl<'a> Words<'a> {
             targets[target as usize] = true;
         }
         let constant_bytes = linked.image.constants.to_bytes_le();
-        Words { program, linked, core, targets, constant_bytes }
+        let rows = Row::decode_all(&linked.image.control);
+        Words { program, linked, core, targets, rows, constant_bytes }
     }
 
     pub fn at(&self, address: u32) -> Word<'a> {
@@ -85,9 +89,9 @@ impl<'a> Words<'a> {
     }
 
     /// The rows of the routine that a word runs, if it runs one.
-    pub fn rows(&self, word: &Word) -> Option<&'a [u64]> {
-        let start = isa::routine_of(word.bits)?;
-        Some(isa::rows_at(&self.linked.image.control, start).expect("a linked routine"))
+    pub fn rows(&self, word: &Word) -> Option<&[Row]> {
+        let start = isa::routine_of(word.bits)? as usize;
+        self.rows[start..].split_inclusive(|row| row.end).next()
     }
 
     pub fn runs_users_rows(&self, word: &Word) -> bool {
