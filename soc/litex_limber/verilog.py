@@ -37,14 +37,15 @@ class Verilog:
             )
 
     def check_is_core_of(self, image: Image) -> None:
-        own = self._core
+        # A stored image lacks the keys that were added after it.
         differences = [
-            f"{key} is {own.get(key, 'unset')} there and {image.core.get(key, 'unset')} here"
-            for key in own | image.core
-            if key != "primitives" and own.get(key) != image.core.get(key)
+            f"{key} is {self._core.get(key, 'unset')} there and {value} here"
+            for key, value in image.core.items()
+            if key != "primitives" and self._core.get(key) != value
         ]
         if differences:
             raise ValueError(
                 f"{self.path} is another core than the programs were assembled for "
-                f"({', '.join(differences)}); give its `core`, `stages` and `keys`"
+                f"({', '.join(differences)}); give its `core`, `stages` and `keys`, "
+                "or write it again"
             )

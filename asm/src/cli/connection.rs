@@ -23,13 +23,7 @@ pub struct Connection {
 /// The `KEY=VALUE` changes that turn one core into another, but for the choice of an FPGA's cells.
 pub fn changes(from: &Core, to: &Core) -> Vec<String> {
     let [from, to] = [from, to].map(|core| toml::Table::try_from(core).expect("plain data"));
-    // A later key is left out where it has its default, which is false or 0.
-    let unset = |value: &toml::Value| if value.is_bool() { false.into() } else { 0.into() };
-    let dropped = from.iter().filter(|(key, _)| !to.contains_key(*key));
-    let mut values = to.clone();
-    values.extend(dropped.map(|(key, value)| (key.clone(), unset(value))));
-    values
-        .iter()
+    to.iter()
         .filter(|&(key, value)| key != "primitives" && from.get(key) != Some(value))
         .map(|(key, value)| format!("{key}={}", value.to_string().trim_matches('"')))
         .collect()

@@ -32,7 +32,7 @@ impl Core {
 
     pub fn check_ranges(&self) -> Result<(), Problem> {
         let (keys, own) = (keys(), toml::Table::try_from(self).expect("plain data"));
-        keys.iter().filter_map(|(key, rule)| Some((key, own.get(key)?, rule.range?))).try_for_each(
+        keys.iter().filter_map(|(key, rule)| Some((key, &own[key], rule.range?))).try_for_each(
             |(key, value, [least, most])| {
                 let value = value.as_integer().expect("a key with a range");
                 let message = format!("{key} = {value}, but it must be from {least} to {most}");
@@ -137,16 +137,7 @@ mod tests {
         let defaults: toml::Table =
             keys.iter().map(|(key, rule)| (key.clone(), rule["default"].clone())).collect();
         assert_eq!(defaults.try_into::<Core>().unwrap(), Core::default());
-        let with_every_part = Core {
-            deep_stages: true,
-            logic_multipliers: 1,
-            sum_unit: true,
-            short_stages: 1,
-            hash_unit: true,
-            written_keys: true,
-            ..Core::default()
-        };
-        assert_eq!(toml::Table::try_from(with_every_part).unwrap().len(), keys.len());
+        assert_eq!(toml::Table::try_from(Core::default()).unwrap().len(), keys.len());
         for (key, rule) in &keys {
             for value in
                 rule.get("values").into_iter().flat_map(|values| values.as_array().unwrap())

@@ -77,23 +77,12 @@ pub struct Core {
     /// Whether it erases its memories, and can be locked.
     pub vault: bool,
     pub primitives: Primitives,
-    // The later keys are left out at their defaults, so that earlier releases read such a core.
-    #[serde(skip_serializing_if = "is_default")]
     pub deep_stages: bool,
-    #[serde(skip_serializing_if = "is_default")]
     pub logic_multipliers: u32,
-    #[serde(skip_serializing_if = "is_default")]
     pub sum_unit: bool,
-    #[serde(skip_serializing_if = "is_default")]
     pub short_stages: u32,
-    #[serde(skip_serializing_if = "is_default")]
     pub hash_unit: bool,
-    #[serde(skip_serializing_if = "is_default")]
     pub written_keys: bool,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// What a core file gets for the keys that it leaves out. Users' files depend on these values.
