@@ -5,10 +5,17 @@
 #define BYTES LIMBER_CURVE_BYTES
 #define SEED_SLOT LIMBER_SIGNER_ED25519_PUBLIC_IN_SEED
 #define LABEL_SLOT LIMBER_SIGNER_ED25519_PUBLIC_IN_LABEL
+#define MESSAGE_SLOT LIMBER_SIGNER_ED25519_SIGN_IN_MESSAGE
 #define LEAST_SEED_BYTES 32u
+#define MOST_OUTPUTS 2
 
-/* The room for a message in an image that the first release of `signer` wrote. */
+/* A stored image may have this room for a message. If it also has no RSA, its entries share no slots but the label's
+ * and the seed's: each one's operands come after those of the entries before it. */
 #define STORED_MESSAGE_BITS 8192u
+#define STORED_LAST_INPUT_SLOT 5u
+static const struct {
+    uint8_t inputs, outputs;
+} STORED_BEFORE[] = {{0, 0}, {0, 1}, {1, 3}, {1, 5}, {2, 7}, {2, 8}, {3, 9}, {3, 11}};
 
 limber_error limber_signer_load(limber *core) {
     const uint32_t *image = LIMBER_SIGNER_IMAGE;
@@ -17,34 +24,30 @@ limber_error limber_signer_load(limber *core) {
     return image ? limber_load_compiled(core, image) : LIMBER_ERROR_UNSUPPORTED;
 }
 
-/* Entries may share a slot, which then has the room of the longest of their inputs. */
+/* Of the label or the message, which is the longest input in its slot. */
 static uint32_t room_in(uint32_t slot) {
-    static const limber_size_rule entries[][4] = {
-        LIMBER_SIGNER_ED25519_SIGN_SIZE_RULES, LIMBER_SIGNER_ECDSA_P256_SIGN_SIZE_RULES,
-        LIMBER_SIGNER_X25519_AGREE_SIZE_RULES, LIMBER_SIGNER_P256_AGREE_SIZE_RULES,
-#ifdef LIMBER_SIGNER_ENTRY_RSA_SIGN
-        LIMBER_SIGNER_RSA_GENERATE_SIZE_RULES, LIMBER_SIGNER_RSA_SIGN_SIZE_RULES,
-#endif
-    };
-    uint32_t bits = 0;
-    for (size_t entry = 0; entry < COUNT(entries); entry++)
-        for (const limber_size_rule *rule = entries[entry]; rule < entries[entry] + COUNT(*entries); rule++)
-            if (rule->slot == slot && rule->most_bits > bits) bits = rule->most_bits;
-    return bits;
+    static const limber_size_rule rules[] = LIMBER_SIGNER_ED25519_SIGN_SIZE_RULES;
+    const limber_size_rule *rule = rules;
+    while (rule->slot != slot) rule++;
+    return rule->most_bits;
 }
 
 static bool has_room(limber *core, uint32_t slot, uint32_t bits) {
     return !limber_open_input(core, slot, bits) && limber_open_input(core, slot, bits + 1) == LIMBER_ERROR_TOO_LONG;
 }
 
-/* The core is asked for the room of each of `signer`'s inputs, so this holds whoever has loaded the image. */
+/* The core is asked for the room of `signer`'s inputs, so this holds whoever has loaded the image. */
 static limber_error check_image(limber *core, limber_error otherwise) {
     if (limber_open_input(core, LABEL_SLOT, 1) == LIMBER_ERROR_BUSY) return LIMBER_ERROR_BUSY;
-    for (uint32_t slot = 0, bits; (bits = room_in(slot)) > 0; slot++)
-        if (!has_room(core, slot, bits) &&
-            !(slot == LIMBER_SIGNER_ED25519_SIGN_IN_MESSAGE && has_room(core, slot, STORED_MESSAGE_BITS)))
-            return otherwise;
-    return LIMBER_OK;
+    bool is_signer = has_room(core, LABEL_SLOT, room_in(LABEL_SLOT)) &&
+                     (has_room(core, MESSAGE_SLOT, room_in(MESSAGE_SLOT)) ||
+                      has_room(core, MESSAGE_SLOT, STORED_MESSAGE_BITS)) &&
+                     !limber_open_input(core, LIMBER_SIGNER_P256_AGREE_IN_Y, 8 * BYTES);
+    return is_signer ? LIMBER_OK : otherwise;
+}
+
+static bool shares_no_slots(limber *core) {
+    return has_room(core, MESSAGE_SLOT, STORED_MESSAGE_BITS) && has_room(core, STORED_LAST_INPUT_SLOT, 8 * BYTES);
 }
 
 limber_error limber_signer_seed(limber *core, limber_number seed) {
@@ -62,6 +65,16 @@ static limber_error call_on(limber *core, uint32_t bits, uint32_t entry, limber_
     limber_error error = check_image(core, LIMBER_ERROR_MISSING_INPUT);
     if (error) return error;
     inputs[0] = as_string(LABEL_SLOT, label);
+    limber_output moved[MOST_OUTPUTS];
+    if (shares_no_slots(core)) {
+        if (entry >= COUNT(STORED_BEFORE)) return LIMBER_ERROR_UNSUPPORTED;
+        for (size_t i = 1; i < input_count; i++) inputs[i].slot += STORED_BEFORE[entry].inputs;
+        for (size_t i = 0; i < output_count; i++) {
+            moved[i] = outputs[i];
+            moved[i].slot += STORED_BEFORE[entry].outputs;
+        }
+        outputs = moved;
+    }
     error = limber_call_on(core, bits, entry, inputs, input_count, outputs, output_count);
     /* The next software to use the core must not find an agreed secret there. */
     limber_scrub(core);

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from devkit.isa import ISA
 from devkit.running import run_cases, run_on_both
 
 HEAD = ".input a, n\n.output r\n.modulus m, bits=40\n.small s\n"
@@ -209,13 +210,17 @@ def test_their_mistakes_are_named(limber, source, old, new, said):
     assert done.returncode == (said is not None) and (said or "") in done.stderr
 
 
-def test_inputs_and_outputs_count_by_entry_and_old_sources_keep_their_slots(limber, source):
+def test_inputs_and_outputs_count_by_entry(limber, source):
     def text(entries):
         entry = ".entry e{0}\n.input a, b, c, d, e, bits={1}\n.output p, q, r, s\n"
         body = "iadd p, a, e\nmov q, b\nmov r, c\nmov s, d\n.end\n"
         return "".join((entry + body).format(n, 8 + 30 * n) for n in range(entries))
 
-    assert ".input  a, slot=10" in limber("disasm", source(text(3))).stdout
+    listing = limber("disasm", source(text(3))).stdout
+    assert listing.count(".input  a, slot=0") == 3
+    # Only the last entry's inputs fill their slots, and so need no check of their length.
+    too_long = ISA["errors"]["too-long"]["code"]
+    assert len(re.findall(rf"insist .*, {too_long}\b", listing)) == 10
     path, case = source(text(6)), {"a": 1, "b": 2, "c": 3, "d": 4, "e": 2**150}
     assert results(f"{path}:e5", [case]) == [[2**150 + 1, 2, 3, 4]]
     assert results(f"{path}:e0", [case | {"e": 255}, case | {"e": 256}]) == [

@@ -1,9 +1,11 @@
-"""Where memory is short, an entry's inputs lie where only other entries compute."""
+"""Entries take turns in the memory: where it is short, even in that of their inputs."""
 
 import json
 import random
 
 import pytest
+
+from devkit.running import run_cases
 
 PROGRAM = """
 .input  key secret k, bits=64, like=64
@@ -58,3 +60,25 @@ def test_signer_shares_max_with_what_a_client_needs_to_check_its_server(limber, 
         for it in [both, "signer"]
     ]
     assert signed[0]["outputs"] == signed[1]["outputs"]
+
+
+def test_outputs_that_share_a_slot_still_lend_their_memory(limber, source):
+    """The output of each entry is written only once its longest variables are dead."""
+    entry = """.entry e{0}
+        .output r
+        .integer x, y, z
+        shl     x, a, 1000
+        shl     y, a, {0}
+        iadd    z, x, y
+        mov     r, z
+.end
+"""
+    one, two = (".input a, bits=8\n" + "".join(map(entry.format, range(n))) for n in (1, 2))
+
+    def digits(text):
+        return int(limber("check", source(text)).stdout.split(", ")[1].split()[0])
+
+    assert digits(two) == digits(one)
+    for n in range(2):
+        [result] = run_cases(f"{source(two)}:e{n}", [{"a": 201}])
+        assert result.outputs == {"r": (201 << 1000) + (201 << n)}

@@ -186,7 +186,7 @@ def test_the_programs_of_a_handshake_fit_one_image(limber, tmp_path, core, more)
     ("program", "words", "digits"),
     [("p256", 545, 1605), ("ecdsa-p256-verify", 606, 1121), ("x25519", 368, 657)],
 )
-def test_they_fit_the_least_core_that_the_first_release_s_programs_fitted(program, words, digits):
+def test_they_keep_within_their_budgets_of_words_and_memory(program, words, digits):
     run_seeded(
         program, 256, "--core=tiny", f"--set=program_words={words}", f"--set=memory_digits={digits}"
     )

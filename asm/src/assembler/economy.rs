@@ -3,8 +3,6 @@
 /// Each is tried only when the program does not fit without it.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Economy {
-    /// Entries use the same slots again, so their slots are not those of the first release.
-    pub slots_by_entry: bool,
     /// Every table of residues takes one register, and is slower to look up.
     pub tables_as_arrays: bool,
     pub optimisation: Optimisation,

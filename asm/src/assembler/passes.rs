@@ -160,9 +160,6 @@ impl Task<'_> {
 
     /// What to try instead, if expanding has shown that the source needs another economy.
     fn after_expansion(&self, tried: Economy, expansion: &Expansion) -> Option<Attempt> {
-        if expansion.slots_ran_out && !tried.slots_by_entry {
-            return Some(Attempt::Retry(Economy { slots_by_entry: true, ..tried }, None));
-        }
         let (span, cause) = match &expansion.program {
             _ if tried.optimisation == Optimisation::Off => return None,
             Some(program) => {
@@ -177,7 +174,7 @@ impl Task<'_> {
         Some(Attempt::Retry(Economy { optimisation: Optimisation::Off, ..tried }, Some(shortfall)))
     }
 
-    /// What to try next, if anything. Slower tables come last, as a program that the first release took has none.
+    /// What to try next, if anything. Slower tables come last, as they cost time at every look-up.
     fn after_misfit(&self, tried: Economy, fit: &DoesNotFit) -> Option<Attempt> {
         let (optimisation, loss) = match tried.optimisation {
             _ if fit.resource == Resource::ProgramWords && fit.needs > MOST_GROWTH * fit.has => {

@@ -5,7 +5,7 @@ use super::environment::{Environment, ScopeId};
 use super::options::only_operand;
 use super::scope::Definition;
 use super::value::Value;
-use crate::assembler::program::{Entry, Flow, LabelId, Operand, RegisterId, Role, Step};
+use crate::assembler::program::{Entry, Flow, Guard, LabelId, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::{Result, Span};
 use crate::assembler::syntax::{Block, Statement};
 use crate::spec::isa::{constant, op};
@@ -89,7 +89,7 @@ impl Expander<'_> {
                 let error = span.error("this entry is defined twice").note(other.span, "also here");
                 self.report(error, &env)?;
             }
-            self.operands.begin_entry(shared, self.economy.slots_by_entry);
+            self.operands.begin_entry(shared);
             let code = self.begin_body(name, env.scope, None);
             self.statements(&block.body, &env)?;
             self.finish_entry(name, span, code, &env)?;
@@ -127,9 +127,9 @@ impl Expander<'_> {
         self.emitter.end_step();
         for &input in &inputs {
             self.use_built_in("open", vec![Value::Register(input)], env)?;
-            if self.economy.slots_by_entry {
-                self.use_built_in("refuse_too_long", vec![Value::Register(input)], env)?;
-            }
+            self.guarded(Guard::OnlyIfSlotIsLonger(input), |this| {
+                this.use_built_in("refuse_too_long", vec![Value::Register(input)], env)
+            })?;
         }
         self.open_keys(env)?;
         self.emitter.jump(code, env);

@@ -136,7 +136,6 @@ pub struct Expansion {
     pub warnings: Vec<Diagnostic>,
     /// Those that the program has no constant for.
     pub unused_defines: Vec<String>,
-    pub slots_ran_out: bool,
     /// It was cut short, and the set-up of constant moduli may be what passed a limit.
     pub may_fit_unoptimised: bool,
 }
@@ -239,7 +238,6 @@ impl<'a> Expander<'a> {
             errors,
             warnings: self.warnings,
             unused_defines: unused.map(|(name, _)| name.to_string()).collect(),
-            slots_ran_out: self.operands.ran_out,
             may_fit_unoptimised,
         }
     }

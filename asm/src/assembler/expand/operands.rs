@@ -19,7 +19,6 @@ pub struct Operands {
     keys: u32,
     /// The most outputs that any entry has had, all of which a key's slot must avoid.
     most_outputs: u32,
-    pub ran_out: bool,
     /// Those that the entry being expanded has, the shared ones first.
     pub declared: Vec<RegisterId>,
     /// From `like=`.
@@ -32,15 +31,10 @@ impl Operands {
         (self.declared.len(), self.inputs, self.outputs)
     }
 
-    pub fn begin_entry(
-        &mut self,
-        (declared, inputs, outputs): (usize, u32, u32),
-        reuses_slots: bool,
-    ) {
+    /// Each entry's own operands take the slots after the shared ones.
+    pub fn begin_entry(&mut self, (declared, inputs, outputs): (usize, u32, u32)) {
         self.declared.truncate(declared);
-        if reuses_slots {
-            (self.inputs, self.outputs) = (inputs, outputs);
-        }
+        (self.inputs, self.outputs) = (inputs, outputs);
     }
 
     /// Keys need the slots that outlast a run. They take those from the top, and outputs from the bottom.
@@ -61,7 +55,6 @@ impl Operands {
             (false, _) => Ok(first_kept + take(&mut self.outputs)),
         };
         self.most_outputs = self.most_outputs.max(self.outputs);
-        self.ran_out |= slot.is_err();
         slot
     }
 }

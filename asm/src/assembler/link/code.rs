@@ -2,7 +2,9 @@
 
 use crate::assembler::analysis::keys::KeyUse;
 use crate::assembler::analysis::secrets::Readers;
-use crate::assembler::program::{Action, Flow, Guard, Instruction, Item, Operand, Program, Role};
+use crate::assembler::program::{
+    Action, Flow, Guard, Instruction, Item, Operand, Program, RegisterId, Role,
+};
 use crate::spec::isa::op;
 use std::collections::BTreeSet;
 
@@ -44,6 +46,13 @@ fn reach(program: &Program) -> Vec<u32> {
     reached
 }
 
+fn has_longer_slot(program: &Program, input: RegisterId) -> bool {
+    let own = &program.registers[input];
+    let inputs = program.entries.iter().flat_map(|entry| &entry.inputs);
+    let mut others = inputs.map(|&(id, _)| &program.registers[id]);
+    others.any(|other| other.operand_slot() == own.operand_slot() && other.bits > own.bits)
+}
+
 pub fn select(program: &Program, readers: &Readers, key_use: &KeyUse) -> Code {
     let mut reached = reach(program);
     let is_mixed = |step| readers.secret.contains(&step) && readers.public.contains(&step);
@@ -51,6 +60,7 @@ pub fn select(program: &Program, readers: &Readers, key_use: &KeyUse) -> Code {
         let Item::Instruction(Instruction { guard, step, .. }) = item else { continue };
         match *guard {
             Guard::OnlyIfMixed if !step.is_some_and(is_mixed) => *entries = 0,
+            Guard::OnlyIfSlotIsLonger(input) if !has_longer_slot(program, input) => *entries = 0,
             Guard::OnlyIfRead(key) => {
                 let readers = key_use.reads.iter().enumerate();
                 *entries &=

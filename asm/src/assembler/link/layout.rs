@@ -94,11 +94,29 @@ fn pack(
     end(&tighter)
 }
 
+/// A slot has one address, so the first register in it takes memory for all. Gives that one for each register.
+fn owners(registers: &[Register]) -> Vec<RegisterId> {
+    let mut first_in_slot = HashMap::new();
+    let owner = |(id, register): (RegisterId, &Register)| {
+        register.operand_slot().map_or(id, |slot| *first_in_slot.entry(slot).or_insert(id))
+    };
+    registers.iter().enumerate().map(owner).collect()
+}
+
+/// An owner also conflicts with all that the other registers in its slot do.
+fn conflicts_of_owners(conflicts: &[Registers], owners: &[RegisterId]) -> Vec<Registers> {
+    let mut merged = conflicts.to_vec();
+    for (id, &owner) in owners.iter().enumerate().filter(|&(id, &owner)| id != owner) {
+        for other in conflicts[id].ones().map(|other| owners[other]) {
+            merged[owner].insert(other);
+            merged[other].insert(owner);
+        }
+    }
+    merged
+}
+
 fn taken_slots(program: &Program) -> u32 {
-    let operands = program.registers.iter().filter_map(|register| match register.role {
-        Role::Input { slot, .. } | Role::Output { slot } => Some(slot),
-        _ => None,
-    });
+    let operands = program.registers.iter().filter_map(Register::operand_slot);
     operands.chain(program.keys.iter().map(|key| key.slot)).fold(0, |all, slot| all | 1 << slot)
 }
 
@@ -125,30 +143,22 @@ impl Layout {
             _ => 2,
         });
 
-        // What the host or the built-in instructions write keeps its memory for good, and so does a slot
-        // that has the operands of several entries, since it has one address.
-        let mut in_slot: HashMap<u32, Vec<RegisterId>> = HashMap::new();
-        let slot_of = |id: RegisterId| match registers[id].role {
-            Role::Input { slot, .. } | Role::Output { slot } => Some(slot),
-            _ => None,
-        };
-        used.iter().for_each(|&id| {
-            slot_of(id).into_iter().for_each(|slot| in_slot.entry(slot).or_default().push(id))
-        });
-        let together = |id: RegisterId| slot_of(id).map_or(vec![id], |slot| in_slot[&slot].clone());
-        let (shared, lasting): (Vec<RegisterId>, Vec<RegisterId>) = used.iter().partition(|&&id| {
-            matches!(registers[id].role, Role::Variable | Role::Output { .. })
-                && together(id).len() == 1
-        });
+        // What the host or the built-in instructions write keeps its memory for good.
+        let (shared, lasting): (Vec<RegisterId>, Vec<RegisterId>) = used
+            .iter()
+            .partition(|&&id| matches!(registers[id].role, Role::Variable | Role::Output { .. }));
         let digits = |id: RegisterId| registers[id].digits * registers[id].entries();
+        let (owners, mut room) = (owners(registers), vec![0; registers.len()]);
+        used.iter().for_each(|&id| room[owners[id]] = digits(id).max(room[owners[id]]));
+        let is_owner = |id: &RegisterId| owners[*id] == *id;
         let mut floor = layout.place_written_keys(
             &written_keys,
             registers,
             used.iter().any(|&id| registers[id].is_constant() && digits(id) > 0),
         );
-        for id in lasting.iter().copied().filter(|&id| together(id)[0] == id) {
-            together(id).into_iter().for_each(|other| layout.addresses[other] = floor);
-            floor += together(id).into_iter().map(digits).fold(0, u32::max);
+        for id in lasting.iter().copied().filter(is_owner) {
+            layout.addresses[id] = floor;
+            floor += room[id];
             // Past the memory's end, `check` fails, and gathering more would only take time.
             if let Role::Constant(number) = &registers[id].role
                 && floor <= core.memory_digits
@@ -161,9 +171,12 @@ impl Layout {
         }
 
         let conflicts = lifetimes::conflicts(graph);
-        let digit_sizes: Vec<_> = shared.iter().map(|&id| (id, digits(id))).collect();
+        let digit_conflicts = conflicts_of_owners(&conflicts, &owners);
+        let digit_sizes: Vec<_> =
+            shared.iter().copied().filter(is_owner).map(|id| (id, room[id])).collect();
         layout.memory_digits =
-            pack(digit_sizes.clone(), &conflicts, (floor, &[]), &mut layout.addresses);
+            pack(digit_sizes.clone(), &digit_conflicts, (floor, &[]), &mut layout.addresses);
+        layout.follow_owners(&owners);
         let reserved = |id: RegisterId| graph.program.reserved.get(&id).copied().unwrap_or(0);
         let sizes = shared.iter().map(|&id| (id, reserved(id) + layout.modulus_part_digits(id)));
         layout.modulus_digits =
@@ -172,7 +185,8 @@ impl Layout {
         let is_short = layout.memory_digits > core.memory_digits
             || layout.check_shared(graph.program, core).is_err();
         if is_short && graph.program.entries.len() > 1 {
-            layout.overlay_inputs(graph, &lasting, digit_sizes, conflicts.clone());
+            layout.overlay_inputs(graph, &lasting, digit_sizes, digit_conflicts);
+            layout.follow_owners(&owners);
         }
         let pointers: Vec<_> = registers
             .iter()
@@ -188,6 +202,10 @@ impl Layout {
             &layout.spared_registers(),
         );
         layout
+    }
+
+    fn follow_owners(&mut self, owners: &[RegisterId]) {
+        self.addresses = owners.iter().map(|&owner| self.addresses[owner]).collect();
     }
 
     /// Where memory is short, an input lends its own to the variables of the entries that do not take it.

@@ -28,7 +28,7 @@ pub enum Action {
     Routine(usize),
 }
 
-/// How an instruction depends on whether its step reads a secret.
+/// How an instruction depends on what is known only once the whole program is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Guard {
     #[default]
@@ -39,6 +39,8 @@ pub enum Guard {
     OnlyIfMixed,
     /// It is left out unless its entry may read this key before keeping it.
     OnlyIfRead(RegisterId),
+    /// It is left out unless another entry has a longer input in this one's slot.
+    OnlyIfSlotIsLonger(RegisterId),
 }
 
 #[derive(Clone)]

@@ -103,6 +103,14 @@ impl Register {
         matches!(self.role, Role::Input { .. }) && !self.is_key()
     }
 
+    /// Of an input or an output.
+    pub fn operand_slot(&self) -> Option<u32> {
+        match self.role {
+            Role::Input { slot, .. } | Role::Output { slot } => Some(slot),
+            _ => None,
+        }
+    }
+
     pub fn is_written_key(&self) -> bool {
         matches!(self.role, Role::Key { .. })
     }
