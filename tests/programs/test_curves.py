@@ -158,6 +158,30 @@ def test_the_generator_s_table_on_a_real_curve(points):
     assert len(cycles) == 1
 
 
+PLAIN_P256 = """
+.include "p256-curve.uasm"
+.entry triple
+.input a, b, bits=256
+.output finite, x, y
+.small good, has_point
+    set_up_curve
+    enter_point good, a, b
+    copy_point px, py, pz, qx, qy, qz
+    call double_point
+    call add_point
+    normalise has_point
+    mov finite, good & has_point
+    leave x, px
+    leave y, py
+.end
+"""
+
+
+def test_the_plain_p256_triples_a_point_of_the_curve_and_no_other(points):
+    found, _ = points(PLAIN_P256, "triple", [{"a": P256.gx, "b": P256.gy + n} for n in (0, 1)])
+    assert found == [P256.times(3, P256.g), None]
+
+
 def test_two_curves_share_an_entry(tmp_path):
     (tmp_path / "two.uasm").write_text(
         '.include "curves/p256.uasm"\n.include "curves/secp256k1.uasm"\n'
