@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const LEVELS: [&[&str]; 5] = [
     &["support"],
     &["spec"],
-    &["assembler", "model", "host"],
+    &["assembler", "model", "client"],
     &["toolchain", "inspect", "emit"],
     &["api", "cli", "fuzz"],
 ];
