@@ -9,6 +9,7 @@ from devkit import rsa_keys, signing
 from devkit.curves import P256
 from devkit.reference import seeded_case
 from tests.driver.driver_bench import Driver, Number, compile_bench, number
+from tests.support.released import RELEASED, stored_image
 from tests.support.tiers import long_except
 
 SEED, LABEL = bytes(range(32)), b"\0label"
@@ -68,12 +69,23 @@ def test_signer_is_unsupported_where_it_does_not_fit(driver):
     assert driver.call("signer_ed25519_public", room, number(LABEL)) == "missing-input"
 
 
+@pytest.fixture(scope="module")
+def roomy_library(limber, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("roomy")
+    limber("verilog", "--set=program_words=8192", "--set=memory_digits=12288", "-o", folder)
+    compile_bench(folder)
+    return ctypes.CDLL(str(folder / "obj_dir/bench.so"))
+
+
 @pytest.mark.long
-def test_a_locked_signer(limber, tmp_path):
-    limber("verilog", "--set=program_words=8192", "--set=memory_digits=12288", "-o", tmp_path)
-    compile_bench(tmp_path)
-    driver, signer = Driver(ctypes.CDLL(str(tmp_path / "obj_dir/bench.so"))), signing.Signer(SEED)
-    assert driver.call("signer_load") == "ok"
+@pytest.mark.parametrize("stored", [False, True], ids=["built in", "stored"])
+def test_a_locked_signer(roomy_library, stored):
+    """The stored image has other slots, and no RSA."""
+    driver, signer = Driver(roomy_library), signing.Signer(SEED)
+    if stored:
+        assert driver.load(stored_image(RELEASED / "2/signer.txt")) == "ok"
+    else:
+        assert driver.call("signer_load") == "ok"
     assert driver.call("signer_seed", number(SEED[1:])) == "program-error"
     assert driver.call("signer_seed", number(SEED)) == driver.call("lock") == "ok"
     assert driver.call("signer_seed", number(bytes(32))) == "locked"
@@ -101,9 +113,13 @@ def test_a_locked_signer(limber, tmp_path):
         signer.p256_agree(LABEL, x, y)
     )
 
+    room = ctypes.create_string_buffer(32)
+    if stored:
+        generate = ("signer_rsa_generate", room, number(LABEL), 256, number(3))
+        assert driver.call(*generate) == "unsupported"
+        return
     n, length = signer.rsa_key(LABEL, 256, 3)["n"], ctypes.c_size_t(32)
     assert call("rsa_generate", 32, 256, number(3)) == n.to_bytes(32)
     signature = result_of(driver, "signer_rsa_sign", 32, length, number(LABEL), number(5))
     assert pow(int.from_bytes(signature), 3, n) == 5
-    room = ctypes.create_string_buffer(32)
     assert driver.call("rsa_use_key", room, length, number(5)) == "missing-input"

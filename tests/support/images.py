@@ -19,6 +19,15 @@ def header(image, name):
     return struct.unpack_from("<I", image, 4 * ISA["header"][name]["at"])[0]
 
 
+def description(image):
+    return json.loads(image[_description_at(image) : -4])
+
+
+def sections(image):
+    """All that goes into the core: the program, the control words and the constants."""
+    return image[4 * len(ISA["header"]) : _description_at(image)]
+
+
 def slots_of(image):
     """Each operand's slot, by its name in the image's description."""
     slots = {}
@@ -28,7 +37,7 @@ def slots_of(image):
             slots[entry["name"]] = entry["slot"]
         return entry
 
-    json.loads(image[-4 - 4 * header(image, "description_words") : -4], object_hook=note_operand)
+    json.loads(image[_description_at(image) : -4], object_hook=note_operand)
     return slots
 
 
@@ -46,6 +55,10 @@ def without_verdict(image):
     """The image as a release before `forbids_lock` would have written that bit."""
     slot, field = ISA["constants"]["constants_slot"], ISA["layouts"]["operand"]["forbids_lock"]
     return with_control_word(image, slot, control_word(image, slot) & ~(1 << field["at"]))
+
+
+def _description_at(image):
+    return -4 - 4 * header(image, "description_words")
 
 
 def _control_at(image, address):
