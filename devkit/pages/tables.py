@@ -66,7 +66,7 @@ def reference() -> dict[str, str]:
 
 
 INSTRUCTION_FILES = {
-    "residues": ["residues", "inverse"],
+    "residues": ["residues", "inverse", "public-inverse"],
     "integers": ["integers", "fields", "strings", "keys"],
     "smalls": ["common"],
     "hashes": ["hashes"],

@@ -113,7 +113,10 @@ impl Writer {
                     (0..length).map(|_| statements::arithmetic(&mut self.rng, modulus)).collect(),
                 )
             }
-            3 if self.has_inv && self.rng.u8(..4) == 0 => statements::inv(&mut self.rng, modulus),
+            3 if self.rng.u8(..3) == 0 => {
+                let name = if self.has_inv && self.rng.bool() { "inv" } else { "public_inv" };
+                statements::inv(&mut self.rng, name, modulus)
+            }
             4 => statements::on_fields(&mut self.rng),
             0..=10 => statements::on_residues(&mut self.rng, modulus),
             11..=15 => statements::on_integers(&mut self.rng),

@@ -192,9 +192,9 @@ pub fn arithmetic(rng: &mut Rng, m: usize) -> Statement {
     })
 }
 
-pub fn inv(rng: &mut Rng, m: usize) -> Statement {
+pub fn inv(rng: &mut Rng, name: &str, m: usize) -> Statement {
     let ([(d, to), (a, from)], s) = ([(); 2].map(|()| residue(rng, m)), rng.usize(..SMALLS));
-    statement(format!("inv s{s}, {d}, {a}"), move |state| {
+    statement(format!("{name} s{s}, {d}, {a}"), move |state| {
         let (from, to) = (from(state), to(state));
         let inverse = inverse(&state.residues[m][from], &state.moduli[m]);
         state.smalls[s] = inverse.is_some().into();
@@ -278,7 +278,14 @@ pub fn on_smalls(rng: &mut Rng) -> Statement {
     let (d, depth, width) = (rng.usize(..SMALLS), rng.u8(..3), rng.u32(1..=16));
     let [(f, first), (g, second)] = [depth, 0].map(|depth| formula(rng, depth));
     let (text, value): Operand<u16> = match rng.u8(..12) {
-        0..=2 => operand(format!("bits s{d}, {a}, {g} & 63, {width}"), move |state| {
+        2 => {
+            let mask = [31, 255, 0xffff][rng.usize(..3)];
+            operand(format!("slice s{d}, {a}, {g} & {mask}, {width}"), move |state| {
+                let shifted = x(state) << width >> (second(state) & mask);
+                low_bits(&shifted, width.into()).to_u16().unwrap()
+            })
+        }
+        0 | 1 => operand(format!("bits s{d}, {a}, {g} & 63, {width}"), move |state| {
             (x(state) >> (second(state) & 63) & BigUint::from((1u32 << width) - 1))
                 .to_u16()
                 .unwrap()

@@ -105,6 +105,9 @@ impl Writer<'_> {
             9 | 10 if self.has_own => format!("on_residues {d}, {a}, {b}"),
             11 => self.set_modulus(m),
             12 if self.has_inv && self.rng.bool() => format!("inv {}, {d}, {a}", self.small(m)),
+            13 if m == 1 || self.rng.u8(..4) == 0 => {
+                format!("public_inv {}, {d}, {a}", self.small(m))
+            }
             _ => format!("leave {}, {a}", self.variable(m)),
         }
     }
@@ -172,7 +175,8 @@ impl Writer<'_> {
     fn on_smalls(&mut self, side: usize) -> String {
         let (d, a, b) = (self.small(side), self.integer(side), self.integer(side));
         match self.rng.u8(..10) {
-            0..=2 => format!("bits {d}, {a}, {} & 7, 16", self.small(side)),
+            0 | 1 => format!("bits {d}, {a}, {} & 7, 16", self.small(side)),
+            2 => format!("slice {d}, {a}, {} & 31, 16", self.small(side)),
             3 => format!("len {d}, {a}"),
             4 => format!("{} {d}, {a}, {b}", self.pick(&["lt", "eq"])),
             5 | 6 if self.has_own => format!("to_small {d}, {a}, {b}"),

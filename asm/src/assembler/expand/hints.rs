@@ -14,7 +14,7 @@ const ELSEWHERE: [(&[&str], &str); 4] = [
     (&["neg"], "`sub d, 0, a` negates a"),
     (
         &["inv", "inverse"],
-        "the library has `prime_inverse` in power.uasm, and `invert` in inverse.uasm",
+        "`public_inv` inverts a public residue, and the library has `prime_inverse` in power.uasm",
     ),
     (
         &["pow", "exp", "modexp"],

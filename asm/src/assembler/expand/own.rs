@@ -127,6 +127,7 @@ impl Expander<'_> {
             undeclared: !constant_time,
             overlaps: false,
             queues: false,
+            opens_group: false,
         });
         let own = Some(Own { routine, answer });
         self.instruction_set

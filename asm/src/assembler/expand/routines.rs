@@ -34,6 +34,7 @@ impl Expander<'_> {
             footprint: Footprint::default(),
             overlaps: options.iter().any(|option| is_word(option, "overlaps")),
             queues: options.iter().any(|option| is_word(option, "queues")),
+            opens_group: options.iter().any(|option| is_word(option, "opens_group")),
         };
         self.instruction_set.add_built_in_routine(routine, variant_of);
         Ok(())

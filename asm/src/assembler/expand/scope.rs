@@ -25,8 +25,8 @@ static PUBLIC: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     "BITS ORDER_BITS field point shifted set_up exchange verify enter_point decompress multiply \
      multiply_generator public_double_multiply double_multiply public_has_order set_up_curve \
      divide gcd bitwise_and bitwise_or bitwise_xor invert_modulo_any invert_modulo_odd square_root \
-     field_inverse constant_power window_power public_power prime_inverse invert \
-     ecdsa_sign ecdsa_sign_derived ecdsa_sign_with_nonce ecdsa_require_key \
+     field_inverse constant_power window_power sliding_power signed_power public_power \
+     prime_inverse invert ecdsa_sign ecdsa_sign_derived ecdsa_sign_with_nonce ecdsa_require_key \
      p256 p384 p521 secp256k1 curve25519 curve448 ed25519 sha256 sha384 sha512 stream eddsa rsa"
         .split(' ')
         .collect()

@@ -51,6 +51,8 @@ impl Expander<'_> {
                     Mode::Renamed => step.renames.push(id),
                     Mode::Hashed => step.hashes = true,
                     Mode::Bound => step.binds = Some(id),
+                    // A residue can be revealed while its modulus stays secret.
+                    Mode::Public => step.timed.extend(register.modulus()),
                     _ => {}
                 }
             }

@@ -83,18 +83,21 @@ impl Routines {
     /// Every routine, at an address that no program changes.
     pub fn all(sources: &[Routine], core: &Core) -> Result<Routines> {
         let mut routines = Routines::none();
-        for (routine, source) in sources.iter().enumerate() {
-            routines.add(sources, routine, Waiting::AsWritten)?;
-            if overlap::can_overlap(source) {
-                routines.add(sources, routine, Waiting::Overlapped)?;
+        let numbered: Vec<_> = sources.iter().enumerate().collect();
+        for group in numbered.chunk_by(|_, (_, next)| !next.opens_group) {
+            for &(routine, source) in group {
+                routines.add(sources, routine, Waiting::AsWritten)?;
+                if overlap::can_overlap(source) {
+                    routines.add(sources, routine, Waiting::Overlapped)?;
+                }
+                if routine < FIRST_ROUTINES {
+                    routines.first_words = routines.words.len();
+                }
             }
-            if routine < FIRST_ROUTINES {
-                routines.first_words = routines.words.len();
-            }
-        }
-        for (routine, source) in sources.iter().enumerate().filter(|_| core.has_sum_unit()) {
-            for waiting in Waiting::in_queue(source) {
-                routines.add(sources, routine, waiting)?;
+            for &(routine, source) in group.iter().filter(|_| core.has_sum_unit()) {
+                for waiting in Waiting::in_queue(source) {
+                    routines.add(sources, routine, waiting)?;
+                }
             }
         }
         Ok(routines)

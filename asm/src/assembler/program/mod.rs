@@ -42,6 +42,8 @@ pub struct Routine {
     pub overlaps: bool,
     /// Its rows may go through the queue.
     pub queues: bool,
+    /// A hardwired core holds it after the queued copies of all earlier routines, which so keep their addresses.
+    pub opens_group: bool,
 }
 
 pub struct Entry {

@@ -84,6 +84,13 @@ fn a_source_that_uses_nothing_new_gives_the_same_image() {
 }
 
 #[test]
+fn a_hardwired_core_keeps_its_queued_routines_where_released_images_have_them() {
+    let fast: Core = toml::from_str(include_str!("../../../../hw/cores/fast.toml")).unwrap();
+    let names = built_in_routines(&fast).unwrap().names;
+    assert!(names.contains(&(172, "far_difference.passes_2_1".into())), "{names:?}");
+}
+
+#[test]
 fn a_variant_gives_way_to_the_user_s_routine() {
     let rows = |body: &str| {
         let assembly = in_later_release(

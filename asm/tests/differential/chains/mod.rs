@@ -33,6 +33,7 @@ const STEPS: &[(u32, Step)] = &[
     (80, residues::arithmetic),
     (80, residues::inv),
     (120, residues::power),
+    (90, residues::power_by_odd_digits),
     (90, residues::invert),
     (60, residues::square_root),
     (50, curves::enter_point),

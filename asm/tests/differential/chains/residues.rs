@@ -102,14 +102,18 @@ pub fn arithmetic(chain: &mut Chain) -> Option<()> {
 }
 
 pub fn inv(chain: &mut Chain) -> Option<()> {
-    (chain.core.quotient().extra_digits > 0).then_some(())?;
+    let is_public = chain.core.quotient().extra_digits == 0 || chain.one_in(3);
     let modulus = chain.modulus();
     chain.stir(&modulus);
     let a = chain.residue(&modulus);
+    if is_public {
+        chain.reveal(&[&a]);
+    }
+    let name = if is_public { "public_inv" } else { "inv" };
     let expected = inverse(&a.value, &modulus.number.value);
     let found = chain.flag(expected.is_some());
     let d = chain.residue_result(&modulus, expected.unwrap_or_default(), &[&a]);
-    emit!(chain, "inv {found}, {d}, {a}");
+    emit!(chain, "{name} {found}, {d}, {a}");
     chain.stir(&modulus);
     Some(())
 }
@@ -143,6 +147,30 @@ pub fn power(chain: &mut Chain) -> Option<()> {
             emit!(chain, "mov {table}[1], {base}\nwindow_power {d}, {table}, {exponent}, {width}");
         }
     }
+    chain.stir(&modulus);
+    Some(())
+}
+
+pub fn power_by_odd_digits(chain: &mut Chain) -> Option<()> {
+    let (modulus, bits) = (chain.modulus(), chain.affordable_bits().min(300));
+    let (base, exponent) = (chain.residue(&modulus), chain.integer(bits));
+    // Three times the exponent must fit an integer.
+    (exponent.value.bits() <= chain.max_bits()).then_some(())?;
+    let width = chain.rng.u8(1..=4);
+    let entries = 1 << (width - 1);
+    let table = chain.declare('t', &format!(".residue @[{entries}], mod={}", modulus.name));
+    emit!(chain, "mov {table}[0], {base}");
+    let mut method = "sliding";
+    if let Some(inverse) = inverse(&base.value, &modulus.number.value).filter(|_| width > 1) {
+        let inverse = chain.constant(&inverse);
+        emit!(chain, "enter {table}[{entries} - 1], {inverse}");
+        method = "signed";
+    }
+    let value = base.value.modpow(&exponent.value, &modulus.number.value);
+    let d = chain.residue_result(&modulus, value, &[&base]);
+    chain.include(method);
+    chain.reveal(&[&exponent]);
+    emit!(chain, "{method}_power {d}, {table}, {exponent}, {width}");
     chain.stir(&modulus);
     Some(())
 }
