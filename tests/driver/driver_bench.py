@@ -7,6 +7,7 @@ import subprocess
 
 from devkit.isa import ISA
 from devkit.paths import ROOT
+from tests.support import verilator
 
 NO_LIMIT = 2**64 - 1
 SCRATCH_BYTES = 10_284
@@ -62,8 +63,8 @@ def compile_bench(folder):
     for source in [*firmware.glob("monitor/*.[ch]"), *firmware.glob("glue/*.[ch]"), *harness]:
         shutil.copy(source, folder)
     libraries = "-lbearssl -lmbedtls -lmbedx509 -lmbedcrypto"
-    command = ["verilator", "--cc", "--exe", "--build", "-j", "2", "-Wno-fatal", "-Wno-lint"]
-    command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so", "-O3"]
+    command = [*verilator.BUILD, "-Wno-fatal", "-Wno-lint"]
+    command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so"]
     command += ["-CFLAGS", "-fPIC", "-LDFLAGS", f"-shared {libraries}", "Limber.v"]
     (folder / "rams.vlt").write_text(PUBLIC_RAMS)
     command += ["rams.vlt"]

@@ -16,6 +16,7 @@ from migen import ClockDomain
 from devkit import reference
 from devkit.paths import ROOT
 from litex_limber import Limber
+from tests.support import verilator
 from tests.support.images import slots_of
 from tests.support.tiers import long
 
@@ -113,9 +114,9 @@ def build(limber, keys, folder):
     (folder / "public.vlt").write_text(
         '`verilator_config\npublic_flat_rw -module "*BlockRam*" -var "_zz_1"\n'
     )
-    command = ["verilator", "--cc", "--exe", "--build", "-Wno-fatal", "-Wno-lint", "--no-timing"]
-    command += ["--prefix", "Vtop", "--top-module", "top", "-CFLAGS", f"-std=c++17 -I{folder}"]
-    command += ["-O3", "-MAKEFLAGS", "OPT_FAST=-O2", "public.vlt", "top.v", "Limber.v"]
+    command = [*verilator.BUILD, "-Wno-fatal", "-Wno-lint", "--no-timing"]
+    command += ["--prefix", "Vtop", "--top-module", "top", "-CFLAGS", "-std=c++17 -I.."]
+    command += ["public.vlt", "top.v", "Limber.v"]
     command += ["limber.c", "limber_crypto.c", ROOT / "tests/hardware/upsets/main.cpp"]
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return folder / "obj_dir/Vtop"

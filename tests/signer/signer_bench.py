@@ -10,6 +10,7 @@ import subprocess
 from devkit.isa import ISA
 from devkit.paths import ROOT
 from devkit.signing import Signer
+from tests.support import verilator
 from tests.support.images import header
 
 # The smallest engine of a preset that has the hash unit, with room for the RSA entries.
@@ -38,9 +39,9 @@ def compile_bench(folder):
     shutil.copy(ROOT / "tests/signer/signer_bench.cpp", folder)
     public = (f'public_flat_rw -module "Limber_BlockRam*" -var "{part}"' for part in RAM_PARTS)
     (folder / "rams.vlt").write_text("\n".join(["`verilator_config", *public, ""]))
-    command = ["verilator", "--cc", "--exe", "--build", "-Wno-fatal", "-Wno-lint", "-O3"]
+    command = [*verilator.BUILD, "-Wno-fatal", "-Wno-lint"]
     command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "bench.so"]
-    command += ["-MAKEFLAGS", "OPT_FAST=-O2", "-CFLAGS", "-fPIC", "-LDFLAGS", "-shared"]
+    command += ["-CFLAGS", "-fPIC", "-LDFLAGS", "-shared"]
     command += ["rams.vlt", "Limber.v", "limber.c", "signer_bench.cpp"]
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return folder / "obj_dir/bench.so"

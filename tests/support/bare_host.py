@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from devkit.isa import ISA
 from devkit.paths import ROOT
+from tests.support import verilator
 from tests.support.images import slots_of
 
 BENCHES = ROOT / "tests/hardware"
@@ -66,7 +67,7 @@ class Host:
 def verilated(folder):
     """The command that simulates the folder's core, with a random state at power-up."""
     shutil.copy(BENCHES / "bare_bench.cpp", folder)
-    build = ["verilator", "--cc", "--exe", "--build", "-j", "2", "--top-module", "Limber"]
+    build = [*verilator.BUILD, "--top-module", "Limber"]
     options = ["--x-assign", "unique", "--x-initial", "unique"]
     subprocess.run([*build, *options, "Limber.v", "bare_bench.cpp"], cwd=folder, check=True)
     return [folder / "obj_dir" / "VLimber"]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from devkit.paths import ROOT
+from tests.support import verilator
 
 EVERY_WORD = -1
 
@@ -84,8 +85,8 @@ class FaultyCore:
         harness = ROOT.glob("asm/src/toolchain/harness/core*")
         for source in [*ROOT.glob("firmware/monitor/*.[ch]"), *harness]:
             shutil.copy(source, folder)
-        command = ["verilator", "--cc", "--exe", "--build", "-Wno-fatal", "-Wno-lint", "-O3"]
-        command += ["--prefix", "Vtop", "--top-module", "Limber", "-MAKEFLAGS", "OPT_FAST=-O2"]
+        command = [*verilator.BUILD, "-Wno-fatal", "-Wno-lint"]
+        command += ["--prefix", "Vtop", "--top-module", "Limber"]
         command += ["planted.sv", "core.cpp", "limber.c", "monitor.c", "frame.c"]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 

@@ -54,6 +54,8 @@ pub(super) fn compile(
                 .command()?
                 .args(["--cc", "--exe", "--prefix", "Vtop", "--top-module", top, "-o", PROGRAM])
                 .args(["-O3", "--x-assign", "fast", "--x-initial", "fast", "--noassert"])
+                // Short functions at -O1 run as fast as one long one at -O3, and compile far sooner.
+                .args(["--output-split", "0", "--output-split-cfuncs", "1000"])
                 .args(["-Wno-fatal", "-Wno-lint", "-Wno-style"])
                 .args(options)
                 .args(inputs.iter().filter(is_source).map(|file| &file.path)),
@@ -63,7 +65,7 @@ pub(super) fn compile(
             "--directory=obj_dir",
             "--file=Vtop.mk",
             &format!("--jobs={jobs}"),
-            "OPT_FAST=-O3",
+            "OPT_FAST=-O1",
             "OPT_GLOBAL=-O2",
         ]))?;
         let objects = build.dir.join("obj_dir");

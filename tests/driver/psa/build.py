@@ -9,14 +9,17 @@ from pathlib import Path
 
 from devkit.mbedtls import GLUE, copy_with_driver
 from devkit.paths import ROOT
+from tests.support import verilator
 
 HERE = Path(__file__).parent
 
 # `fast`, with room for all of `signer`.
 CORE = ["--set=program_words=8192", "--set=memory_digits=12288"]
-FLAGS = ["-O1", "-fPIC", "-I.", "-Iglue/psa", "-Imbedtls/include", "-Imbedtls/library"]
+FLAGS = ["-fPIC", "-I.", "-Iglue/psa", "-Imbedtls/include", "-Imbedtls/library"]
 FLAGS += ["-Imbedtls/tests/include", "-Imbedtls/framework/tests/include"]
 FLAGS += [f"-DMBEDTLS_{name}" for name in ["USE_PSA_CRYPTO", "THREADING_C", "THREADING_PTHREAD"]]
+# The rest would take longer to optimize than it runs.
+HOT_FILES = r"bignum|ecp_curves|sha|constant_time"
 
 
 class Build:
@@ -30,9 +33,9 @@ class Build:
         shutil.copy(ROOT / "asm/src/toolchain/harness/core_bus.h", folder)
 
         objects = self.compiled("*.c", "glue/limber_pkcs1.c", "glue/psa/*.c", "mbedtls/library/*.c")
-        command = ["verilator", "--cc", "--exe", "--build", "-Wno-fatal", "-Wno-lint", "-O3"]
+        command = [*verilator.BUILD, "-Wno-fatal", "-Wno-lint"]
         command += ["--prefix", "Vtop", "--top-module", "Limber", "-o", "../libpsa.so"]
-        command += ["-MAKEFLAGS", "OPT_FAST=-O2", "-CFLAGS", "-fPIC -I..", "-LDFLAGS"]
+        command += ["-CFLAGS", "-fPIC -I..", "-LDFLAGS"]
         # The tests' process may hold Mbed TLS 2.28 too, under the same names.
         command += [" ".join(["-shared -Wl,-Bsymbolic", *(f"../{name}" for name in objects)])]
         self.run(*command, "Limber.v", "harness/core.cpp")
@@ -45,7 +48,8 @@ class Build:
         found = (path for pattern in patterns for path in sorted(self.folder.glob(pattern)))
         sources = [path.relative_to(self.folder) for path in found]
         for source in sources:
-            self.run("ccache", "gcc", *FLAGS, "-c", source, "-o", source.with_suffix(".o"))
+            level = "-O1" if re.match(HOT_FILES, source.name) else "-O0"
+            self.run("ccache", "gcc", level, *FLAGS, "-c", source, "-o", source.with_suffix(".o"))
         return [str(source.with_suffix(".o")) for source in sources]
 
     def program(self, name: str, patterns: Iterable[str]) -> Path:
