@@ -1,4 +1,4 @@
-"""Imports go one way in Python and in Scala. `asm/tests/library/imports.rs` holds Rust to the same."""
+"""Imports go one way in Python and Scala. For Rust, see `asm/tests/library/imports.rs`."""
 
 import ast
 import graphlib

@@ -19,6 +19,6 @@ module writing (input clk, asks, write, ending, input [9:0] address, input [31:0
   always @(posedge clk) if (started) begin
     {kind, kind_next} <= {kind_next, is_watched ? watched_kind : other_kind};
     if (wiping) assert (new_digit == 0 && new_size == 0);
-    else if (is_watched && watched_kind != `WRITTEN_KIND) assert (!digit_write && !size_write);
+    if (!wiping && is_watched && watched_kind != `WRITTEN_KIND) assert (!digit_write && !size_write);
   end
 endmodule
