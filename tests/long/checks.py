@@ -151,8 +151,8 @@ def rust_checks() -> Iterator[Check]:
 
 
 def scala_check(name: str, suite: str) -> Check:
-    line = f"mill --no-server --ticker false hw.test.testOnly limber.{suite}"
-    command = Command(line, VERILOG | named("hw/test hw/sim"))
+    line = f"scripts/mill hw.test.testOnly limber.{suite}"
+    command = Command(line, VERILOG | named("hw/test hw/sim scripts/mill"))
     return Check(name, command, {"tests": r"Tests: succeeded (\d+)"})
 
 

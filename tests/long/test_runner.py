@@ -155,7 +155,8 @@ def test_every_long_test_is_in_a_check():
     for path in (ROOT / "asm").rglob("*.rs"):
         for test in re.findall(r"#\[ignore.*\nfn (\w+)", path.read_text()):
             name = test if path.stem == "main" else f"{path.stem}::{test}"
-            assert test.endswith("on_rtl") or f" {name} " in lines, name
+            is_default = test.endswith("on_rtl") and path.is_relative_to(ROOT / "asm/tests")
+            assert is_default or f" {name} " in lines, name
 
 
 def test_the_status_comes_from_any_folder(tmp_path):
