@@ -68,7 +68,8 @@ HASH_SHOWN = [
     "cutpoint Limber_RowIssuer/w:io_idle Limber_RowIssuer/w:io_linearQuiet",
     "flatten Limber_Core",
     "expose Limber_Core/w:port_1_io_run_start_valid Limber_Core/w:port_1_io_resetting",
-    "expose Limber_Core/w:sequencer_io_run_running Limber_Core/w:datapath.arbiter.hash.plan_running",
+    "expose Limber_Core/w:sequencer_io_run_running",
+    "expose Limber_Core/w:datapath.arbiter.hash.plan_running",
     "expose Limber_Core/w:datapath.arbiter.hash_io_memory_*_valid",
 ]
 OUTPUTS, INPUTS, UNUSED = (

@@ -1,6 +1,8 @@
 """The runner of long checks works on quick stand-ins, and the real list leaves nothing out."""
 
+import os
 import re
+import select
 import subprocess
 
 import pytest
@@ -10,7 +12,7 @@ from devkit.pages import checks as page
 from devkit.paths import ROOT
 from tests.long import runner
 from tests.long.checks import Check, all_checks, family_of, python_test_files
-from tests.long.commands import Command
+from tests.long.commands import Command, started
 from tests.long.sources import Tree, named
 from tests.support.tiers import part_of
 
@@ -123,6 +125,13 @@ def test_the_manual_counts_what_passed_and_drops_what_then_fails(project):
     (project.top / "other").write_text("a fault")
     project.run()
     assert "| `faults` | 1,200 cases |" in page.PAGE.read_text()
+
+
+def test_a_check_that_is_stopped_takes_its_children_with_it(tmp_path):
+    os.mkfifo(tmp_path / "held")
+    with started("sleep 999 >held & wait", tmp_path, {}):
+        held = os.open(tmp_path / "held", os.O_RDONLY)
+    assert select.select([held], [], [], 60)[0] and os.read(held, 1) == b""
 
 
 def test_the_parts_of_a_check_have_each_test_once():
