@@ -5,8 +5,8 @@ use crate::assembler::syntax::sources::MOST_BYTES;
 use crate::assembler::{Assembly, Options, assemble_text, built_in_routines, control_word};
 use crate::emit::listing::{lines, source_comments};
 use crate::spec::image::{Image, SizeRule};
-use crate::spec::isa::{self, DIRECTORY_WORDS, constant, entry_field, operand_field, rows_at};
-use crate::spec::row::Row;
+use crate::spec::isa::{self, DIRECTORY_WORDS, constant, entry_field, operand_field};
+use crate::spec::row::{Row, routine_at};
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 
@@ -20,9 +20,9 @@ fn routines(image: &Image, assembly: Option<&Assembly>) -> Result<Vec<(u32, Stri
     let built_in = built_in_routines(&image.description.core)?;
     let mut found: Vec<(u32, String)> = Vec::new();
     let mut start = DIRECTORY_WORDS as u32;
-    while let Some(rows) = rows_at(&image.control, start) {
+    while let Some(rows) = routine_at(&image.control, start) {
         let known = built_in.names.iter().find(|(at, name)| {
-            rows_at(&built_in.words, *at) == Some(rows)
+            routine_at(&built_in.words, *at) == Some(rows)
                 && found.iter().all(|(_, taken)| taken != name)
         });
         if rows.iter().all(|&word| control_word::has_source(word)) {
@@ -121,7 +121,7 @@ fn source(image: &Image, routines: &[(u32, String)], comments: &[String]) -> Res
     }
     for (start, name) in routines {
         text.push(format!("\n.routine {name}, at={start}"));
-        for &word in rows_at(&image.control, *start).expect("a whole routine") {
+        for &word in routine_at(&image.control, *start).expect("a whole routine") {
             let fields = control_word::text(Row { end: false, ..Row::decode(word) }.encode());
             text.push(format!("{INDENT}row {fields}").trim_end().into());
         }

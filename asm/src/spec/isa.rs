@@ -123,12 +123,6 @@ pub fn routine_of(word: u32) -> Option<u32> {
     (instruction_field::ROWS.get(word) == 1).then_some(address)
 }
 
-/// The rows of the routine at an address, if it ends inside the control store.
-pub fn rows_at(control: &[u64], start: u32) -> Option<&[u64]> {
-    let rest = control.get(start as usize..)?;
-    Some(&rest[..=rest.iter().position(|&word| control_field::END.get(word) == 1)?])
-}
-
 /// The register that holds the size of the operand in a slot.
 pub fn size_register(slot: u32) -> u32 {
     constant::REGISTERS - 1 - slot

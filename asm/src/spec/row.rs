@@ -348,6 +348,12 @@ impl Row {
     }
 }
 
+/// The words of the routine at an address, if it ends inside the control store.
+pub fn routine_at(control: &[u64], start: u32) -> Option<&[u64]> {
+    let rest = control.get(start as usize..)?;
+    Some(&rest[..=rest.iter().position(|&word| field::END.get(word) == 1)?])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

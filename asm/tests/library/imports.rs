@@ -112,3 +112,13 @@ fn imports_go_in_no_circle() {
     }
     assert!(imports.is_empty(), "these imports go in circles: {imports:#?}");
 }
+
+/// The rest ask a decoded `Row`, and so need no change for a new unit.
+#[test]
+fn few_files_name_the_fields_of_a_control_word() {
+    let naming = modules().into_iter().filter(|(_, text)| text.contains("control_field"));
+    let others =
+        naming.map(|(names, _)| names.join("::")).filter(|name| !name.starts_with("spec::units"));
+    let expected = ["assembler::control_word", "spec::isa", "spec::row"].map(String::from);
+    assert_eq!(others.collect::<BTreeSet<_>>(), expected.into());
+}

@@ -12,9 +12,10 @@ use crate::spec::image::{
     OutputDescription, SizeRule,
 };
 use crate::spec::isa::{
-    DIRECTORY_WORDS, Needs, constant, control_field, entry_word, is_key_slot, keeps_bit,
-    memory_field, operand_field, operand_word,
+    DIRECTORY_WORDS, Needs, constant, entry_word, is_key_slot, keeps_bit, memory_field,
+    operand_field, operand_word,
 };
+use crate::spec::row::Row;
 use num_bigint::BigUint;
 use std::collections::HashMap;
 
@@ -106,8 +107,8 @@ impl Reader {
             if taken || !(DIRECTORY_WORDS as u32..constant::CONTROL_WORDS).contains(&address) {
                 return Err(line.span.error(format!("control word {address} is not free")));
             }
-            let end = control_field::END.put((row + 1 == block.body.len()).into());
-            self.set_control(address, control_word::parse(line)? | end);
+            let (word, end) = (control_word::parse(line)?, row + 1 == block.body.len());
+            self.set_control(address, Row { end, ..Row::decode(word) }.encode());
         }
         Ok(())
     }

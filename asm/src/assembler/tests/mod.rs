@@ -13,6 +13,7 @@ use super::syntax::sources::{Origin, Sources};
 use super::{Assembly, Options};
 use crate::spec::core::Core;
 use crate::spec::isa;
+use crate::spec::row::routine_at;
 use anyhow::Result;
 
 /// A modulus with three residues, all set. A test's own lines count from 1 after it.
@@ -63,7 +64,7 @@ fn routines_run(assembly: &Assembly) -> Vec<(&str, &[u64])> {
     starts
         .map(|start| {
             let (_, name) = linked.routines.iter().find(|(at, _)| *at == start).unwrap();
-            (name.as_str(), isa::rows_at(&linked.image.control, start).unwrap())
+            (name.as_str(), routine_at(&linked.image.control, start).unwrap())
         })
         .collect()
 }

@@ -9,7 +9,7 @@ use crate::spec::isa::{
     self, DIRECTORY_WORDS, Needs, constant, instruction_field as field, op, operand_field,
 };
 use crate::spec::job::{Operand, Runner};
-use crate::spec::row::{Row, Source};
+use crate::spec::row::{Row, Source, routine_at};
 use num_bigint::BigUint;
 
 pub type Register = u32;
@@ -145,7 +145,7 @@ impl<'a> Builder<'a> {
     fn include(&mut self, name: &'static str) -> u32 {
         let all = built_in_routines(self.core).expect("the built-in routines");
         let &(wired, _) = all.names.iter().find(|(_, own)| own == name).expect("a routine's name");
-        let rows = isa::rows_at(&all.words, wired).expect("a whole routine");
+        let rows = routine_at(&all.words, wired).expect("a whole routine");
         let address = match self.core.control {
             Control::Ram | Control::Plain => self.add_routine(&Row::decode_all(rows)),
             Control::Hardwired => {

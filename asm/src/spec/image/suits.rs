@@ -3,6 +3,7 @@
 use super::Image;
 use crate::spec::core::{Control, Core};
 use crate::spec::isa::{self, DIRECTORY_WORDS, features_field, op};
+use crate::spec::row::routine_at;
 use anyhow::{Result, ensure};
 
 impl Image {
@@ -11,8 +12,8 @@ impl Image {
         self.program.iter().filter_map(|&word| isa::routine_of(word)).all(|start| {
             let wired = start
                 .checked_sub(DIRECTORY_WORDS as u32)
-                .and_then(|start| isa::rows_at(hardwired, start));
-            wired.is_some() && wired == isa::rows_at(&self.control, start)
+                .and_then(|start| routine_at(hardwired, start));
+            wired.is_some() && wired == routine_at(&self.control, start)
         })
     }
 
