@@ -3,6 +3,7 @@
 
 use crate::spec::core::Core;
 use crate::spec::row::{Repeat, Row, Shift, Source, Unit};
+use crate::spec::units::Lane;
 
 /// What a routine's time follows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,10 +74,17 @@ fn needed_first(rows: &[Row], needs: impl Fn(&Row) -> bool, gives: impl Fn(&Row)
 }
 
 impl Footprint {
+    /// The headings that run a built-in routine cannot name what a unit of its own has kept for it, so
+    /// that counts among the leftovers.
+    pub fn of_built_in(rows: &[Row], core: &Core) -> Footprint {
+        let uses_kept = |row: &Row| row.lane() == Lane::Alone && row.kept(core).uses.is_some();
+        Footprint { reads_leftovers: rows.iter().any(uses_kept), ..Footprint::default() }
+    }
+
     /// Of any rows that stay within their operands, as those of `.instruction` must.
     pub fn of(rows: &[Row], core: &Core) -> Footprint {
         let is_direct = core.quotient().extra_digits == 0;
-        let reduces = |row: &Row| is_direct && row.is_product() && row.sources.m != Source::NONE;
+        let reduces = |row: &Row| row.kept(core).uses == Some(Unit::Quotient);
         let reads_too_soon = |row: &Row, has_waited: bool| {
             let reads_residues = row.is_on_residues() && streams(row) != [Source::NONE; 2];
             let reads_ahead = row.is_linear() && row.skip;

@@ -26,12 +26,13 @@ impl Expander<'_> {
         let base = options.iter().find(|option| option.key.as_deref() == Some("variant_of"));
         let variant_of =
             base.and_then(|base| self.instruction_set.built_in_routine(base.expr.name().ok()?));
+        let rows: Vec<Row> = self.rows(block, env)?.into_iter().map(|(row, _)| row).collect();
         let routine = Routine {
             name: name.expr.name()?.into(),
-            rows: self.rows(block, env)?.into_iter().map(|(row, _)| row).collect(),
+            footprint: Footprint::of_built_in(&rows, self.core),
+            rows,
             heading: None,
             undeclared: false,
-            footprint: Footprint::default(),
             overlaps: options.iter().any(|option| is_word(option, "overlaps")),
             queues: options.iter().any(|option| is_word(option, "queues")),
             opens_group: options.iter().any(|option| is_word(option, "opens_group")),

@@ -109,7 +109,7 @@ impl UnitSpec for Hash {
         Reads { spans, value_of_e: false, length_of_e: true }
     }
 
-    fn kept(&self, _: &StagedRow, _: &Core) -> Kept {
+    fn kept(&self, _: &Row, _: &Core) -> Kept {
         Kept::NOTHING
     }
 

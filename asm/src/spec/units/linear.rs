@@ -29,7 +29,7 @@ impl UnitSpec for Linear {
     }
 
     /// Each adder has a flag of its own.
-    fn kept(&self, row: &StagedRow, _: &Core) -> Kept {
+    fn kept(&self, row: &Row, _: &Core) -> Kept {
         Kept { uses: row.uses_flag().then_some(row.unit), leaves: Some(row.unit) }
     }
 

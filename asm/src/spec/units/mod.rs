@@ -39,6 +39,10 @@ impl Row {
         self.unit.spec().lane()
     }
 
+    pub fn kept(&self, core: &Core) -> Kept {
+        self.unit.spec().kept(self, core)
+    }
+
     pub fn writes(&self) -> bool {
         self.unit.spec().writes(self)
     }
@@ -52,10 +56,6 @@ impl Row {
 impl StagedRow {
     pub fn reads(&self, core: &Core) -> Reads {
         self.unit.spec().reads(self, core)
-    }
-
-    pub fn kept(&self, core: &Core) -> Kept {
-        self.unit.spec().kept(self, core)
     }
 
     /// How many digits it puts at d, if it writes.

@@ -3,7 +3,7 @@
 use super::linear::Linear;
 use super::unit_spec::{Cycles, Kept, Lane, Reads, Span, UnitSpec};
 use crate::spec::core::Core;
-use crate::spec::row::{Port, Row, Unit};
+use crate::spec::row::{Port, Row, Source, Unit};
 use crate::spec::staged::StagedRow;
 
 pub struct Product;
@@ -38,8 +38,8 @@ impl UnitSpec for Product {
         Reads { spans, value_of_e: row.skip, length_of_e: false }
     }
 
-    fn kept(&self, row: &StagedRow, core: &Core) -> Kept {
-        let needs_constant = core.quotient().extra_digits == 0 && row.ports.m.length > 0;
+    fn kept(&self, row: &Row, core: &Core) -> Kept {
+        let needs_constant = core.quotient().extra_digits == 0 && row.sources.m != Source::NONE;
         Kept { uses: needs_constant.then_some(Unit::Quotient), leaves: None }
     }
 
@@ -70,7 +70,7 @@ impl UnitSpec for Quotient {
         Reads { spans: [Some(Span::within(row, Port::M, 0, 1)), None, None], ..Reads::default() }
     }
 
-    fn kept(&self, _: &StagedRow, _: &Core) -> Kept {
+    fn kept(&self, _: &Row, _: &Core) -> Kept {
         Kept { uses: None, leaves: Some(Unit::Quotient) }
     }
 

@@ -34,7 +34,7 @@ impl UnitSpec for Sum {
         Linear.reads(row, core)
     }
 
-    fn kept(&self, row: &StagedRow, core: &Core) -> Kept {
+    fn kept(&self, row: &Row, core: &Core) -> Kept {
         Linear.kept(row, core)
     }
 

@@ -143,7 +143,7 @@ pub trait UnitSpec: Sync {
 
     fn reads(&self, row: &StagedRow, core: &Core) -> Reads;
 
-    fn kept(&self, row: &StagedRow, core: &Core) -> Kept;
+    fn kept(&self, row: &Row, core: &Core) -> Kept;
 
     fn writes(&self, row: &Row) -> bool;
 
