@@ -73,6 +73,18 @@ mod tests {
     use super::*;
     use crate::spec::isa::{DIRECTORY_WORDS, Needs, control_field};
 
+    #[test]
+    fn a_key_asks_for_each_optional_unit_and_the_plain_control_refuses_it() {
+        for unit in optional() {
+            let with =
+                |preset, value| Core::load(preset, &[format!("{}={value}", unit.feature.name)]);
+            for has in [false, true] {
+                assert_eq!((unit.is_in)(&with("fast", has).unwrap()), has);
+            }
+            assert!(with("least", false).is_ok() && with("least", true).is_err());
+        }
+    }
+
     /// Else an image that needs the unit could be loaded on a core without it.
     #[test]
     fn the_rows_of_an_optional_unit_need_its_feature() {
