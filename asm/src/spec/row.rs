@@ -237,7 +237,13 @@ pub struct Row {
 impl Row {
     /// How many of a word's low bits the fields take.
     pub fn bits() -> u32 {
-        field::ALL.iter().map(|field| field.at + field.bits).fold(0, u32::max)
+        Row::bits_with(u32::MAX)
+    }
+
+    /// The same on a core with these features.
+    pub fn bits_with(features: u32) -> u32 {
+        let there = field::ALL.iter().filter(|field| field.needs.features & !features == 0);
+        there.map(|field| field.at + field.bits).fold(0, u32::max)
     }
 
     /// Any word gives a row. A spare value of a field means what the hardware makes of it.

@@ -1,7 +1,8 @@
 //! Counts block RAMs: the generator cuts each memory into banks, and each bank takes whole blocks.
 
 use crate::spec::core::{Control, Core, Engine, Primitives};
-use crate::spec::isa::{self, constant, control_field};
+use crate::spec::isa::{self, constant};
+use crate::spec::row::Row;
 use crate::toolchain::family::{Family, RamBlock};
 
 /// What the program RAM keeps beside each instruction, where a block has bits to spare.
@@ -35,7 +36,7 @@ fn memories(core: &Core, family: &Family) -> Vec<Ram> {
         ram(constant::REGISTERS, constant::SMALL_BITS + length_bits),
         match core.control {
             Control::Hardwired => ram(isa::DIRECTORY_WORDS as u32, 32),
-            _ => ram(constant::CONTROL_WORDS, control_bits(core)),
+            _ => ram(constant::CONTROL_WORDS, Row::bits_with(core.features())),
         },
     ];
     let (shared, shared_of_moduli) = core.shared_digits();
@@ -50,11 +51,6 @@ fn memories(core: &Core, family: &Family) -> Vec<Ram> {
     };
     rams.push(ram(engine_words, core.digit_bits));
     rams
-}
-
-fn control_bits(core: &Core) -> u32 {
-    let is_there = |field: &&isa::Field| field.needs.features & !core.features() == 0;
-    control_field::ALL.iter().filter(is_there).map(|it| it.at + it.bits).max().unwrap_or(0)
 }
 
 fn of_digits(core: &Core, digits: u32, shared: u32) -> Vec<Ram> {
