@@ -183,7 +183,7 @@ impl Task<'_> {
             Optimisation::Full if self.core.has_sum_unit() => (Optimisation::Unqueued, NOT_QUEUED),
             Optimisation::Full | Optimisation::Unqueued => (Optimisation::Off, NOT_OPTIMISED),
             Optimisation::Off if fit.resource == Resource::Registers && !tried.tables_as_arrays => {
-                let next = Economy { tables_as_arrays: true, optimisation: self.best(), ..tried };
+                let next = Economy { tables_as_arrays: true, optimisation: self.best() };
                 return Some(Attempt::Retry(next, None));
             }
             Optimisation::Off => return None,
