@@ -84,7 +84,8 @@ pub fn fold(operator: &str, operands: &[&BigInt]) -> Result<BigInt, String> {
     })
 }
 
-/// A curve's table takes hundreds of inverses, and num-bigint's own are several times as slow.
+/// A curve's table takes hundreds of inverses, and num-bigint's own take three times as long at 256 bits.
+/// `is_prime` and the crates for keys need crypto-bigint anyway.
 fn inverse(value: &BigInt, modulus: &BigInt) -> Option<BigInt> {
     if modulus.is_one() {
         return Some(BigInt::ZERO);
