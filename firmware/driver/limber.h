@@ -106,7 +106,7 @@ bool limber_fits(uint32_t bits, const uint8_t *value, size_t length);
 /* Marks an input as not given, so that no later run uses it. Part of a key is overwritten too. */
 limber_error limber_discard(limber *core, uint32_t slot);
 
-/* The same for every part of the key, if there is one, and then limber_scrub.
+/* The same for every part of the key, and then limber_scrub. With no key, only a plain core is scrubbed.
  * A run, or inputs that wait for one, would prevent the scrub, so they are ended first.
  * A key that a program wrote is erased with limber_unload, so load the image again. */
 limber_error limber_discard_key(limber *core);
@@ -130,7 +130,7 @@ limber_error limber_poll(limber *core);
 /* Ends the run, if any, and waits for the core. Gives `busy` if the core will not stop. */
 limber_error limber_abort(limber *core);
 
-/* A core without a vault gives `unsupported`. See docs/trust.md.
+/* A core without a vault gives `unsupported`, but one with the plain control does wipe. See docs/trust.md.
  * A wipe erases every number, the key and the image's constants included: load an image next, unless it is in ROM.
  * The lock freezes the image and the key until reset. An image that forbids it gives `unsupported` too. */
 limber_error limber_wipe(limber *core);
@@ -167,6 +167,9 @@ void limber_erase(void *bytes, size_t length);
 limber_error limber_open_input(limber *core, uint32_t slot, uint32_t bits);
 limber_error limber_fill_input(limber *core, uint32_t slot, uint32_t bits, bool ones);
 bool limber_has_marks(limber *core, uint32_t marks);
+
+/* Private too: limber_scrub, if the core has the plain control. */
+void limber_scrub_if_plain(limber *core);
 
 /* The CRC-32 of any bytes followed by their own CRC-32. */
 #define LIMBER_CRC_RESIDUE UINT32_C(0x2144df1c)

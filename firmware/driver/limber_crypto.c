@@ -116,7 +116,9 @@ limber_error limber_call_on(limber *core, uint32_t bits, uint32_t entry, const l
 
 limber_error limber_call(limber *core, uint32_t entry, const limber_input *inputs, size_t input_count,
                          const limber_output *outputs, size_t output_count) {
-    return limber_call_on(core, 0, entry, inputs, input_count, outputs, output_count);
+    limber_error error = limber_call_on(core, 0, entry, inputs, input_count, outputs, output_count);
+    limber_scrub_if_plain(core);
+    return error;
 }
 
 BUILT_IN(FIXED_WINDOW, LIMBER_FIXED_WINDOW_IMAGE, true);

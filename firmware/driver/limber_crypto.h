@@ -78,7 +78,8 @@ uint32_t limber_bit_length(limber_number number);
 void limber_settle_sizes(const limber_size_rule *rules, size_t rule_count, limber_input *inputs,
                          size_t input_count);
 
-/* Runs an entry of the loaded image, which may be your own. If it cannot start, it leaves none of its inputs. */
+/* Runs an entry of the loaded image, which may be your own. If it cannot start, it leaves none of its inputs.
+ * A core with the plain control is scrubbed afterwards. */
 limber_error limber_call(limber *core, uint32_t entry, const limber_input *inputs, size_t input_count,
                          const limber_output *outputs, size_t output_count);
 

@@ -15,6 +15,8 @@ from litex_limber.errors import BusError
 WORD_BITS = 32
 LEAST_TIMEOUT = 128
 """A word of `data` takes about half as many of the core's clocks."""
+LEAST_PLAIN_TIMEOUT = 255
+"""The same with the plain control, whose port moves a bit in each clock."""
 
 
 def _within(module: Module) -> Iterator[Module]:
@@ -48,15 +50,16 @@ def _widened_reads(soc: SoC) -> str | None:
     return None
 
 
-def check_bus(soc: SoC) -> None:
+def check_bus(soc: SoC, *, is_plain: bool = False) -> None:
     if cause := _widened_reads(soc):
         raise BusError(
             f"Limber's results would be wrong, as one read would use up several words: {cause}"
         )
-    if soc.bus.timeout is not None and soc.bus.timeout < LEAST_TIMEOUT:
+    least = LEAST_PLAIN_TIMEOUT if is_plain else LEAST_TIMEOUT
+    if soc.bus.timeout is not None and soc.bus.timeout < least:
         raise BusError(
             "the bus would make up an answer before Limber gives one; "
-            f"make bus_timeout or --bus-timeout at least {LEAST_TIMEOUT}"
+            f"make bus_timeout or --bus-timeout at least {least}"
         )
 
 

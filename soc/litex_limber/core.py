@@ -160,6 +160,7 @@ def add_limber(
     generator, folder = Generator(core, changes), Path(output_dir or f"build/{name}")
     path = generator.verilog(folder, program, defines) if verilog is None else Path(verilog)
     source = Verilog(path)
+    check_bus(soc, is_plain=source.is_plain)
     if source.has_rom and programs:
         raise ValueError("a ROM core takes no other image, so it has no use for `programs`")
     images = assemble(generator, programs)

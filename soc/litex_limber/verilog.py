@@ -23,6 +23,7 @@ class Verilog:
                 f"{path} does not name its core; write it again with `limber verilog -o DIR`"
             )
         self._core = json.loads(label[1])
+        self.is_plain: bool = self._core.get("control") == "plain"
         self.has_rom = re.search(r"^// Limber ROM: ", self.text, re.MULTILINE) is not None
 
     def has_cell(self, kind: str) -> bool:

@@ -131,3 +131,11 @@ def test_a_timeout_that_would_cut_an_access_short_is_refused():
     with pytest.raises(ValueError, match="at least 128"):
         add(new_soc(bus_timeout=32))
     add(new_soc(bus_timeout=128))
+
+
+def test_a_core_with_the_plain_control_needs_a_longer_timeout(tmp_path):
+    verilog = tmp_path / "Limber.v"
+    verilog.write_text(verilog.read_text().replace("{}", '{"control": "plain"}'))
+    with pytest.raises(ValueError, match="at least 255"):
+        add(new_soc(bus_timeout=128))
+    add(new_soc(bus_timeout=255))

@@ -308,6 +308,8 @@ def test_a_socket_s_path_that_is_taken_or_unusable_is_left_alone(limber, tmp_pat
         ("agent --socket SOCKET --secret SEED --on rtl --core tiny", "no hash unit"),
         ("agent --socket SOCKET --secret SEED --on rtl --core fast", "too small"),
         ("agent --socket SOCKET --secret SEED --on rtl --set vault=false", "no vault"),
+        ("agent --socket SOCKET --secret SEED --on rtl --core least", "no vault"),
+        ("boot --secret SEED --board icebreaker --sim --core least", "no vault"),
         (f"agent --socket SOCKET --secret SEED --label {'a' * 257}", "at most 256"),
         ("boot --secret SEED --board ulx3s", "too small"),
         ("boot --secret SEED --board ulx3s --core swift", "--bitstream FILE or --load"),

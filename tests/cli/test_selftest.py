@@ -51,6 +51,11 @@ def test_a_preset_passes_every_check(limber, core):
     assert not seconds or int(seconds[1]) == round(int(traffic) * 10 / 115_200)
 
 
+def test_a_core_with_no_vault_has_no_lock_to_check(limber):
+    done = limber("selftest", "--core=least", "--lock", check=False)
+    assert (done.returncode, done.stdout) == (2, "") and "no vault" in done.stderr
+
+
 @pytest.mark.parametrize(
     "changes",
     [

@@ -106,6 +106,7 @@ def test_without_the_flags_no_case_names_an_entry(ratchet, runner):
     ("options", "status", "message"),
     [
         (["--set=vault=false", GIVEN_SEED], 2, "no vault"),
+        (["--core=least", GIVEN_SEED], 2, "no vault"),
         ([f"seed={SEED << 1}"], 1, "`seed` is longer than the 64 bits"),
         ([f"seed={SEED}x"], 1, "`seed` is"),
         ([f"sead={SEED}"], 2, "did you mean `seed`?"),

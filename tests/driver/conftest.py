@@ -2,9 +2,13 @@
 
 import ctypes
 import functools
+import threading
 
 import pytest
+from litex import RemoteClient
+from litex.tools.litex_server import RemoteServer
 
+from tests.driver.bridge import CSR_CSV, Bridge
 from tests.driver.driver_bench import CORE, Driver, compile_bench
 from tests.driver.tls_peers import make_identity
 
@@ -52,3 +56,22 @@ def identity(tmp_path_factory):
         return folder
 
     return of_kind
+
+
+@pytest.fixture(scope="session")
+def server():
+    server = RemoteServer(Bridge(), "127.0.0.1", 0)
+    server.open()
+    threading.Thread(target=server._serve_thread, daemon=True).start()
+    return server
+
+
+@pytest.fixture
+def client(server, driver, tmp_path):
+    server.comm.driver, server.comm.before = driver, {}
+    (tmp_path / "csr.csv").write_text(CSR_CSV)
+    client = RemoteClient(*server.socket.getsockname(), csr_csv=tmp_path / "csr.csv")
+    client.open()
+    client.socket.settimeout(60)
+    yield client
+    client.close()

@@ -1,6 +1,7 @@
 // The Verilated core as a shared library, so that Python can call the C driver on it.
 #include <verilated_syms.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <string>
@@ -58,6 +59,32 @@ extern "C" int bench_digits(uint32_t *digits) {
     return count;
 }
 
+// Copies the bytes of the RAM with this number, and counts them. Past the last RAM, its name is null.
+extern "C" const char *bench_ram(int number, char *bytes, size_t *count) {
+    for (const auto &[name, scope] : *Verilated::scopeNameMap())
+        if (scope->varsp())
+            for (const auto &[_, bank] : *scope->varsp())
+                if (bank.udims() == 1 && number-- == 0) {
+                    std::memcpy(bytes, bank.datap(), *count = bank.totalSize());
+                    return name;
+                }
+    return nullptr;
+}
+
+static int edges, most_edges;
+
+// From now on, `bench_longest_access` gives the most cycles that an access has taken.
+extern "C" void bench_time_accesses(limber *core) {
+    static const Vtop *top;
+    top = &top_of(core->bus.context);
+    record_signals = [] {
+        edges = top->wb_cyc && !top->wb_ack ? edges + 1 : 0;
+        most_edges = std::max(most_edges, edges);
+    };
+}
+
+extern "C" int bench_longest_access() { return most_edges / 2 + 1; }
+
 // From now on, the core runs for a while after each write, as it does behind a serial link.
 extern "C" void bench_slow_down(limber *core) {
     core->bus.write = [](void *context, uint32_t reg, uint32_t value) {
@@ -66,7 +93,7 @@ extern "C" void bench_slow_down(limber *core) {
     };
 }
 
-// From now on, the core has no `features` register, like those of the first release.
+// From now on, the core seems to have no optional part.
 extern "C" void bench_hide_features(limber *core) {
     core->bus.read = [](void *context, uint32_t reg) {
         return reg == LIMBER_REG_FEATURES ? 0 : bus_read(context, reg);

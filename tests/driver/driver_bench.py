@@ -164,6 +164,14 @@ class Driver:
         count = self.library.bench_digits(digits)
         return int("".join(f"{digit:0{DIGIT_BITS}b}" for digit in reversed(digits[:count])), 2)
 
+    def rams(self):
+        """The bytes of every RAM, by its path in the design."""
+        self.library.bench_ram.restype = ctypes.c_char_p
+        rams, room, count = {}, ctypes.create_string_buffer(1 << 18), ctypes.c_size_t()
+        while name := self.library.bench_ram(len(rams), room, ctypes.byref(count)):
+            rams[f"{name.decode()} {len(rams)}"] = room.raw[: count.value]
+        return rams
+
     def interrupt_line(self):
         return self.library.bench_interrupt_line(self.core)
 

@@ -91,7 +91,8 @@ def test_an_image_needs_a_subset_of_the_core_s_features(driver, assemble):
         return driver.load(with_header(image, isa_version=word))
 
     has = driver.get("features")
-    assert has == sum(1 << feature["at"] for feature in ISA["layouts"]["features"].values())
+    parts = ISA["layouts"]["features"]
+    assert has == sum(1 << parts[name]["at"] for name in parts if name != "plain_control")
     assert needing(has) == "ok"
     assert needing(has | 0x8000) == needing(0x8000) == "unsupported"
     driver.library.bench_hide_features(driver.core)

@@ -91,7 +91,7 @@ def test_the_monitor_runs_a_repeated_request_once(driver, slots):
 
 
 @pytest.mark.parametrize("command", ["run", "discard_keys"])
-def test_an_older_host_s_job_or_a_discard_leaves_no_key(driver, slots, command):
+def test_a_job_that_stands_alone_or_a_discard_leaves_no_key(driver, slots, command):
     assert statuses(driver, [request(command, STEP, slots)]) == ["ok"]
     assert driver.get("valid") == 0
     assert not is_in_memory(driver, SEED) and not is_in_memory(driver, KEY >> 8)

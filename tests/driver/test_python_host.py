@@ -13,8 +13,6 @@ import traceback
 import zlib
 
 import pytest
-from litex import RemoteClient
-from litex.tools.litex_server import RemoteServer
 
 from devkit import reference
 from devkit.isa import ISA
@@ -27,11 +25,6 @@ from tests.support.long_constants import SOURCE, TOTAL
 
 SECRET, KEY = 0xC0FFEE_0DDBA11_5EED_F00D_FACE_1, 0xABCDEF_0123_4567_89AB_CDEF
 SQUARE = SECRET * SECRET
-CSR_CSV = """\
-constant,config_csr_data_width,32,,
-constant,config_bus_address_width,32,,
-memory_region,limber,0x0,4096,io
-"""
 PROGRAM = """
 .entry square
   .input  secret a, bits=144
@@ -83,45 +76,6 @@ print("given", flush=True)
 sys.stdin.read()
 client.close()
 """
-
-
-class Bridge:
-    """What the server takes for a link. `before[kind, offset]` is called once, at that access."""
-
-    def open(self):
-        self.driver, self.before = None, {}
-
-    def _access(self, kind, address):
-        self.before.pop((kind, address // 4), lambda: None)()
-        return self.driver.core, address // 4
-
-    def read(self, address, length, burst):
-        if address == 0:
-            self.driver.idle(1000)
-        return [self.driver.library.bench_get(*self._access("read", address)) % 2**32]
-
-    def write(self, address, words):
-        for place, word in enumerate(words):
-            self.driver.library.bench_put(*self._access("write", address + 4 * place), word)
-
-
-@pytest.fixture(scope="session")
-def server():
-    server = RemoteServer(Bridge(), "127.0.0.1", 0)
-    server.open()
-    threading.Thread(target=server._serve_thread, daemon=True).start()
-    return server
-
-
-@pytest.fixture
-def client(server, driver, tmp_path):
-    server.comm.driver, server.comm.before = driver, {}
-    (tmp_path / "csr.csv").write_text(CSR_CSV)
-    client = RemoteClient(*server.socket.getsockname(), csr_csv=tmp_path / "csr.csv")
-    client.open()
-    client.socket.settimeout(60)
-    yield client
-    client.close()
 
 
 @pytest.fixture

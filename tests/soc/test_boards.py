@@ -16,10 +16,10 @@ WITHOUT_BIOS = ["--board icebreaker", "--board tang-nano-20k"]
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("board", BOARDS)
-def test_a_board_boots_in_simulation(limber, board):
-    core = BOARDS[board]
-    text = limber("boot", *board.split(), "--sim").stdout
+@pytest.mark.parametrize(("board", "core"), [*BOARDS.items(), ("--board icebreaker", "least")])
+def test_a_board_boots_in_simulation(limber, board, core):
+    choice = [] if core == BOARDS[board] else ["--core", core]
+    text = limber("boot", *board.split(), *choice, "--sim").stdout
     assert ("VexRiscv" in text) == (board not in WITHOUT_BIOS)
     operands = re.findall(r"^(base|exponent|modulus) +(\w+)$", text, re.MULTILINE)
     base, exponent, modulus = (int(value, 16) for _, value in operands)

@@ -1,6 +1,7 @@
 //! The operands' slots, and what the core keeps of them from one run to the next.
 
 use super::Model;
+use crate::spec::core::Control;
 use crate::spec::isa::{self, constant, error, operand_field};
 use crate::spec::job::Operand;
 use crate::spec::staged::Register;
@@ -92,5 +93,8 @@ impl Model {
             Keys::Discarded => self.image.constant_slots(),
             Keys::Kept | Keys::Locked => u32::MAX << constant::KEPT_SLOTS_FROM,
         };
+        if self.keys == Keys::Discarded && self.core.control == Control::Plain {
+            self.wipe_all_but_keys();
+        }
     }
 }

@@ -31,6 +31,9 @@ static bool is_busy(limber *core) { return FIELD(get(core, LIMBER_REG_STATUS), S
 
 static bool is_locked(limber *core) { return FIELD(get(core, LIMBER_REG_VAULT), VAULT_LOCK); }
 
+/* Such a core wipes as a vault does, but has no lock. So it is left with no secret that it does not need. */
+static bool is_plain(limber *core) { return FIELD(get(core, LIMBER_REG_FEATURES), FEATURES_PLAIN_CONTROL); }
+
 static limber_error await_rest(limber *core) {
     for (uint32_t polls = 0; polls < PATIENT_POLLS; polls++)
         if (!is_busy(core)) return LIMBER_OK;

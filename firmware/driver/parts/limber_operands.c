@@ -61,7 +61,7 @@ limber_error limber_discard_key(limber *core) {
     uint32_t valid = get(core, LIMBER_REG_VALID) & ~core->constant_slots;
     /* A run may be writing a key. */
     bool has_key = valid << 1 >> (LIMBER_KEPT_SLOTS_FROM + 1);
-    if (!has_key && !is_busy(core)) return LIMBER_OK;
+    if (!has_key && !is_busy(core) && !is_plain(core)) return LIMBER_OK;
     if (is_locked(core)) return LIMBER_ERROR_LOCKED;
 
     limber_error error = limber_abort(core);

@@ -49,6 +49,10 @@ limber_error limber_scrub(limber *core) {
     return error;
 }
 
+void limber_scrub_if_plain(limber *core) {
+    if (is_plain(core)) limber_scrub(core);
+}
+
 limber_error limber_poll(limber *core) {
     uint32_t status = get(core, LIMBER_REG_STATUS);
     if (status == NO_ANSWER) return LIMBER_ERROR_NO_CORE;
@@ -84,14 +88,16 @@ limber_error limber_abort(limber *core) {
 }
 
 static limber_error tell_vault(limber *core, uint32_t command) {
-    if (!FIELD(get(core, LIMBER_REG_VAULT), VAULT_PRESENT)) return LIMBER_ERROR_UNSUPPORTED;
     clear_refusal(core);
     put(core, LIMBER_REG_VAULT, command);
     limber_error error = refusal(core);
     return error ? error : await_rest(core);
 }
 
-limber_error limber_wipe(limber *core) { return tell_vault(core, 1u << LIMBER_VAULT_WIPE_SHIFT); }
+limber_error limber_wipe(limber *core) {
+    if (!FIELD(get(core, LIMBER_REG_VAULT), VAULT_PRESENT) && !is_plain(core)) return LIMBER_ERROR_UNSUPPORTED;
+    return tell_vault(core, 1u << LIMBER_VAULT_WIPE_SHIFT);
+}
 
 /* It asks the core, since another handle may have loaded the image. */
 static limber_error check_lockable(limber *core) {
@@ -104,8 +110,8 @@ static limber_error check_lockable(limber *core) {
 
 limber_error limber_lock(limber *core) {
     uint32_t vault = get(core, LIMBER_REG_VAULT);
-    bool is_open = FIELD(vault, VAULT_PRESENT) && !FIELD(vault, VAULT_LOCK);
-    limber_error error = is_open ? check_lockable(core) : LIMBER_OK;
+    if (!FIELD(vault, VAULT_PRESENT)) return LIMBER_ERROR_UNSUPPORTED;
+    limber_error error = FIELD(vault, VAULT_LOCK) ? LIMBER_OK : check_lockable(core);
     return error ? error : tell_vault(core, 1u << LIMBER_VAULT_LOCK_SHIFT);
 }
 

@@ -138,6 +138,8 @@ class RemoteLimber:
         self._erase_leftovers()
         if self._is_locked():
             return
+        if not self._has_vault():
+            raise CoreError("unsupported", "this core has no vault, so it cannot be locked")
         if self._image is None:
             raise CoreError(
                 "no-such-entry",
@@ -150,6 +152,9 @@ class RemoteLimber:
 
     def wipe(self) -> None:
         """Erases every number, the keys and the image's constants too. Only a ROM's image stays."""
+        is_plain = isa.get("features", "plain_control", self._port.read("features"))
+        if not (self._has_vault() or is_plain):
+            raise CoreError("unsupported", "this core has no vault, so it cannot wipe")
         self._tell_vault("wipe")
         image = self._image
         self._forget_image()
@@ -215,6 +220,9 @@ class RemoteLimber:
     def _has_rom(self) -> bool:
         return self._port.read("rom") != 0
 
+    def _has_vault(self) -> bool:
+        return bool(isa.get("vault", "present", self._port.read("vault")))
+
     def _is_locked(self) -> bool:
         return bool(isa.get("vault", "lock", self._port.read("vault")))
 
@@ -258,8 +266,6 @@ class RemoteLimber:
 
     def _tell_vault(self, command: str) -> None:
         self._port.settle()
-        if not isa.get("vault", "present", self._port.read("vault")):
-            raise CoreError("unsupported", f"a core with no vault has no {command}")
         self._command("vault", isa.flag("vault", command))
         self._port.settle()
 

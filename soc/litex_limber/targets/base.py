@@ -8,6 +8,7 @@ from litex.soc.integration.soc_core import SoCCore
 from litex.soc.interconnect import wishbone
 
 from litex_limber.board import FIRMWARE_IN_FLASH, KIB
+from litex_limber.bus import check_bus
 from litex_limber.core import attach
 from litex_limber.targets.flash import FLASH_BYTES, FlashReader
 from litex_limber.targets.settings import Settings
@@ -43,6 +44,8 @@ class LimberSoC(SoCCore):
             self.add_config("BIOS_NO_DELAYS")
             self.add_config("BIOS_NO_BUILD_TIME")
         clock_domain = "sys" if settings.one_clock else "core"
+        # This SoC is built once for every core.
+        check_bus(self, is_plain=True)
         attach(self, clock_domain=clock_domain, has_only_whole_words=True)
 
     def boot_from_flash(self, ram: wishbone.Interface) -> None:

@@ -228,6 +228,8 @@ impl<'a> Builder<'a> {
         };
         if let Some(address) = expecting {
             let mut model = Model::new(core, &image).expect("there are no constants to fit");
+            // No register is erased after a job of a sequence.
+            model.keep_keys(&[]).expect("there are no keys to refuse");
             // Whatever goes wrong here is reported when the check runs.
             model.run(&job(0, &[], &[]), &mut |_| {}).ok();
             image.program[address] = wide_word(op::LI, TEMPORARY, model.small(DIGEST).into());

@@ -18,6 +18,8 @@ pub const WRONG_VALUE: u32 = constant::FIRST_PROGRAM_ERROR;
 pub enum Step {
     Run(Job),
     RunToError(Job),
+    /// Starts a sequence, between whose jobs the monitor erases nothing.
+    Keep,
     /// Gives this key, and locks the core.
     Lock(Operand),
     /// A locked core must refuse its image.
@@ -112,6 +114,11 @@ impl Check {
                 );
                 let given = core.device.run(&job, &mut |_| {})?;
                 Ok((given != expected).then(|| self.difference(&given, &expected)))
+            }
+            Step::Keep => {
+                model.keep_keys(&[])?;
+                core.device.keep_keys(&[])?;
+                Ok(None)
             }
             Step::Lock(key) => {
                 for runner in [model as &mut dyn Runner, &mut *core.device] {

@@ -17,6 +17,8 @@ use crate::cli::arguments::{Hardware, Selftest, Simulated};
 use crate::cli::connection::{Connection, flags_of};
 use crate::cli::core_arguments::DEFAULT_CORE;
 use crate::spec::core::Core;
+use crate::spec::job::NO_VAULT;
+use crate::support::failure::wrong_call;
 use anyhow::{Context, Result};
 use check::Check;
 use std::io::{Write, stdout};
@@ -60,6 +62,9 @@ fn place(hardware: &Hardware, connection: &Connection) -> String {
 /// Prints the report, and says whether the core agrees with the model.
 pub fn run(args: &Selftest) -> Result<bool> {
     let mut connection = Connection::open(&args.hardware, DEFAULT_CORE)?;
+    if args.lock && !connection.core.vault {
+        return Err(wrong_call(NO_VAULT));
+    }
     let mut out = stdout();
     writeln!(out, "Self-test by limber {}", env!("CARGO_PKG_VERSION"))?;
     writeln!(out, "Core: {}", flags_of(&connection.core))?;

@@ -95,11 +95,15 @@ pub fn wipes(core: &Core) -> Check {
         let [fill, search] = [fill, search].map(|job| move || Step::Run(job.clone()));
         let (fail, spin) = (Step::RunToError(fail), Step::RunToError(spin));
         // The last search must find what the last fill has left.
-        vec![fill(), fail, search(), fill(), spin, search(), fill(), search()]
+        let runs = [fill(), fail, search(), fill(), spin, search(), fill(), search()];
+        // The monitor scrubs a core with no vault after each job that stands alone.
+        (!core.vault).then_some(Step::Keep).into_iter().chain(runs).collect()
     });
     let after_load = trial(core, |jobs| vec![Step::Run(jobs.search)]);
-    let what = "wipes after an error, an abort and a load";
-    let part = if core.vault { "vault" } else { "wiper" };
+    let (part, what) = match core.vault {
+        true => ("vault", "wipes after an error, an abort and a load"),
+        false => ("wiper", "wipes after an error, an abort and a sequence"),
+    };
     Check { explain: leftovers, ..Check::new(part, what, [after_runs, after_load]) }
 }
 
