@@ -1,23 +1,28 @@
-// A simulation model of the ECP5's block RAM, for the modes that Limber uses: port A writes whole words
-// of 2, 4, 9, 18 or 36 bits, and port B reads them through its output register. Any other mode ends the
-// simulation. Never synthesize this file.
+// A simulation model of the ECP5's block RAM, for the modes that Limber and yosys use. Any other mode ends the
+// simulation. It needs limber_block_ram.v. Never synthesize this file.
 `timescale 1ns / 1ps
 
+/* verilator lint_off WIDTH */
 module DP16KD #(
     parameter DATA_WIDTH_A = 18, DATA_WIDTH_B = 18, REGMODE_A = "NOREG", REGMODE_B = "NOREG",
+    parameter WRITEMODE_A = "NORMAL", WRITEMODE_B = "NORMAL", CLKAMUX = "CLKA", CLKBMUX = "CLKB",
+    parameter CSDECODE_A = "0b000", CSDECODE_B = "0b000", RESETMODE = "SYNC",
+    parameter ASYNC_RESET_RELEASE = "SYNC", GSR = "ENABLED",
     // No real contents are all ones. Without any, the words start as unknown.
     parameter [319:0] INITVAL_00 = ~320'b0,
-        INITVAL_01 = 0, INITVAL_02 = 0, INITVAL_03 = 0, INITVAL_04 = 0, INITVAL_05 = 0, INITVAL_06 = 0,
-        INITVAL_07 = 0, INITVAL_08 = 0, INITVAL_09 = 0, INITVAL_0A = 0, INITVAL_0B = 0, INITVAL_0C = 0,
-        INITVAL_0D = 0, INITVAL_0E = 0, INITVAL_0F = 0, INITVAL_10 = 0, INITVAL_11 = 0, INITVAL_12 = 0,
-        INITVAL_13 = 0, INITVAL_14 = 0, INITVAL_15 = 0, INITVAL_16 = 0, INITVAL_17 = 0, INITVAL_18 = 0,
-        INITVAL_19 = 0, INITVAL_1A = 0, INITVAL_1B = 0, INITVAL_1C = 0, INITVAL_1D = 0, INITVAL_1E = 0,
-        INITVAL_1F = 0, INITVAL_20 = 0, INITVAL_21 = 0, INITVAL_22 = 0, INITVAL_23 = 0, INITVAL_24 = 0,
-        INITVAL_25 = 0, INITVAL_26 = 0, INITVAL_27 = 0, INITVAL_28 = 0, INITVAL_29 = 0, INITVAL_2A = 0,
-        INITVAL_2B = 0, INITVAL_2C = 0, INITVAL_2D = 0, INITVAL_2E = 0, INITVAL_2F = 0, INITVAL_30 = 0,
-        INITVAL_31 = 0, INITVAL_32 = 0, INITVAL_33 = 0, INITVAL_34 = 0, INITVAL_35 = 0, INITVAL_36 = 0,
-        INITVAL_37 = 0, INITVAL_38 = 0, INITVAL_39 = 0, INITVAL_3A = 0, INITVAL_3B = 0, INITVAL_3C = 0,
-        INITVAL_3D = 0, INITVAL_3E = 0, INITVAL_3F = 0
+        INITVAL_01 = 320'b0, INITVAL_02 = 320'b0, INITVAL_03 = 320'b0, INITVAL_04 = 320'b0, INITVAL_05 = 320'b0,
+        INITVAL_06 = 320'b0, INITVAL_07 = 320'b0, INITVAL_08 = 320'b0, INITVAL_09 = 320'b0, INITVAL_0A = 320'b0,
+        INITVAL_0B = 320'b0, INITVAL_0C = 320'b0, INITVAL_0D = 320'b0, INITVAL_0E = 320'b0, INITVAL_0F = 320'b0,
+        INITVAL_10 = 320'b0, INITVAL_11 = 320'b0, INITVAL_12 = 320'b0, INITVAL_13 = 320'b0, INITVAL_14 = 320'b0,
+        INITVAL_15 = 320'b0, INITVAL_16 = 320'b0, INITVAL_17 = 320'b0, INITVAL_18 = 320'b0, INITVAL_19 = 320'b0,
+        INITVAL_1A = 320'b0, INITVAL_1B = 320'b0, INITVAL_1C = 320'b0, INITVAL_1D = 320'b0, INITVAL_1E = 320'b0,
+        INITVAL_1F = 320'b0, INITVAL_20 = 320'b0, INITVAL_21 = 320'b0, INITVAL_22 = 320'b0, INITVAL_23 = 320'b0,
+        INITVAL_24 = 320'b0, INITVAL_25 = 320'b0, INITVAL_26 = 320'b0, INITVAL_27 = 320'b0, INITVAL_28 = 320'b0,
+        INITVAL_29 = 320'b0, INITVAL_2A = 320'b0, INITVAL_2B = 320'b0, INITVAL_2C = 320'b0, INITVAL_2D = 320'b0,
+        INITVAL_2E = 320'b0, INITVAL_2F = 320'b0, INITVAL_30 = 320'b0, INITVAL_31 = 320'b0, INITVAL_32 = 320'b0,
+        INITVAL_33 = 320'b0, INITVAL_34 = 320'b0, INITVAL_35 = 320'b0, INITVAL_36 = 320'b0, INITVAL_37 = 320'b0,
+        INITVAL_38 = 320'b0, INITVAL_39 = 320'b0, INITVAL_3A = 320'b0, INITVAL_3B = 320'b0, INITVAL_3C = 320'b0,
+        INITVAL_3D = 320'b0, INITVAL_3E = 320'b0, INITVAL_3F = 320'b0
 ) (
     input CLKA, CEA, OCEA, WEA, RSTA, CSA0, CSA1, CSA2,
     input CLKB, CEB, OCEB, WEB, RSTB, CSB0, CSB1, CSB2,
@@ -32,21 +37,44 @@ module DP16KD #(
     output DOB0, DOB1, DOB2, DOB3, DOB4, DOB5, DOB6, DOB7, DOB8, DOB9, DOB10, DOB11, DOB12, DOB13, DOB14,
         DOB15, DOB16, DOB17
 );
-  // A word's address is in the top pins. In the wider modes, the lowest pins enable each 9-bit byte.
-  localparam WIDTH = DATA_WIDTH_A, LOW = WIDTH == 36 ? 5 : WIDTH == 18 ? 4 : WIDTH == 9 ? 3 : WIDTH / 2;
-  localparam [3:0] BYTES = WIDTH == 36 ? 15 : WIDTH == 18 ? 3 : 0;
-
+  /* verilator inline_module */
   wire [13:0] a = {ADA13, ADA12, ADA11, ADA10, ADA9, ADA8, ADA7, ADA6, ADA5, ADA4, ADA3, ADA2, ADA1, ADA0};
   wire [13:0] b = {ADB13, ADB12, ADB11, ADB10, ADB9, ADB8, ADB7, ADB6, ADB5, ADB4, ADB3, ADB2, ADB1, ADB0};
   wire [17:0] in_a = {DIA17, DIA16, DIA15, DIA14, DIA13, DIA12, DIA11, DIA10, DIA9, DIA8, DIA7, DIA6, DIA5,
       DIA4, DIA3, DIA2, DIA1, DIA0};
   wire [17:0] in_b = {DIB17, DIB16, DIB15, DIB14, DIB13, DIB12, DIB11, DIB10, DIB9, DIB8, DIB7, DIB6, DIB5,
       DIB4, DIB3, DIB2, DIB1, DIB0};
-  wire [35:0] written = {in_b, in_a};
 
-  reg [WIDTH-1:0] words[0:(1 << (14 - LOW)) - 1];
-  reg [WIDTH-1:0] latched, registered;
-  wire writing = CEA && WEA;
+  // A word of 36 bits comes and leaves by both ports' pins.
+  wire [DATA_WIDTH_A-1:0] read_a;
+  wire [DATA_WIDTH_B-1:0] read_b;
+  limber_block_ram #(
+      DATA_WIDTH_A, DATA_WIDTH_B,
+      WRITEMODE_A == "NORMAL" ? 0 : WRITEMODE_A == "WRITETHROUGH" ? 1 : 2,
+      WRITEMODE_B == "NORMAL" ? 0 : WRITEMODE_B == "WRITETHROUGH" ? 1 : 2
+  ) ram (
+      .clock_a(CLKA), .enable_a(CEA), .write_a(WEA), .reset_a(RSTA), .address_a(a), .in_a({in_b, in_a}), .out_a(read_a),
+      .clock_b(CLKB), .enable_b(CEB), .write_b(WEB), .reset_b(RSTB), .address_b(b), .in_b({18'b0, in_b}), .out_b(read_b)
+  );
+
+  localparam WIDE = DATA_WIDTH_B == 36;
+  wire clock_a = WIDE ? CLKB : CLKA;
+  wire [17:0] latched_a = WIDE ? read_b : read_a, latched_b = WIDE ? read_b >> 18 : read_b;
+  reg [17:0] registered_a = 0, registered_b = 0;
+  always @(posedge clock_a) registered_a <= RSTA ? 0 : OCEA ? latched_a : registered_a;
+  always @(posedge CLKB) registered_b <= RSTB ? 0 : OCEB ? latched_b : registered_b;
+  assign {DOA17, DOA16, DOA15, DOA14, DOA13, DOA12, DOA11, DOA10, DOA9, DOA8, DOA7, DOA6, DOA5, DOA4, DOA3,
+      DOA2, DOA1, DOA0} = REGMODE_A == "OUTREG" ? registered_a : latched_a;
+  assign {DOB17, DOB16, DOB15, DOB14, DOB13, DOB12, DOB11, DOB10, DOB9, DOB8, DOB7, DOB6, DOB5, DOB4, DOB3,
+      DOB2, DOB1, DOB0} = REGMODE_B == "OUTREG" ? registered_b : latched_b;
+
+  wire modelled = CSDECODE_A == "0b000" && CSDECODE_B == "0b000" && !{CSA0, CSA1, CSA2, CSB0, CSB1, CSB2}
+      && CLKAMUX == "CLKA" && CLKBMUX == "CLKB" && (RESETMODE == "SYNC" || !RSTA && !RSTB)
+      && (DATA_WIDTH_A % 9 == 0) == (DATA_WIDTH_B % 9 == 0);
+`ifdef YOSYS
+  assert property (modelled);
+`else
+  always @(posedge CLKB) if (!modelled) $fatal(1, "this mode of DP16KD is not modelled");
 
   // Each 20 bits of these hold two bytes of 9 bits, of which words of 2 or 4 bits use 8.
   localparam [64*320-1:0] INITIAL = {
@@ -58,35 +86,13 @@ module DP16KD #(
       INITVAL_17, INITVAL_16, INITVAL_15, INITVAL_14, INITVAL_13, INITVAL_12, INITVAL_11, INITVAL_10,
       INITVAL_0F, INITVAL_0E, INITVAL_0D, INITVAL_0C, INITVAL_0B, INITVAL_0A, INITVAL_09, INITVAL_08,
       INITVAL_07, INITVAL_06, INITVAL_05, INITVAL_04, INITVAL_03, INITVAL_02, INITVAL_01, INITVAL_00};
-  localparam BYTE = WIDTH < 9 ? 8 : 9;
   reg [319:0] row;
-  integer at, place;
+  integer place;
   initial
-    for (at = 0; at < 2048 * BYTE && !(&INITVAL_00); at = at + 1) begin
-      place = at / BYTE;
-      if (at % (32 * BYTE) == 0) row = INITIAL[place/32*320+:320];
-      words[at/WIDTH][at%WIDTH] = row[place%32/2*20+place%2*9+at%BYTE];
+    for (place = 0; place < 2048 && !(&INITVAL_00); place = place + 1) begin
+      if (place % 32 == 0) row = INITIAL[place/32*320+:320];
+      ram.fill(place, row[place%32/2*20+place%2*9+:9]);
     end
-
-  always @(posedge CLKA) if (writing) words[a[13:LOW]] <= written[WIDTH-1:0];
-
-  always @(posedge CLKB) begin
-    // The vendor leaves a word undefined while it is written. Give one that no test can take for right.
-    if (CEB) latched <= writing && a[13:LOW] == b[13:LOW] ? ~words[b[13:LOW]] : words[b[13:LOW]];
-    if (OCEB) registered <= latched;
-
-    if (WIDTH != DATA_WIDTH_B || (WIDTH != 2 && WIDTH != 4 && WIDTH != 9 && WIDTH != 18 && WIDTH != 36)
-        || REGMODE_A != "OUTREG" || REGMODE_B != "OUTREG" || (a[3:0] & BYTES) != BYTES
-        || OCEA != OCEB || WEB || RSTA || RSTB
-        || CSA0 || CSA1 || CSA2 || CSB0 || CSB1 || CSB2)
-      $fatal(1, "this mode of DP16KD is not modelled");
-  end
-
-  wire [WIDTH+35:0] padded = {36'b0, registered};
-  wire [17:0] out_a = WIDTH == 36 ? padded[17:0] : 18'b0;
-  wire [17:0] out_b = WIDTH == 36 ? padded[35:18] : padded[17:0];
-  assign {DOA17, DOA16, DOA15, DOA14, DOA13, DOA12, DOA11, DOA10, DOA9, DOA8, DOA7, DOA6, DOA5, DOA4, DOA3,
-      DOA2, DOA1, DOA0} = out_a;
-  assign {DOB17, DOB16, DOB15, DOB14, DOB13, DOB12, DOB11, DOB10, DOB9, DOB8, DOB7, DOB6, DOB5, DOB4, DOB3,
-      DOB2, DOB1, DOB0} = out_b;
+`endif
 endmodule
+/* verilator lint_on WIDTH */

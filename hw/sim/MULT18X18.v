@@ -11,10 +11,12 @@ module MULT18X18 #(
 );
   reg [17:0] a, b;
 
-  always @(posedge CLK) begin
-    if (CE) {a, b, DOUT} <= {A, B, {18'b0, a} * {18'b0, b}};
+  always @(posedge CLK) if (CE) {a, b, DOUT} <= {A, B, {18'b0, a} * {18'b0, b}};
 
-    if (!AREG || !BREG || !OUT_REG || PIPE_REG || ASIGN || BSIGN || ASEL || BSEL || RESET)
-      $fatal(1, "this mode of MULT18X18 is not modelled");
-  end
+  wire modelled = AREG && BREG && OUT_REG && !PIPE_REG && !ASIGN && !BSIGN && !ASEL && !BSEL && !RESET;
+`ifdef YOSYS
+  assert property (modelled);
+`else
+  always @(posedge CLK) if (!modelled) $fatal(1, "this mode of MULT18X18 is not modelled");
+`endif
 endmodule

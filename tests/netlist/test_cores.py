@@ -82,6 +82,7 @@ def test_a_stuck_pin_of_a_multiplier_shows(cores, chip):
     core = cores(chip)
     broken = copy.deepcopy(core.design)
     multiplier, *_ = broken.of_type(core.multiplier).values()
-    multiplier.inputs["A"][0] = design.LOW
+    [pin] = multiplier.inputs.keys() & {"A", "A0"}
+    multiplier.inputs[pin][0] = design.LOW
     (outputs, _), (expected, _) = core.beside_the_model(core.powered_up(broken), "rsa-public")
     assert outputs != expected

@@ -5,18 +5,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tests.netlist.design import LOW, Cell, Design, Net
+from tests.netlist.design import LOW, Cell, Design
 from tests.netlist.families.family import Family, Pll, our_models, routed_cells, yosys_models
 
-VECTORS = {
-    "DP16KD": dict(ADA=14, ADB=14, CSA=3, CSB=3, DIA=18, DIB=18, DOA=18, DOB=18),
-    "MULT18X18D": dict(A=18, B=18, C=18, P=36, CLK=4, CE=4, RST=4),
+NUMBERED_INPUTS = {
+    "DP16KD": dict(ADA=14, ADB=14, CSA=3, CSB=3, DIA=18, DIB=18),
+    "MULT18X18D": dict(A=18, B=18, C=18, CLK=1, CE=2, RST=1),
 }
-
-
-def _gather(pins: dict[str, list[Net]], name: str, width: int) -> None:
-    if any(f"{name}{bit}" in pins for bit in range(width)):
-        pins[name] = [pins.pop(f"{name}{bit}", [LOW])[0] for bit in range(width)]
+"""yosys leaves out those that a cell does not use."""
 
 
 def _take_contents(ram: Cell) -> None:
@@ -32,13 +28,14 @@ class Ecp5(Family):
 
     def models(self) -> str:
         shipped = yosys_models("ecp5/common_sim.vh", "ecp5/ccu2c_sim.vh")
-        return re.sub(r"`include .*", "", shipped) + our_models("block_ram.v", "ecp5.v")
+        ours = our_models("limber_block_ram", "DP16KD", "MULT18X18D")
+        return re.sub(r"`include .*", "", shipped) + ours
 
     def adapt(self, design: Design) -> None:
-        for cell in design.of_type(*VECTORS).values():
-            for name, width in VECTORS[cell.type].items():
-                _gather(cell.inputs, name, width)
-                _gather(cell.outputs, name, width)
+        for cell in design.of_type(*NUMBERED_INPUTS).values():
+            for name, count in NUMBERED_INPUTS[cell.type].items():
+                for number in range(count):
+                    cell.inputs.setdefault(f"{name}{number}", [LOW])
         for ram in design.of_type("DP16KD").values():
             _take_contents(ram)
             if ram.inputs["CEB"] == [LOW]:

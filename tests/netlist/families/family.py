@@ -6,11 +6,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from devkit.paths import ROOT
 from tests.netlist.design import Cell, Design, Net
 
 
 def our_models(*names: str) -> str:
-    return "".join((Path(__file__).parents[1] / "cells" / name).read_text() for name in names)
+    return "".join((ROOT / "hw/sim" / f"{name}.v").read_text() for name in names)
 
 
 def yosys_models(*names: str) -> str:

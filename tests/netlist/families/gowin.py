@@ -47,7 +47,8 @@ class Gowin(Family):
     pll_type = "rPLL"
 
     def models(self) -> str:
-        return yosys_models("gowin/cells_sim.v") + our_models("block_ram.v", "gowin.v")
+        ours = our_models("limber_block_ram", "SDPB", "MULT18X18")
+        return yosys_models("gowin/cells_sim.v") + ours
 
     def adapt(self, design: Design) -> None:
         # A model's assertions need to see which of its pins are constant.

@@ -6,8 +6,9 @@ import subprocess
 from pathlib import Path
 
 from tests.netlist.design import HIGH, Cell, Design
-from tests.netlist.families.family import Family, Pll, our_models, routed_cells, yosys_models
+from tests.netlist.families.family import Family, Pll, routed_cells, yosys_models
 
+FLASH = Path(__file__).parents[1] / "flash.v"
 FLASH_BYTES = 1 << 18
 
 
@@ -18,7 +19,7 @@ class Ice40(Family):
         # yosys would make a write port of each turn of the loop that erases an SPRAM without power.
         erasing = r"always @\(negedge POWEROFF\) begin.*?end\n"
         shipped = re.sub(erasing, "", yosys_models("ice40/cells_sim.v"), flags=re.DOTALL)
-        return shipped + our_models("flash.v")
+        return shipped + FLASH.read_text()
 
     def adapt(self, design: Design) -> None:
         for ram in design.of_type("SB_SPRAM256KA").values():
