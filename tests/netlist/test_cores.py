@@ -19,18 +19,20 @@ from tests.netlist.wishbone import Host
 pytestmark = pytest.mark.long
 
 CHIPS = {
-    "ecp5-25f": (Ecp5(), "fast", "MULT18X18D"),
-    "gw2a-18": (Gowin(), "fast", "MULT18X18"),
-    "ice40-up5k": (Ice40(), "tiny", "SB_MAC16"),
+    "ecp5-25f": (Ecp5(), ["fast"], "MULT18X18D"),
+    "gw2a-18": (Gowin(), ["fast"], "MULT18X18"),
+    "ice40-up5k": (Ice40(), ["tiny", "least"], "SB_MAC16"),
 }
+BUILDS = [(chip, preset) for chip, (_, presets, _) in CHIPS.items() for preset in presets]
 
 
 def seeded(bits_by_program):
     return {name: reference.seeded_case(name, bits) for name, bits in bits_by_program.items()}
 
 
-# X25519 keeps the sum unit busy, and SHA-512 the hash unit. `tiny` has neither.
+# X25519 keeps the sum unit busy, and SHA-512 the hash unit. Only `fast` has those.
 CASES = {
+    "least": seeded({"modmul": 2048, "rsa-public": 512, "ladder": 64}),
     "tiny": seeded({"modmul": 3072, "rsa-public": 1024, "csd": 160, "rsa-crt": 256}),
     "fast": seeded({"modmul": 4096, "rsa-public": 2048, "csd": 160, "rsa-crt": 512, "x25519": 255})
     | {"sha512": {"message": random.Random(1).randbytes(200)}},
@@ -38,9 +40,10 @@ CASES = {
 
 
 class Core:
-    def __init__(self, limber, folder, chip):
+    def __init__(self, limber, folder, chip, preset):
         self.limber, self.image = limber, folder / "image"
-        self.family, self.preset, self.multiplier = CHIPS[chip]
+        self.preset = preset
+        self.family, _, self.multiplier = CHIPS[chip]
         report = limber("synth", "--device", chip, "--core", self.preset, "--json")
         self.design = design.read(json.loads(report.stdout)["netlist"])
         self.family.adapt(self.design)
@@ -64,22 +67,22 @@ class Core:
 
 @pytest.fixture(scope="module")
 def cores(limber, tmp_path_factory):
-    return cache(lambda chip: Core(limber, tmp_path_factory.mktemp("netlist"), chip))
+    return cache(lambda *build: Core(limber, tmp_path_factory.mktemp("netlist"), *build))
 
 
 @pytest.mark.parametrize(
-    ("chip", "program"),
-    [(chip, program) for chip, (_, preset, _) in CHIPS.items() for program in CASES[preset]],
+    ("chip", "preset", "program"),
+    [(chip, preset, program) for chip, preset in BUILDS for program in CASES[preset]],
 )
-def test_the_netlist_gives_the_model_s_outputs_in_the_model_s_cycles(cores, chip, program):
-    core = cores(chip)
+def test_the_netlist_gives_the_model_s_outputs_in_the_model_s_cycles(cores, chip, preset, program):
+    core = cores(chip, preset)
     on_netlist, on_model = core.beside_the_model(core.host, program)
     assert on_netlist == on_model
 
 
-@pytest.mark.parametrize("chip", CHIPS)
-def test_a_stuck_pin_of_a_multiplier_shows(cores, chip):
-    core = cores(chip)
+@pytest.mark.parametrize(("chip", "preset"), BUILDS)
+def test_a_stuck_pin_of_a_multiplier_shows(cores, chip, preset):
+    core = cores(chip, preset)
     broken = copy.deepcopy(core.design)
     multiplier, *_ = broken.of_type(core.multiplier).values()
     [pin] = multiplier.inputs.keys() & {"A", "A0"}

@@ -1,6 +1,7 @@
 package limber.plain
 
 import limber.datapath.Register
+import limber.family.Lean
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -16,23 +17,25 @@ class Alu(p: CoreParam) extends Component {
     val a: Register = out(Register(p))
 
     /** Each of these changes `a` at the end of its cycle. A division takes a cycle of `divides` for each bit. */
-    val takesB, clears, counts, divides, executes = in(Bool())
+    val clears, counts, divides, clearsLength = in(Bool())
     val length: Flow[UInt] = slave(Flow(p.length))
-    val clearsLength: Bool = in(Bool())
 
-    /** The result of `given` and of `take`, where that is one bit. */
-    val answer: Flow[Bool] = slave(Flow(Bool()))
+    /** These do so a cycle later. */
+    val willTakeB, willExecute = in(Bool())
+
+    /** The results of `given`, and of a `take` that asks for the flag. */
+    val isGiven, flag = in(Bool())
   }
 
   private val opcode = new Opcode(io.instruction)
-  private def executes(names: String*): Bool = io.executes && opcode.was(names: _*)
+  private def executes(names: String*): Bool = opcode.after(io.willExecute, names: _*)
   private val b = io.b
-  val a: UInt = p.clearedByWipe(Reg(UInt(Isa.smallBits bits)))
-  val length: UInt = p.clearedByWipe(Reg(p.length))
+  val a: UInt = Reg(UInt(Isa.smallBits bits))
+  val length: UInt = Reg(p.length)
 
   val adder = new Area {
 
-    /** What an instruction adds to a, for a bit of a and of b. The others add nothing. */
+    /** What an instruction adds to a, for a bit of a and of b. The others add only the carry, as a row does. */
     private val addends: Seq[(Seq[String], (Boolean, Boolean) => Boolean)] = Seq(
       Seq("add", "index") -> ((_, b) => b),
       Seq("sub", "lt", "eq", "min") -> ((_, b) => !b),
@@ -41,11 +44,10 @@ class Alu(p: CoreParam) extends Component {
       Seq("div") -> ((a, _) => a)
     )
     val table: Vec[Bool] = Vec(for (a <- Seq(false, true); b <- Seq(false, true)) yield {
-      opcode.was(addends.filter(_._2(a, b)).flatMap(_._1): _*)
+      opcode.after(!opcode.isRows, addends.filter(_._2(a, b)).flatMap(_._1): _*)
     })
     val addend: UInt = Cat(a.asBools.zip(b.asBools).map { case (a, b) => table((a ## b).asUInt) }).asUInt
-    val carry: Bool = !opcode.was("add", "index", "or", "div")
-    val total: UInt = (a +^ addend) + carry.asUInt
+    val total: UInt = Lean.add(a, addend, !opcode.after(!opcode.isRows, "add", "index", "or", "div"))
     val sum: UInt = total.resize(Isa.smallBits)
     val less: Bool = !total.msb
   }
@@ -57,40 +59,38 @@ class Alu(p: CoreParam) extends Component {
     val fits: Bool = !trial.msb
   }
 
-  private val adds = io.counts || io.divides || executes("add", "sub", "and", "or", "index", "call")
-  private val moves = io.takesB || (executes("min") && !adder.less)
-  when(adds || moves || executes("xor", "halve")) {
-    a := Mux(
-      io.takesB || opcode.was("min", "xor"),
-      Mux(executes("xor"), a ^ b, b),
-      Mux(opcode.was("halve"), a |>> 1, adder.sum)
+  private def choice(names: String*): Bool = RegNext(Mux(io.willTakeB, True, opcode.is(names: _*) && !opcode.isRows))
+  private val next = Vec(adder.sum, a |>> 1, a ^ b, b)((choice("xor", "min") ## choice("halve", "min")).asUInt)
+  private val changes = RegNext(
+    Mux(io.willTakeB, True, io.willExecute && opcode.is("add", "sub", "and", "or", "xor", "halve", "index", "call"))
+  )
+
+  /** A result of one bit. */
+  val answer = new Area {
+    private val asksForFlag = Isa.instruction("wide")(io.instruction)(1)
+    val due: Bool = RegNext(Mux(io.willExecute, opcode.is("lt", "eq", "given") || (opcode.is("take") && asksForFlag), False))
+    val bit: Bool = Mux(
+      opcode.isRather("lt", "eq")("take", "given"),
+      Mux(opcode.isRather("lt")("eq"), adder.less, adder.sum === 0),
+      Mux(opcode.isRather("take")("given"), io.flag, io.isGiven)
     )
   }
+
+  when(changes || io.counts || io.divides || (executes("min") && !adder.less))(a := next)
   when(io.divides)(a.lsb := divider.fits)
-  when(io.clears)(a := 0)
-  when(executes("lt", "eq") || (io.executes && io.answer.valid)) {
-    a := 0
-    a.lsb := Mux(io.answer.valid, io.answer.payload, Mux(opcode.was("lt"), adder.less, adder.sum === 0))
-  }
+  when(io.clears || answer.due)(a := 0)
+  when(answer.due)(a.lsb := answer.bit)
 
   private val asLength = b.resize(p.lengthBits)
   when(io.divides || io.length.valid || executes("setlen") || (executes("widen") && length < asLength)) {
-    length := Mux(
-      io.divides,
-      Mux(divider.fits, divider.trial, divider.shifted).resize(8).resize(p.lengthBits),
-      Mux(io.executes, asLength, io.length.payload)
+    val remainders = Seq(divider.shifted, divider.trial).map(_.resize(8))
+    length := Lean.choose(
+      (io.divides ## Mux(io.divides, divider.fits, io.length.valid)).asUInt,
+      Seq(asLength, io.length.payload) ++ remainders
     )
   }
   when(io.clearsLength)(length := 0)
 
   io.a.value := a
   io.a.length := length
-}
-
-/** Decodes a program word that stands for several cycles. Each test holds from the second of them. */
-class Opcode(instruction: Bits) {
-  def is(names: String*): Bool =
-    !Isa.instruction("rows").set(instruction) &&
-      names.map(Isa.instruction("opcode")(instruction) === Isa.opcode(_)).orR
-  def was(names: String*): Bool = RegNext(is(names: _*))
 }

@@ -3,6 +3,7 @@ package limber.plain
 import limber.datapath.units.LinearUnit
 import limber.datapath.{DigitMemory, Feeder, RowSummary}
 import limber.engine.Engine
+import limber.family.Lean.Flag
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -45,7 +46,10 @@ class Datapath(p: CoreParam) extends Component {
   }
 
   private val row = io.rows.row
-  val issuer = new Issuer(p, io.rows)
+  private val borrowed = Flow(p.address)
+  borrowed.valid := io.isLent
+  borrowed.payload := io.cursor.at.resized
+  val issuer = new Issuer(p, io.rows, borrowed)
   val memory = new DigitMemory(p)
   val linear = new LinearUnit(p)
   val engine: Engine = Engine(p)
@@ -61,8 +65,7 @@ class Datapath(p: CoreParam) extends Component {
     val digits: UInt = Reg(p.length)
     digits := Mux(writing, digits + 1, U(1))
     val ends: Bool = writing && digits === row.count
-    when(ends)(writing := False)
-    when(Delay(engine.result.soon, Isa.timing("result_notice") - 1, init = False))(writing := True)
+    writing.holds(from = Delay(engine.result.soon, Isa.timing("result_notice") - 1, init = False), until = ends)
   }
 
   // What is left of a linear row by then is over before the next word or row can tell.
@@ -84,10 +87,9 @@ class Datapath(p: CoreParam) extends Component {
   memory.io.write.digit :=
     Mux(io.isLent, io.cursor.written, Mux(product.writing, engine.result.digit, linear.io.write.digit))
 
-  memory.io.a.address := Mux(io.isLent, at.resize(p.addressBits), issuer.a.address)
-  memory.io.a.inside := io.isLent || issuer.a.inside
+  memory.io.a := issuer.a
   memory.io.b := issuer.b
   memory.io.m := issuer.m
-  memory.io.turnOfB := issuer.turnOfB && issuer.ticking
+  memory.io.turnOfB := issuer.readsOnlyB
   memory.io.literal := linear.io.literal
 }

@@ -1,6 +1,8 @@
 package limber.plain
 
 import limber.datapath.DigitMemory
+import limber.family.Lean
+import limber.family.Lean.Flag
 import limber.port.{PortPart, Request}
 import limber.{CoreParam, Field, Isa}
 import spinal.core._
@@ -24,11 +26,8 @@ class Operands(p: CoreParam, request: Request, scan: Scan, description: Bits, si
   val selected, opened = RegInit(False)
   val isInput: Bool = selected && field("kind").is(description, "input")
   val isReadable: Bool = selected && field("kind").is(description, "output") && outputsStand
-  val fits: Bool = RegNext(
-    !data.dropLow(Isa.smallBits).orR && data.asUInt.resize(Isa.smallBits) <= field("capacity").number(description)
-  )
 
-  val moved: UInt = Reg(UInt(Isa.smallBits bits)) init 0
+  val moved: UInt = Reg(UInt(Isa.smallBits bits))
   val exhausted: Bool = moved === size
   val isFilling: Bool = opened && !exhausted
 
@@ -37,24 +36,20 @@ class Operands(p: CoreParam, request: Request, scan: Scan, description: Bits, si
   val putting: Bool = allowed && wasWritten("data")
   val getting: Bool = allowed && wasRead("data")
 
-  /** An input loses its old value, even if its new size does not fit. It is `opening` only if that does. */
+  /** An input loses its old value, even if its new size turns out not to fit. */
   val replacing: Bool = sizing && isInput
-  val opening: Bool = replacing && fits
 
   when(selecting || (allowed && wasWritten("start")))(slot := data.asUInt.resized)
-  when(selecting)(selected := !data.dropLow(slot.getWidth).orR && hasImage)
-  when(sizing)(opened := opening)
-  when(selecting || deselecting)(opened := False)
-  when(deselecting)(selected := False)
+  selected.holds(from = selecting && data.dropLow(slot.getWidth) === 0 && hasImage, until = selecting || deselecting)
 
   // What the access does during its scan.
-  private def throughAccess(condition: Bool): Bool = RegInit(False) setWhen (condition) clearWhen (scan.finishing)
+  private def throughAccess(condition: Bool): Bool = RegInit(False).holds(from = condition, until = scan.finishing)
   val rewinds: Bool = throughAccess(selecting || replacing)
   val puts: Bool = throughAccess(putting && isFilling)
   val gets: Bool = throughAccess(getting && isReadable)
 
   val gearbox = new Area {
-    val digitBit: UInt = Reg(UInt(log2Up(p.digitBits) bits)) init 0
+    val digitBit: UInt = Reg(UInt(log2Up(p.digitBits) bits))
     val digit: UInt = Reg(p.digit)
     val movesBit: Bool = scan.steps && (puts || gets) && !exhausted
 
@@ -67,7 +62,7 @@ class Operands(p: CoreParam, request: Request, scan: Scan, description: Bits, si
       digitBit := digitBit + 1
     }
     when(rewinds)(moved := 0)
-    when(rewinds || digitEnds)(digitBit := 0)
+    when(rewinds || (digitEnds && Bool(!isPow2(p.digitBits))))(digitBit := 0)
     when(wiping)(digit := 0)
 
     /** The cursor steps a cycle after a digit ends, and then the next digit takes its time to come. */
@@ -76,22 +71,30 @@ class Operands(p: CoreParam, request: Request, scan: Scan, description: Bits, si
     scan.stalls := pads || sinceDigit.orR
   }
 
+  // The highest bit in which a size differs from the capacity says which is larger.
+  private val isSizing = rewinds && wasAddressed("size")
+  val exceeds: Bool = Reg(Bool())
+  when(scan.steps)(exceeds := MajorityVote(scan.written ## !scan.picked(field("capacity")(description)) ## exceeds))
+  when(acting)(exceeds := False)
+  private val isTooLarge = isSizing && scan.closing && exceeds
+  opened.holds(from = replacing, until = isTooLarge || selecting || deselecting)
+
   val spills: Bool = scan.steps && puts && exhausted && scan.written
-  val overlong: Bool = RegInit(False) setWhen (spills) clearWhen (rewinds)
+  val overlong: Bool = Reg(Bool()).holds(from = spills, until = rewinds)
 
   /** Whether the slot now holds a whole value. The access finishes when the slot's valid bit comes by. */
   val verdict: Flow[Bool] = Flow(Bool())
-  verdict.valid := scan.finishing && (puts || throughAccess(replacing))
-  verdict.payload := opened && exhausted && !overlong
+  verdict.valid := scan.finishing && (puts || isSizing)
+  verdict.payload := exhausted && !overlong && !isTooLarge
   scan.mayFinish := scan.beat === slot
 
   override val guarded: Seq[String] = Seq("select", "size", "data")
   override val refusals: Seq[(String, Bool)] = Seq(
     "bad-access" -> ((putting && !isFilling) || (getting && !isReadable) || (sizing && !isInput)),
-    "too-long" -> ((sizing && !fits) || spills)
+    "too-long" -> (isTooLarge || spills)
   )
   override val readable: Seq[(String, Bits)] = Seq(
-    "size" -> scan.streamed(isReadable && size.resize(32)(scan.bit)),
-    "data" -> scan.streamed(gets && !exhausted && stored(gearbox.digitBit))
+    "size" -> scan.streamed(isReadable && scan.picked(size)),
+    "data" -> scan.streamed(gets && !exhausted && Lean.bitOf(stored, gearbox.digitBit))
   )
 }

@@ -1,6 +1,7 @@
 package limber.plain
 
 import limber.control.{MicrocodeWrite, SizeAccess}
+import limber.family.Lean.Flag
 import limber.port.{Access, FixedImage, Identity, ImagePart, Loader, PortPart, Refusals, Request}
 import limber.{CoreParam, Isa}
 import spinal.core._
@@ -44,8 +45,7 @@ class Port(p: CoreParam) extends Component {
   io.directoryAddress := (request.wasWritten("start").asUInt @@ operands.slot).resized
 
   /** The last run ended without an error, and nothing has been written since. */
-  val outputsStand: Bool = RegInit(False) setWhen (runs.ended) clearWhen
-    (wiper.busy || loader.imageChanges || operands.replacing)
+  val outputsStand: Bool = RegInit(False).holds(from = runs.ended, until = wiper.busy || loader.imageChanges || operands.replacing)
 
   operands.hasImage := loader.hasImage
   operands.outputsStand := outputsStand
@@ -55,7 +55,7 @@ class Port(p: CoreParam) extends Component {
 
   private val writesInput = operands.gearbox.steps && operands.puts
   wiper.failure := runs.ended && runs.error.failed
-  wiper.opening := operands.opening
+  wiper.filling := operands.puts
   wiper.keeping := writesInput && operands.slot >= Isa.constant("kept_slots_from")
 
   io.cursor.seek.valid := operands.rewinds
@@ -65,8 +65,11 @@ class Port(p: CoreParam) extends Component {
   io.cursor.written := operands.gearbox.digit
 
   // A wipe passes every register, and spares the size of each slot that is still valid.
-  private val isKeptSize = validity.isValid && !scan.clock.dropLow(scan.beat.getWidth).orR
-  io.sizes.slot := Mux(wiper.erasing, scan.clock, operands.slot.resize(scan.clock.getWidth))
-  io.sizes.write.valid := RegNext(operands.opening, False) || (wiper.erasing && !isKeptSize)
+  val lap: UInt = Reg(UInt(io.sizes.slot.getWidth - scan.beat.getWidth bits))
+  when(scan.isLastBeat)(lap := lap + 1)
+  when(!wiper.erasing)(lap := 0)
+  private val isKeptSize = validity.isValid && lap === 0
+  io.sizes.slot := lap @@ Mux(wiper.erasing, scan.beat, operands.slot)
+  io.sizes.write.valid := RegNext(operands.replacing, False) || (wiper.erasing && !isKeptSize)
   io.sizes.write.payload := request.data.asUInt.resized
 }

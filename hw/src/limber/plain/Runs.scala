@@ -1,5 +1,6 @@
 package limber.plain
 
+import limber.family.Lean.Flag
 import limber.port.{PortPart, Request}
 import limber.{CoreParam, Field, Isa}
 import spinal.core._
@@ -15,7 +16,8 @@ class Runs(p: CoreParam, request: Request, scan: Scan, run: PlainRun, entry: Bit
   private def field(name: String): Field = Isa.field("entry", name)
 
   val choosing: Bool = allowed && wasWritten("start")
-  val asked: Bool = scan.finishing && atRest && wasWritten("start")
+  private val wasStart = atRest && wasWritten("start")
+  val asked: Bool = scan.finishing && wasStart
   val exists: Bool = !data.dropLow(log2Up(Isa.constant("entry_slots"))).orR && hasImage && field("used").set(entry)
 
   // The run begins with the cycle that answers the write, so that the bus can count it too.
@@ -27,39 +29,38 @@ class Runs(p: CoreParam, request: Request, scan: Scan, run: PlainRun, entry: Bit
   val aborting: Bool = acting && wasWritten("abort")
   val ending: Bool = running && (run.ending || aborting)
   val ended: Bool = RegNext(ending, False)
-  running.setWhen(starting).clearWhen(ending)
+  running.holds(from = starting, until = ending)
   val busy: Bool = running || ended || wiping
 
   val error = new Area {
     val failed: Bool = RegInit(False)
     val code: UInt = Reg(UInt(Isa.field("error", "code").width bits))
     val address: UInt = Reg(UInt(p.pcBits bits))
-    when(running && !failed) {
-      failed := run.fails || aborting
-      code := Mux(aborting, U(Isa.error("aborted")), Mux(run.isIllegal, U(Isa.error("illegal-instruction")), run.wide))
+    failed.holds(from = running && (run.fails || aborting), until = starting)
+
+    // Both follow the run until it fails.
+    when(!failed) {
+      code := run.wide
       address := run.pc
+      when(aborting || run.isIllegal) {
+        code := Mux(aborting, U(Isa.error("aborted")), U(Isa.error("illegal-instruction"))).resized
+      }
     }
-    when(starting)(failed := False)
   }
 
-  val done, interruptEnabled = RegInit(False)
-  when(acting && wasWritten("interrupt")) {
-    interruptEnabled := data.lsb
-    done := False
-  }
-  when(ended)(done := True)
-  when(starting)(done := False)
+  private val enabling = acting && wasWritten("interrupt")
+  val interruptEnabled: Bool = RegNextWhen(data.lsb, enabling, False)
+  val done: Bool = RegInit(False).holds(from = ended, until = enabling || starting)
   val showsDone: Bool = done && !wiping
   val interrupt: Bool = showsDone && interruptEnabled
 
-  val cycles: UInt = Reg(UInt(64 bits)) init 0
-  when(running)(cycles := cycles + 1)
-  when(starting)(cycles := 0)
+  // A reset clears the count, and so does the scan of a start that will succeed.
+  val clearing: Bool = RegInit(True).holds(from = scan.ready && scan.isLastBeat && wasStart && exists, until = scan.finishing)
+  val cycles = new CycleCount(scan, running, clearing)
 
   // A run goes on during the scan, so these are read as they were when the access came.
   private def atAccess[T <: Data](value: T): T = RegNextWhen(value, decoding)
-  private val counted = atAccess(cycles).asBits
-  private val errorBit = laidOut("error", "code" -> error.code, "address" -> error.address)(scan.bit)
+  private val errorBit = scan.picked(laidOut("error", "code" -> error.code, "address" -> error.address).resize(Isa.field("error", "address").at + p.pcBits))
 
   override val guarded: Seq[String] = Seq("start")
   override val refusals: Seq[(String, Bool)] = Seq("no-such-entry" -> (asked && !exists))
@@ -67,7 +68,7 @@ class Runs(p: CoreParam, request: Request, scan: Scan, run: PlainRun, entry: Bit
     "status" -> laidOut("status", "busy" -> !atRest, "done" -> atAccess(showsDone)),
     "error" -> scan.streamed(atAccess(error.failed && !running) && errorBit),
     "interrupt" -> interruptEnabled.asBits,
-    "cycles_low" -> counted(0, 32 bits),
-    "cycles_high" -> counted(32, 32 bits)
+    "cycles_low" -> scan.streamed(cycles.low.bit),
+    "cycles_high" -> scan.streamed(cycles.high.bit)
   )
 }

@@ -2,7 +2,8 @@ package limber.plain
 
 import limber.control.SizeAccess
 import limber.datapath.{Register, Row, RowSummary}
-import limber.family.BlockRam
+import limber.family.Lean.Flag
+import limber.family.{BlockRam, Lean}
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -74,21 +75,20 @@ class Sequencer(p: CoreParam) extends Component {
   }
 
   private val opcode = new Opcode(io.instruction)
-  import opcode.was
+  import opcode.{isRows, was}
   private def field(name: String): UInt = Isa.instruction(name).number(io.instruction)
   private def after(pulse: Bool, cycles: Int = 1): Bool = Delay(pulse, cycles, init = False)
   private val wide = field("wide")
-  private val isRows = field("rows").lsb
   private val row = io.rows.row
 
-  val running: Bool = RegInit(False) setWhen (io.run.start.valid) clearWhen (io.run.ending)
+  val running: Bool = RegInit(False).holds(from = io.run.start.valid, until = io.run.ending)
   val pc: UInt = Reg(UInt(p.pcBits bits))
-  val b: UInt = p.clearedByWipe(Reg(UInt(Isa.smallBits bits)))
+  val b: UInt = Reg(UInt(Isa.smallBits bits))
   val bIsZero: Bool = b === 0
   val alu = new Alu(p)
 
   val advances: Bool = Bool()
-  val decoding: Bool = after(io.run.start.valid || advances, Isa.timing("first_fetch") + 1)
+  val decoding: Bool = after(advances, Isa.timing("first_fetch") + 1)
   val asksFirst: Bool = after(decoding && !isRows)
   val asksSecond: Bool = after(asksFirst)
   val hasFirst: Bool = after(asksSecond)
@@ -98,29 +98,35 @@ class Sequencer(p: CoreParam) extends Component {
   /** `div` and `given` take longer before they execute. */
   val slow = new Area {
     private val (division, lookUp) = (Isa.timing("divide"), Isa.timing("plain_given"))
+    require(division == Isa.smallBits && lookUp == 2 * division, "the count below")
+    val isDue: Bool = was("div", "given")
+    val isDivision: Bool = opcode.isRather("div")("given")
     val waiting: Bool = RegInit(False)
     val cycles: UInt = Reg(UInt(log2Up(lookUp) bits))
     cycles := (cycles + 1).andMask(waiting)
-    val begins: Bool = hasBoth && was("div", "given")
-    val ends: Bool = waiting && cycles.resize(log2Up(division)).andR && (cycles.msb || was("div"))
-    require(division == Isa.smallBits && lookUp == 2 * division, "the count above")
-    waiting.setWhen(begins).clearWhen(ends)
+    val ends: Bool = after(cycles.resize(log2Up(division)) === division - 2 && (cycles.msb || isDivision))
   }
 
   // A jump or a check tests its first operand, which is then in b.
-  val isIllegal: Bool = !was(Isa.opcodes: _*)
-  val stops: Bool = isIllegal || was("halt") || (was("insist") && bIsZero)
-  val jumps: Bool = was("jmp", "call", "ret") || Mux(bIsZero, was("jz"), was("jnz"))
-  val goesOn: Bool = (hasBoth && !slow.begins && !stops) || slow.ends
+  private def tests(ifZero: String*)(ifNot: String*): Bool =
+    Mux(bIsZero, opcode.after(hasFirst, ifZero: _*), opcode.after(hasFirst, ifNot: _*))
+  val isIllegal: Bool = RegNext(!opcode.isLegal)
+  val stops: Bool = isIllegal || tests("halt", "insist")("halt")
+  val jumps: Bool = tests("jmp", "call", "ret", "jz")("jmp", "call", "ret", "jnz")
+  val goesOn: Bool = (hasBoth && !slow.isDue && !stops) || slow.ends
+  slow.waiting.holds(from = hasBoth && slow.isDue && !isIllegal, until = slow.ends)
   val executes: Bool = after(goesOn)
-  val writes: Bool = after(
-    executes && !was("context", "index", "jmp", "jz", "jnz", "ret", "require", "insist") &&
-      !(was("cmov") && bIsZero)
-  )
+  private val writing = Isa.opcodes.diff(Seq("context", "index", "jmp", "jz", "jnz", "ret", "require", "insist", "halt"))
+  val writes: Bool = after(executes && Mux(bIsZero, was(writing.filter(_ != "cmov"): _*), was(writing: _*)))
 
-  advances := goesOn || (io.rows.ends && row.has("end"))
-  when(advances)(pc := Mux(jumps, Mux(was("ret"), b, wide).resize(p.pcBits), pc + 1))
-  when(io.run.start.valid)(pc := io.run.start.payload)
+  advances := io.run.start.valid || goesOn || (io.rows.ends && row.has("end"))
+  when(advances) {
+    val isReturn = opcode.isRather("ret")("jmp", "jz", "jnz", "call")
+    pc := Lean.choose(
+      (jumps ## Mux(jumps, isReturn, running)).asUInt,
+      Seq(io.run.start.payload, pc + 1, wide.resize(p.pcBits), b.resize(p.pcBits))
+    )
+  }
 
   val routine = new Area {
     private val ports = Seq("e", "a", "b", "m", "d")
@@ -148,57 +154,65 @@ class Sequencer(p: CoreParam) extends Component {
       routine.source | named("d", executes || (decoding && testsD)) | named("a", decoding && !testsD) |
         named("b", asksFirst)
     )
-    val operand: UInt = Mux(source(1), Mux(source(0), field("b"), field("a")), field("d"))
-    val isPresent: Bool = Delay(source.msb || (!source(2) && source(1 downto 0).orR), 2)
+    val isAbsent: Bool = Delay(!source.msb && (source(2) || !source(1 downto 0).orR), 2)
+    val operand: UInt = Lean.choose(
+      source(1 downto 0).asUInt.andMask(!source.msb),
+      Seq(source(2 downto 0).asUInt, field("d"), field("a"), field("b"))
+    )
 
-    val context: UInt = RegNextWhen(wide(7 downto 3), executes && was("context"))
-    val index: UInt = p.clearedByWipe(RegNextWhen(alu.io.a.value.resize(8), after(executes && was("index"))))
-    val direct: UInt = Mux(source.msb, source(2 downto 0).asUInt.resize(8), operand)
-    val isInContext: Bool = !direct(7 downto 3).orR
-    val located: UInt =
-      Mux(direct === Isa.constant("indexed_register"), index, direct | (context << 3).andMask(isInContext))
-
-    val at: UInt = Mux(running, located, ~io.sizes.slot)
+    val context: UInt = RegNextWhen(wide(7 downto 3), opcode.after(executes, "context"))
+    val index: UInt = RegNextWhen(alu.io.a.value.resize(8), opcode.after(executes, "index"))
+    when(io.wiping)(index := 0)
+    private val isSpecial = !operand(7 downto 3).orR
+    private val isIndexed = operand(2 downto 0) === Isa.constant("indexed_register")
+    val at: UInt = Lean.choose(
+      ((running && isSpecial) ## (running && (isIndexed || !isSpecial))).asUInt,
+      Seq(~io.sizes.slot, operand, context @@ operand(2 downto 0), index)
+    )
     val read: Register = BlockRam(p, Isa.constant("registers"), at, writes || io.sizes.write.valid, at, alu.io.a)
   }
 
   /** b takes the first operand and then the second. An instruction that reads no register has its result as the first. */
   val operands = new Area {
-    private val isImmediate = hasBoth && field("immediate").lsb
-    val isLength: Bool = RegNext(was("getlen") || (hasFirst && was("widen")))
-    val isWide: Bool = RegNext(was("li") || (hasFirst && field("immediate").lsb))
-    val isOther: Bool = RegNext(was("take", "call")) || !running
-    val other: UInt = Mux(
-      running,
-      Mux(was("call"), pc.resize(Isa.smallBits), Mux(wide(0), io.summary.bitLength, io.summary.low)),
-      io.sizes.write.payload
+    private val willBeImmediate = hasFirst && field("immediate").lsb
+    private def choice(first: String*)(second: Bool): Bool =
+      RegNext(Mux(running, (asksSecond && opcode.is(first: _*)) || second, True))
+    private val willBeLength = hasFirst && was("widen")
+    private val isCall = opcode.isRather("call")("take")
+
+    val other: UInt = Lean.choose(
+      ((running && !isCall) ## (running && (isCall || wide(0)))).asUInt,
+      Seq(io.sizes.write.payload, pc, io.summary.low, io.summary.bitLength)
     )
     when(hasFirst || hasBoth || routine.has("e") || !running) {
-      b := Mux(isOther, other, Mux(isWide, wide, Mux(isLength, file.read.length.resized, file.read.value)))
+      b := Lean.choose(
+        (choice("li", "take", "call")(willBeImmediate && !willBeLength) ## choice("getlen", "take", "call")(willBeLength)).asUInt,
+        Seq(file.read.value, file.read.length, wide, other)
+      )
     }
-    when(isImmediate)(b(b.high downto field("b").getWidth) := 0)
-    when((isImmediate && was("widen")) || (routine.has("e") && !file.isPresent) || io.wiping)(b := 0)
+    when(RegNext(willBeImmediate))(b(b.high downto field("b").getWidth) := 0)
+    when(RegNext(willBeImmediate && willBeLength) || (routine.has("e") && file.isAbsent) || io.wiping)(b := 0)
   }
 
   alu.io.instruction := io.instruction
   alu.io.b := b
-  alu.io.takesB := hasBoth || routine.has("a") || !running
+  alu.io.willTakeB := hasFirst || routine.has("e") || !running
+  alu.io.willExecute := goesOn
   alu.io.clears := routine.has("b") && !row.has("skip")
   alu.io.counts := io.rows.readsB
-  alu.io.divides := slow.waiting && was("div")
-  alu.io.executes := executes
+  alu.io.divides := slow.waiting && slow.isDivision
   alu.io.length.valid := hasFirst || routine.has("e")
   alu.io.length.payload := file.read.length
   alu.io.clearsLength :=
-    (hasBoth && was("li", "take", "given", "call", "div")) || (routine.has("e") && !file.isPresent) || !running
-  alu.io.answer.valid := was("given") || (was("take") && wide(1))
-  alu.io.answer.payload := Mux(was("given"), io.run.isGiven, io.summary.flag)
+    opcode.after(hasFirst, "li", "take", "given", "call", "div") || (routine.has("e") && file.isAbsent) || !running
+  alu.io.isGiven := io.run.isGiven
+  alu.io.flag := io.summary.flag
 
   /** The length of a port's register, or that of e where the row repeats by it. */
   private def lengthOf(port: String, mayBeOfE: Boolean): UInt = {
-    val isOfE = if (mayBeOfE) row.is("repeat", "e") else False
-    val length = RegNextWhen(file.read.length, Mux(isOfE, routine.has("e"), routine.has(port)))
-    when((routine.has("e") || (routine.has(port) && !(isOfE && Bool(port == "d")))) && !file.isPresent)(length := 0)
+    val takes = if (mayBeOfE) Mux(row.is("repeat", "e"), routine.has("e"), routine.has(port)) else routine.has(port)
+    val length = RegNextWhen(file.read.length, takes)
+    when((takes || (routine.has(port) && Bool(port != "d"))) && file.isAbsent)(length := 0)
     length
   }
   private def valueOf(port: String): UInt = RegNextWhen(file.read.value, routine.has(port))

@@ -1,5 +1,6 @@
 package limber.plain
 
+import limber.family.Lean.Flag
 import limber.port.{PortPart, Request}
 import limber.{CoreParam, Isa}
 import spinal.core._
@@ -13,8 +14,8 @@ class Validity(p: CoreParam, request: Request, scan: Scan, verdict: Flow[Bool], 
   private val slots = Isa.constant("operand_slots")
   require(slots == 1 << scan.beat.getWidth && Isa.timing("plain_given") == slots, "a beat for each slot")
 
-  val losesAll: Bool = RegInit(True) clearWhen (scan.finishing) setWhen (dropsAll)
-  val losesInputs: Bool = RegInit(False) clearWhen (scan.finishing && request.atRest) setWhen (runEnded)
+  val losesAll: Bool = RegInit(True).holds(from = dropsAll, until = scan.finishing)
+  val losesInputs: Bool = RegInit(False).holds(from = runEnded, until = scan.finishing && request.atRest)
 
   /** The bit of the slot whose beat this is. */
   val isValid: Bool = Bool()

@@ -1,5 +1,6 @@
 package limber.plain
 
+import limber.family.Lean.Flag
 import limber.port.{PortPart, Request}
 import limber.{CoreParam, Isa}
 import spinal.core._
@@ -14,17 +15,17 @@ class Wiper(p: CoreParam, request: Request, cursor: UInt) extends PortPart {
   import request._
   private def commands(name: String): Bool = allowed && wasWritten("vault") && Isa.field("vault", name).set(data)
 
-  /** What the port connects: a run has failed, an input is opened, and a key or a constant has a digit written. */
-  val failure, opening, keeping = Bool()
+  /** What the port connects: a run has failed, an input is being filled, and a key or a constant has a digit written. */
+  val failure, filling, keeping = Bool()
 
   // No new microcode may find what the old has worked on.
-  val dirty: Bool = RegInit(False) setWhen (opening)
+  val dirty: Bool = RegInit(False)
   private val loads = wasWritten("load_address") || (wasWritten("load_data") && Bool(p.rom.isEmpty))
   val wipingAll: Bool = commands("wipe") || (dirty && allowed && loads)
-  when(wipingAll)(dirty := False)
+  dirty.holds(from = filling, until = wipingAll)
 
   val resetting: Bool = RegNext(wipingAll || failure, True)
-  val erasing: Bool = RegInit(False) clearWhen (cursor === p.memoryDigits - 1) setWhen (resetting)
+  val erasing: Bool = RegInit(False).holds(from = resetting, until = cursor === p.memoryDigits - 1)
   val busy: Bool = resetting || erasing
 
   /** The constants and the keys lie below all else. */

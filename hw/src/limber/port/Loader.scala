@@ -18,7 +18,9 @@ class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends
   import request._
   private def field(name: String): Field = Isa.field("load_address", name)
 
-  val address: UInt = Reg(UInt(field("word").width bits)) init 0
+  /** Its top bit stands for all that lie beyond both memories. */
+  private val bits = p.pcBits max log2Up(Isa.constant("control_words"))
+  val address: UInt = Reg(UInt(bits + 1 bits)) init 0
   val control, highHalf = RegInit(False)
   val lowHalf: Bits = RegNextWhen(data, !(control && highHalf))
   val inside: Bool = RegNext(Mux(control, address < Isa.constant("control_words"), address < p.programWords))
@@ -29,7 +31,7 @@ class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends
 
   load.valid := takesData && inside && (!control || highHalf)
   load.control := control
-  load.address := address
+  load.address := address.resized
   load.word := (data ## lowHalf).resized
 
   when(takesData)(highHalf := !highHalf)
@@ -38,7 +40,7 @@ class Loader(p: CoreParam, request: Request, load: Flow[MicrocodeWrite]) extends
     when(control)(hasImage := True)
   }
   when(takesAddress) {
-    address := field("word").number(data)
+    address := field("word")(data).dropLow(bits).orR.asUInt @@ field("word").number(data).resize(bits)
     control := field("control").set(data)
     highHalf := False
   }

@@ -7,9 +7,8 @@ import spinal.core.sim._
 import scala.util.Random
 
 /** The register map over Wishbone, with a small image whose output lies on top of its input. */
-class HostPortTest extends AnyFunSuite {
-  private val p =
-    Simulation.core("fast", "stages=1", "max_bits=256", "memory_digits=64", "program_words=64", "vault=false")
+abstract class PortTest(preset: String, keys: String*) extends AnyFunSuite {
+  private val p = Simulation.core(preset, Seq("max_bits=256", "memory_digits=64", "program_words=64") ++ keys: _*)
   private lazy val compiled = Simulation(new Limber(p))
 
   private val (input, output, neighbour, neighbourOutput, unusedSlot) = (0, 1, 2, 3, 4)
@@ -96,6 +95,7 @@ class HostPortTest extends AnyFunSuite {
     assert((host.read("error") & 0xffff) == Isa.error("aborted"))
     host.write("select", output)
     refuses(host, "bad-access")(assert(host.read("data") == 0))
+    if (p.wipes) host.put(input, 40, 0x123456789aL)
     runEcho(host)
     assert(host.get(output) == (40, BigInt(0x123456789aL)))
   }
@@ -115,8 +115,10 @@ class HostPortTest extends AnyFunSuite {
   }
 
   withImage("a word past the program RAM is refused, and does not wrap") { host =>
-    host.write("load_address", p.programWords)
-    refuses(host, "bad-access")(host.write("load_data", 0))
+    for (address <- Seq(p.programWords, 256, 512, 0x8000)) {
+      host.write("load_address", address)
+      refuses(host, "bad-access")(host.write("load_data", 0))
+    }
     runEcho(host)
   }
 
@@ -133,6 +135,14 @@ class HostPortTest extends AnyFunSuite {
     }
   }
 
+  withImage("a core with no vault does not lock") { host =>
+    host.write("vault", Isa.field("vault", "lock").put(1))
+    assert(host.refusal() == (if (p.plain) Isa.error("bad-access") else 0))
+    assert(host.read("vault") == 0)
+    host.load(program, directory)
+    runEcho(host)
+  }
+
   withHost("only an entry of the image starts") { host =>
     refuses(host, "no-such-entry")(host.write("start", echo))
     host.load(program, directory)
@@ -143,3 +153,8 @@ class HostPortTest extends AnyFunSuite {
     runEcho(host)
   }
 }
+
+class HostPortTest extends PortTest("fast", "stages=1", "vault=false")
+
+/** Its digits do not divide a word, as those of `least` do. */
+class PlainPortTest extends PortTest("least", "digit_bits=18")

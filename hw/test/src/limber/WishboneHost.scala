@@ -11,6 +11,7 @@ class WishboneHost(core: Limber) {
   Seq(wb.cyc, wb.stb).foreach(_ #= false)
   core.clockDomain.forkStimulus(Simulation.period)
   core.clockDomain.waitSampling(16)
+  awaitEnd()
 
   private def access(register: String, data: Option[BigInt]): BigInt = {
     Seq(wb.cyc, wb.stb).foreach(_ #= true)

@@ -1,5 +1,7 @@
 package limber.datapath.units
 
+import limber.CoreParam
+import limber.family.Lean
 import spinal.core._
 
 /** Adds or subtracts two streams of digits, least significant first, and gives each `digit` a cycle later.
@@ -8,6 +10,7 @@ import spinal.core._
   * the first carry or borrow on.
   */
 class DigitAdder(
+    p: CoreParam,
     left: UInt,
     right: UInt,
     subtracts: Bool,
@@ -17,7 +20,8 @@ class DigitAdder(
 ) extends Area {
   val minus: Bool = RegNextWhen(subtracts, entering)
   val carry: Bool = Reg(Bool())
-  val total: UInt = (left +^ Mux(minus, ~right, right)) + (carry ^ flipsCarry).asUInt
+  private val (addend, carryIn) = (Mux(minus, ~right, right), carry ^ flipsCarry)
+  val total: UInt = if (p.plain) Lean.add(left, addend, carryIn) else (left +^ addend) + carryIn.asUInt
   val digit: UInt = RegNext(total.resize(left.getWidth))
   val overflows: Bool = total.msb ^ minus
   when(valid)(carry := total.msb)

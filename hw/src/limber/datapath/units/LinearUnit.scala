@@ -1,6 +1,7 @@
 package limber.datapath.units
 
 import limber.datapath.{Destination, DigitMemory, DigitWrite, Digits, Row, RowSummary, Tick}
+import limber.family.Lean
 import limber.{CoreParam, Isa}
 import spinal.core._
 import spinal.lib._
@@ -38,14 +39,17 @@ class LinearUnit(p: CoreParam) extends Component {
 
   val literal = new Area {
     val rest: UInt = Reg(UInt(Isa.smallBits bits)) init 0
-    when(tick(sumAt - 1).valid)(rest := rest |>> (k min Isa.smallBits))
-    when(tick(sumAt - 1).extra)(rest := 0)
-    when(entering(sumAt - 1))(rest := io.row.e.value.andMask(io.row.is("a", "literal")))
+    if (p.smallDigits == 1) rest := io.row.e.value.andMask(entering(sumAt - 1) && io.row.is("a", "literal"))
+    else {
+      when(tick(sumAt - 1).valid)(rest := rest |>> k)
+      when(tick(sumAt - 1).extra)(rest := 0)
+      when(entering(sumAt - 1))(rest := io.row.e.value.andMask(io.row.is("a", "literal")))
+    }
     io.literal := rest.resized
   }
 
   private def adder(stage: Int, left: UInt, right: UInt, sign: String, flipsCarry: Bool): DigitAdder =
-    new DigitAdder(left, right, io.row.is(sign, "minus"), entering(stage), tick(stage).valid, flipsCarry)
+    new DigitAdder(p, left, right, io.row.is(sign, "minus"), entering(stage), tick(stage).valid, flipsCarry)
 
   val chained: Bool = RegNext(entering(sumAt) && io.row.has("carry"))
   val sum: DigitAdder = adder(sumAt, io.digits.a, io.digits.b, "b_sign", chained && flag)
@@ -64,8 +68,11 @@ class LinearUnit(p: CoreParam) extends Component {
     val asked: UInt = Mux(io.row.is("shift", "e"), io.row.e.length, io.row.is("shift", "one").asUInt.resized)
     val amount: UInt = heldFor(shiftAt, asked.resize(log2Up(k)))
     val previous: UInt = RegNextWhen(reduce.digit, tick(shiftAt).valid)
-    val coarse: UInt = RegNext(((reduce.digit @@ previous) >> (amount & ~U(3, log2Up(k) bits))).resize(k + 3))
-    val digit: UInt = RegNext((coarse >> RegNext(amount.resize(2))).resize(k))
+    private def shifted(value: UInt, steps: UInt, step: Int, width: Int): UInt =
+      if (p.plain) Lean.choose(steps, (0 until (k min step << steps.getWidth) by step).map(by => (value >> by).resize(width)))
+      else (value >> (steps << log2Up(step))).resize(width)
+    val coarse: UInt = RegNext(shifted(reduce.digit @@ previous, amount >> 2, 4, k + 3))
+    val digit: UInt = RegNext(shifted(coarse, RegNext(amount.resize(2)), 1, k))
     val valid: Bool = tick(resultAt).valid && !tick(resultAt).first
   }
 

@@ -62,7 +62,7 @@ class SumUnit(p: CoreParam) extends Component {
 
   val valid: Vec[Bool] = History(digits.running, resultAt + 1, init = False)
   private val (a, b) = (io.memory.a.digit, io.memory.b.digit)
-  val sum = new DigitAdder(a, b, row.subtractsB, entering(sumAt), valid(sumAt))
+  val sum = new DigitAdder(p, a, b, row.subtractsB, entering(sumAt), valid(sumAt))
 
   /** Whether this unit's last row carried or borrowed. */
   val flag: Bool = RegInit(False)
@@ -71,7 +71,7 @@ class SumUnit(p: CoreParam) extends Component {
     entering(reduceAt)
   )
   val m: UInt = RegNext(io.memory.m.digit).andMask(usesM)
-  val reduce = new DigitAdder(sum.digit, m, row.subtractsM, entering(reduceAt), valid(reduceAt))
+  val reduce = new DigitAdder(p, sum.digit, m, row.subtractsM, entering(reduceAt), valid(reduceAt))
   when(valid(reduceAt))(flag := RegNext(sum.overflows) ^ reduce.overflows)
 
   val halved: UInt = (reduce.total.lsb && valid(reduceAt)).asUInt @@ reduce.digit.dropLow(1).asUInt
