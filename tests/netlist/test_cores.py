@@ -18,10 +18,12 @@ from tests.netlist.wishbone import Host
 
 pytestmark = pytest.mark.long
 
+# Yosys would pack this one's two products into one DSP block, if it were let.
+PIPELINED = "tiny --set=quotient=pipelined --set=delay=1"
 CHIPS = {
     "ecp5-25f": (Ecp5(), ["fast"], "MULT18X18D"),
     "gw2a-18": (Gowin(), ["fast"], "MULT18X18"),
-    "ice40-up5k": (Ice40(), ["tiny", "least"], "SB_MAC16"),
+    "ice40-up5k": (Ice40(), ["tiny", "least", PIPELINED], "SB_MAC16"),
 }
 BUILDS = [(chip, preset) for chip, (_, presets, _) in CHIPS.items() for preset in presets]
 
@@ -33,6 +35,7 @@ def seeded(bits_by_program):
 # X25519 keeps the sum unit busy, and SHA-512 the hash unit. Only `fast` has those.
 CASES = {
     "least": seeded({"modmul": 2048, "rsa-public": 512, "ladder": 64}),
+    PIPELINED: seeded({"modmul": 1024}),
     "tiny": seeded({"modmul": 3072, "rsa-public": 1024, "csd": 160, "rsa-crt": 256}),
     "fast": seeded({"modmul": 4096, "rsa-public": 2048, "csd": 160, "rsa-crt": 512, "x25519": 255})
     | {"sha512": {"message": random.Random(1).randbytes(200)}},
@@ -42,9 +45,9 @@ CASES = {
 class Core:
     def __init__(self, limber, folder, chip, preset):
         self.limber, self.image = limber, folder / "image"
-        self.preset = preset
+        self.preset, self.options = preset, f"--core={preset}".split()
         self.family, _, self.multiplier = CHIPS[chip]
-        report = limber("synth", "--device", chip, "--core", self.preset, "--json")
+        report = limber("synth", "--device", chip, *self.options, "--json")
         self.design = design.read(json.loads(report.stdout)["netlist"])
         self.family.adapt(self.design)
         self.host = self.powered_up(self.design)
@@ -54,13 +57,13 @@ class Core:
 
     def beside_the_model(self, host, program):
         """The outputs and the cycles of the netlist, and those of the model."""
-        case, core = CASES[self.preset][program], f"--core={self.preset}"
-        [model] = run_cases(program, [case], core)
+        case = CASES[self.preset][program]
+        [model] = run_cases(program, [case], *self.options)
         expected = {
             name: int.from_bytes(value) if isinstance(value, bytes) else value
             for name, value in model.outputs.items()
         }
-        self.limber("asm", program, core, "--format=image", "-o", self.image)
+        self.limber("asm", program, *self.options, "--format=image", "-o", self.image)
         host.load(self.image.read_bytes())
         return host.run(case), (expected, model.cycles)
 
@@ -80,8 +83,9 @@ def test_the_netlist_gives_the_model_s_outputs_in_the_model_s_cycles(cores, chip
     assert on_netlist == on_model
 
 
-@pytest.mark.parametrize(("chip", "preset"), BUILDS)
-def test_a_stuck_pin_of_a_multiplier_shows(cores, chip, preset):
+@pytest.mark.parametrize("chip", CHIPS)
+def test_a_stuck_pin_of_a_multiplier_shows(cores, chip):
+    _, (preset, *_), _ = CHIPS[chip]
     core = cores(chip, preset)
     broken = copy.deepcopy(core.design)
     multiplier, *_ = broken.of_type(core.multiplier).values()

@@ -89,6 +89,7 @@ class CoreParam(settings: TomlTable) {
   val exitCycles: Int = derived("exit_cycles")
 
   val direct: Boolean = quotient == Quotient.Direct
+  val leanStages: Boolean = plain && quotient == Quotient.Delay0 && halvings == 0
   val singlePort: Boolean = readPorts == 1
 
   /** Whether a product streams through the engine in passes. Other engines hold whole operands. */

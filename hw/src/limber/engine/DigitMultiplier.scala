@@ -23,6 +23,10 @@ class DigitMultiplier(p: CoreParam, inputBits: Int, productBits: Int) extends Co
     // The quotient's register feeds another multiplier. Unless it is kept, yosys packs the two into
     // iCE40 DSPs in a way that loses this one.
     if (productBits == inputBits) product.setName("product").addAttribute("keep")
+
+    // A pipelined stage adds two products. If yosys can pack that sum into an iCE40's DSP, it loses one of them.
+    val isSummed = !p.direct && !p.leanStages && p.halvings == 0
+    if (isSummed && inputBits <= 16) definition.addAttribute("keep_hierarchy")
     product
   }
 }

@@ -20,7 +20,9 @@ class SerialEngine(p: CoreParam) extends Engine(p) {
       .take(p.logicMultipliers)
 
   val stages: Seq[Stage] = Seq.tabulate(p.stages) { at =>
-    if (p.direct) new DirectStage(p) else new PipelinedStage(p, inLogic.contains(at))
+    if (p.direct) new DirectStage(p)
+    else if (p.leanStages) new LeanStage(p)
+    else new PipelinedStage(p, inLogic.contains(at))
   }
   stages.zip(stages.tail).foreach { case (before, after) => after.from := before.to }
   for ((stage: PipelinedStage, at) <- stages.zipWithIndex if inLogic.contains(at)) {

@@ -86,6 +86,23 @@ class PipelinedStage(p: CoreParam, inLogic: Boolean) extends Stage(p) {
   to.m := Delay(from.m, p.stageCycles)
 }
 
+/** Orup's iteration with no delay, in fewer LUTs and for a lower clock.
+  *
+  * A product of two digits has room for the sum's digit or for the carry, so each DSP block adds one of them.
+  */
+class LeanStage(p: CoreParam) extends Stage(p) {
+  val sum: UInt = Reg(UInt(2 * p.digitBits + 1 bits))
+  val s: UInt = RegNext(from.s.andMask(!from.start))
+  val carry: UInt = sum >> p.digitBits
+  sum := (DigitMultiplier(p, from.start, from.x, from.y) + s) +^
+    (DigitMultiplier(p, from.start, from.s, from.m) + carry)
+  when(startAt(1))(sum(sum.high downto p.digitBits) := 0)
+
+  to.s := RegNext(sum.resize(p.digitBits))
+  to.q := from.s
+  to.m := Delay(from.m, p.stageCycles)
+}
+
 /** The textbook iteration: S ← (S + x·Y + q·M) / 2^k. It asks for q at cycle 3, and has it at cycle 5. */
 class DirectStage(p: CoreParam) extends Stage(p) {
   val lowDigit: UInt = out(p.digit)

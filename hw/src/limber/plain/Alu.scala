@@ -59,16 +59,25 @@ class Alu(p: CoreParam) extends Component {
     val fits: Bool = !trial.msb
   }
 
-  private def choice(names: String*): Bool = RegNext(Mux(io.willTakeB, True, opcode.is(names: _*) && !opcode.isRows))
-  private val next = Vec(adder.sum, a |>> 1, a ^ b, b)((choice("xor", "min") ## choice("halve", "min")).asUInt)
+  private def choice(names: String*): Bool = RegNext(
+    Mux(io.willTakeB, True, opcode.is(names: _*) && !opcode.isRows)
+  )
+  private val next =
+    Vec(adder.sum, a |>> 1, a ^ b, b)((choice("xor", "min") ## choice("halve", "min")).asUInt)
   private val changes = RegNext(
-    Mux(io.willTakeB, True, io.willExecute && opcode.is("add", "sub", "and", "or", "xor", "halve", "index", "call"))
+    Mux(
+      io.willTakeB,
+      True,
+      io.willExecute && opcode.is("add", "sub", "and", "or", "xor", "halve", "index", "call")
+    )
   )
 
   /** A result of one bit. */
   val answer = new Area {
     private val asksForFlag = Isa.instruction("wide")(io.instruction)(1)
-    val due: Bool = RegNext(Mux(io.willExecute, opcode.is("lt", "eq", "given") || (opcode.is("take") && asksForFlag), False))
+    val due: Bool = RegNext(
+      Mux(io.willExecute, opcode.is("lt", "eq", "given") || (opcode.is("take") && asksForFlag), False)
+    )
     val bit: Bool = Mux(
       opcode.isRather("lt", "eq")("take", "given"),
       Mux(opcode.isRather("lt")("eq"), adder.less, adder.sum === 0),

@@ -53,7 +53,8 @@ class Datapath(p: CoreParam) extends Component {
   val memory = new DigitMemory(p)
   val linear = new LinearUnit(p)
   val engine: Engine = Engine(p)
-  val feeder = new Feeder(engine, row, issuer.tick, memory.io.digits, issuer.firstPass, issuer.lastPass, False)
+  val feeder =
+    new Feeder(engine, row, issuer.tick, memory.io.digits, issuer.firstPass, issuer.lastPass, False)
 
   linear.io.row := row
   linear.io.tick := issuer.tick
@@ -65,7 +66,10 @@ class Datapath(p: CoreParam) extends Component {
     val digits: UInt = Reg(p.length)
     digits := Mux(writing, digits + 1, U(1))
     val ends: Bool = writing && digits === row.count
-    writing.holds(from = Delay(engine.result.soon, Isa.timing("result_notice") - 1, init = False), until = ends)
+    writing.holds(
+      from = Delay(engine.result.soon, Isa.timing("result_notice") - 1, init = False),
+      until = ends
+    )
   }
 
   // What is left of a linear row by then is over before the next word or row can tell.

@@ -36,7 +36,8 @@ class Issuer(p: CoreParam, rows: PlainRow, borrowed: Flow[UInt]) extends Area {
 
   // Each pass takes a digit of X for each stage, so the index of B tells the last.
   val firstPass: Bool = RegNextWhen(rows.begins, beginsPass)
-  private val afterPass = rows.indexOfB.resize(p.lengthBits) + Math.floorMod(p.stages - p.extraDigits, 1 << p.lengthBits)
+  private val afterPass =
+    rows.indexOfB.resize(p.lengthBits) + Math.floorMod(p.stages - p.extraDigits, 1 << p.lengthBits)
   val lastPass: Bool = RegNextWhen(!isProduct || afterPass === row.count, opening, True)
 
   /** The next pass waits until the sum has come round the ring. */
@@ -57,11 +58,18 @@ class Issuer(p: CoreParam, rows: PlainRow, borrowed: Flow[UInt]) extends Area {
   }
 
   // With one read port, A and B share an adder too.
-  private val pointerOfA = Mux(borrowed.valid, borrowed.payload, Mux(readsOnlyB, row.b.pointer, row.a.pointer))
-  private val addressOfA = address(pointerOfA, Mux(readsOnlyB, rows.indexOfB, index.resize(rows.indexOfB.getWidth)))
+  private val pointerOfA =
+    Mux(borrowed.valid, borrowed.payload, Mux(readsOnlyB, row.b.pointer, row.a.pointer))
+  private val addressOfA =
+    address(pointerOfA, Mux(readsOnlyB, rows.indexOfB, index.resize(rows.indexOfB.getWidth)))
   val a: DigitRead = read(row.a, index, tick.valid, addressOfA)
   val b: DigitRead =
-    read(row.b, rows.indexOfB, rows.readsB, if (p.singlePort) addressOfA else address(row.b.pointer, rows.indexOfB))
+    read(
+      row.b,
+      rows.indexOfB,
+      rows.readsB,
+      if (p.singlePort) addressOfA else address(row.b.pointer, rows.indexOfB)
+    )
   val m: DigitRead = read(row.m, index, tick.valid, address(row.m.pointer, index))
   when(borrowed.valid)(a.inside := True)
 }

@@ -40,10 +40,14 @@ class Operands(p: CoreParam, request: Request, scan: Scan, description: Bits, si
   val replacing: Bool = sizing && isInput
 
   when(selecting || (allowed && wasWritten("start")))(slot := data.asUInt.resized)
-  selected.holds(from = selecting && data.dropLow(slot.getWidth) === 0 && hasImage, until = selecting || deselecting)
+  selected.holds(
+    from = selecting && data.dropLow(slot.getWidth) === 0 && hasImage,
+    until = selecting || deselecting
+  )
 
   // What the access does during its scan.
-  private def throughAccess(condition: Bool): Bool = RegInit(False).holds(from = condition, until = scan.finishing)
+  private def throughAccess(condition: Bool): Bool =
+    RegInit(False).holds(from = condition, until = scan.finishing)
   val rewinds: Bool = throughAccess(selecting || replacing)
   val puts: Bool = throughAccess(putting && isFilling)
   val gets: Bool = throughAccess(getting && isReadable)
@@ -74,7 +78,9 @@ class Operands(p: CoreParam, request: Request, scan: Scan, description: Bits, si
   // The highest bit in which a size differs from the capacity says which is larger.
   private val isSizing = rewinds && wasAddressed("size")
   val exceeds: Bool = Reg(Bool())
-  when(scan.steps)(exceeds := MajorityVote(scan.written ## !scan.picked(field("capacity")(description)) ## exceeds))
+  when(scan.steps)(
+    exceeds := MajorityVote(scan.written ## !scan.picked(field("capacity")(description)) ## exceeds)
+  )
   when(acting)(exceeds := False)
   private val isTooLarge = isSizing && scan.closing && exceeds
   opened.holds(from = replacing, until = isTooLarge || selecting || deselecting)

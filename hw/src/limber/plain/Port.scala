@@ -27,11 +27,13 @@ class Port(p: CoreParam) extends Component {
   val isResting: Bool = Bool()
   val request = new Request(io.access, isResting, isFrozen = False)
   val scan = new Scan(request)
-  val loader: ImagePart = p.rom.fold[ImagePart](new Loader(p, request, io.load))(new FixedImage(_, request, io.load))
+  val loader: ImagePart =
+    p.rom.fold[ImagePart](new Loader(p, request, io.load))(new FixedImage(_, request, io.load))
   val wiper = new Wiper(p, request, io.cursor.at)
   val runs = new Runs(p, request, scan, io.run, io.directoryWord, loader.hasImage, wiper.busy)
   val operands = new Operands(p, request, scan, io.directoryWord, io.sizes.size)
-  val validity = new Validity(p, request, scan, operands.verdict, loader.imageChanges || wiper.wipingAll, runs.ended)
+  val validity =
+    new Validity(p, request, scan, operands.verdict, loader.imageChanges || wiper.wipingAll, runs.ended)
 
   private val parts: Seq[PortPart] = Seq(wiper, runs, loader, operands, validity, new Identity(p))
   val refusals = new Refusals(request, parts)
@@ -45,7 +47,8 @@ class Port(p: CoreParam) extends Component {
   io.directoryAddress := (request.wasWritten("start").asUInt @@ operands.slot).resized
 
   /** The last run ended without an error, and nothing has been written since. */
-  val outputsStand: Bool = RegInit(False).holds(from = runs.ended, until = wiper.busy || loader.imageChanges || operands.replacing)
+  val outputsStand: Bool =
+    RegInit(False).holds(from = runs.ended, until = wiper.busy || loader.imageChanges || operands.replacing)
 
   operands.hasImage := loader.hasImage
   operands.outputsStand := outputsStand
@@ -64,11 +67,11 @@ class Port(p: CoreParam) extends Component {
   io.cursor.writes := writesInput || (wiper.erasing && wiper.isPastKept)
   io.cursor.written := operands.gearbox.digit
 
-  // A wipe passes every register, and spares the size of each slot that is still valid.
+  // A wipe passes every register, and spares the size of each key. The constants have the last beat.
   val lap: UInt = Reg(UInt(io.sizes.slot.getWidth - scan.beat.getWidth bits))
   when(scan.isLastBeat)(lap := lap + 1)
   when(!wiper.erasing)(lap := 0)
-  private val isKeptSize = validity.isValid && lap === 0
+  private val isKeptSize = validity.isValid && lap === 0 && !scan.isLastBeat
   io.sizes.slot := lap @@ Mux(wiper.erasing, scan.beat, operands.slot)
   io.sizes.write.valid := RegNext(operands.replacing, False) || (wiper.erasing && !isKeptSize)
   io.sizes.write.payload := request.data.asUInt.resized

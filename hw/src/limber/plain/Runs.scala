@@ -10,15 +10,23 @@ import spinal.lib._
   *
   * `entry` is its word of the directory, which comes during the scan.
   */
-class Runs(p: CoreParam, request: Request, scan: Scan, run: PlainRun, entry: Bits, hasImage: Bool, wiping: Bool)
-    extends PortPart {
+class Runs(
+    p: CoreParam,
+    request: Request,
+    scan: Scan,
+    run: PlainRun,
+    entry: Bits,
+    hasImage: Bool,
+    wiping: Bool
+) extends PortPart {
   import request._
   private def field(name: String): Field = Isa.field("entry", name)
 
   val choosing: Bool = allowed && wasWritten("start")
   private val wasStart = atRest && wasWritten("start")
   val asked: Bool = scan.finishing && wasStart
-  val exists: Bool = !data.dropLow(log2Up(Isa.constant("entry_slots"))).orR && hasImage && field("used").set(entry)
+  val exists: Bool =
+    !data.dropLow(log2Up(Isa.constant("entry_slots"))).orR && hasImage && field("used").set(entry)
 
   // The run begins with the cycle that answers the write, so that the bus can count it too.
   val starting: Bool = asked && exists
@@ -55,12 +63,16 @@ class Runs(p: CoreParam, request: Request, scan: Scan, run: PlainRun, entry: Bit
   val interrupt: Bool = showsDone && interruptEnabled
 
   // A reset clears the count, and so does the scan of a start that will succeed.
-  val clearing: Bool = RegInit(True).holds(from = scan.ready && scan.isLastBeat && wasStart && exists, until = scan.finishing)
+  val clearing: Bool =
+    RegInit(True).holds(from = scan.ready && scan.isLastBeat && wasStart && exists, until = scan.finishing)
   val cycles = new CycleCount(scan, running, clearing)
 
   // A run goes on during the scan, so these are read as they were when the access came.
   private def atAccess[T <: Data](value: T): T = RegNextWhen(value, decoding)
-  private val errorBit = scan.picked(laidOut("error", "code" -> error.code, "address" -> error.address).resize(Isa.field("error", "address").at + p.pcBits))
+  private val errorBit = scan.picked(
+    laidOut("error", "code" -> error.code, "address" -> error.address)
+      .resize(Isa.field("error", "address").at + p.pcBits)
+  )
 
   override val guarded: Seq[String] = Seq("start")
   override val refusals: Seq[(String, Bool)] = Seq("no-such-entry" -> (asked && !exists))

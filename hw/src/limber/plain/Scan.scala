@@ -40,11 +40,15 @@ class Scan(request: Request) extends Area {
   def streamed(bit: Bool): Bits = B(32 bits, default -> bit)
 
   /** For a long one, in fewer LUTs than `reply` would take for it. */
-  def picked(word: Data): Bool = Lean.bitOf(word, bit) && Vec.tabulate(32)(at => Bool(at < word.getBitsWidth))(bit)
+  def picked(word: Data): Bool =
+    Lean.bitOf(word, bit) && Vec.tabulate(32)(at => Bool(at < word.getBitsWidth))(bit)
 
   /** Each register must stand still during the scan. An address that no part lists reads as 0. */
   def reply(parts: Seq[PortPart], answer: Flow[Bits]): Unit = {
-    val registers = parts.flatMap(_.readable).map { case (name, value) => Isa.register(name) -> value.resize(32)(bit) }.toMap
+    val registers = parts
+      .flatMap(_.readable)
+      .map { case (name, value) => Isa.register(name) -> value.resize(32)(bit) }
+      .toMap
     val address = request.access.address
     val lowBits = log2Up(registers.keys.max + 1)
     val read = Vec.tabulate(1 << lowBits)(registers.getOrElse(_, False))(address.resize(lowBits))

@@ -116,7 +116,8 @@ class Sequencer(p: CoreParam) extends Component {
   val goesOn: Bool = (hasBoth && !slow.isDue && !stops) || slow.ends
   slow.waiting.holds(from = hasBoth && slow.isDue && !isIllegal, until = slow.ends)
   val executes: Bool = after(goesOn)
-  private val writing = Isa.opcodes.diff(Seq("context", "index", "jmp", "jz", "jnz", "ret", "require", "insist", "halt"))
+  private val writing =
+    Isa.opcodes.diff(Seq("context", "index", "jmp", "jz", "jnz", "ret", "require", "insist", "halt"))
   val writes: Bool = after(executes && Mux(bIsZero, was(writing.filter(_ != "cmov"): _*), was(writing: _*)))
 
   advances := io.run.start.valid || goesOn || (io.rows.ends && row.has("end"))
@@ -140,7 +141,10 @@ class Sequencer(p: CoreParam) extends Component {
     val step: Vec[Bool] = History(fetching, Isa.timing("plain_stage_row"), init = False)
     def has(port: String): Bool = step(5 + ports.indexOf(port))
     val source: Bits =
-      ports.zip(step.drop(2)).map { case (port, now) => Isa.control(port)(io.controlWord).andMask(now) }.reduce(_ | _)
+      ports
+        .zip(step.drop(2))
+        .map { case (port, now) => Isa.control(port)(io.controlWord).andMask(now) }
+        .reduce(_ | _)
   }
 
   /** The register file has one address. */
@@ -169,7 +173,8 @@ class Sequencer(p: CoreParam) extends Component {
       ((running && isSpecial) ## (running && (isIndexed || !isSpecial))).asUInt,
       Seq(~io.sizes.slot, operand, context @@ operand(2 downto 0), index)
     )
-    val read: Register = BlockRam(p, Isa.constant("registers"), at, writes || io.sizes.write.valid, at, alu.io.a)
+    val read: Register =
+      BlockRam(p, Isa.constant("registers"), at, writes || io.sizes.write.valid, at, alu.io.a)
   }
 
   /** b takes the first operand and then the second. An instruction that reads no register has its result as the first. */
@@ -186,7 +191,9 @@ class Sequencer(p: CoreParam) extends Component {
     )
     when(hasFirst || hasBoth || routine.has("e") || !running) {
       b := Lean.choose(
-        (choice("li", "take", "call")(willBeImmediate && !willBeLength) ## choice("getlen", "take", "call")(willBeLength)).asUInt,
+        (choice("li", "take", "call")(willBeImmediate && !willBeLength) ## choice("getlen", "take", "call")(
+          willBeLength
+        )).asUInt,
         Seq(file.read.value, file.read.length, wide, other)
       )
     }
@@ -204,13 +211,16 @@ class Sequencer(p: CoreParam) extends Component {
   alu.io.length.valid := hasFirst || routine.has("e")
   alu.io.length.payload := file.read.length
   alu.io.clearsLength :=
-    opcode.after(hasFirst, "li", "take", "given", "call", "div") || (routine.has("e") && file.isAbsent) || !running
+    opcode.after(hasFirst, "li", "take", "given", "call", "div") || (routine.has(
+      "e"
+    ) && file.isAbsent) || !running
   alu.io.isGiven := io.run.isGiven
   alu.io.flag := io.summary.flag
 
   /** The length of a port's register, or that of e where the row repeats by it. */
   private def lengthOf(port: String, mayBeOfE: Boolean): UInt = {
-    val takes = if (mayBeOfE) Mux(row.is("repeat", "e"), routine.has("e"), routine.has(port)) else routine.has(port)
+    val takes =
+      if (mayBeOfE) Mux(row.is("repeat", "e"), routine.has("e"), routine.has(port)) else routine.has(port)
     val length = RegNextWhen(file.read.length, takes)
     when((takes || (routine.has(port) && Bool(port != "d"))) && file.isAbsent)(length := 0)
     length

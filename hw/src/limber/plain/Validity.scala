@@ -10,7 +10,14 @@ import spinal.lib._
   *
   * A loss of many bits is noted, and holds until the next access has seen them all go by.
   */
-class Validity(p: CoreParam, request: Request, scan: Scan, verdict: Flow[Bool], dropsAll: Bool, runEnded: Bool) extends PortPart {
+class Validity(
+    p: CoreParam,
+    request: Request,
+    scan: Scan,
+    verdict: Flow[Bool],
+    dropsAll: Bool,
+    runEnded: Bool
+) extends PortPart {
   private val slots = Isa.constant("operand_slots")
   require(slots == 1 << scan.beat.getWidth && Isa.timing("plain_given") == slots, "a beat for each slot")
 

@@ -13,7 +13,8 @@ import spinal.lib._
   */
 class Wiper(p: CoreParam, request: Request, cursor: UInt) extends PortPart {
   import request._
-  private def commands(name: String): Bool = allowed && wasWritten("vault") && Isa.field("vault", name).set(data)
+  private def commands(name: String): Bool =
+    allowed && wasWritten("vault") && Isa.field("vault", name).set(data)
 
   /** What the port connects: a run has failed, an input is being filled, and a key or a constant has a digit written. */
   val failure, filling, keeping = Bool()

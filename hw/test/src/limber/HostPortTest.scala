@@ -8,7 +8,8 @@ import scala.util.Random
 
 /** The register map over Wishbone, with a small image whose output lies on top of its input. */
 abstract class PortTest(preset: String, keys: String*) extends AnyFunSuite {
-  private val p = Simulation.core(preset, Seq("max_bits=256", "memory_digits=64", "program_words=64") ++ keys: _*)
+  private val p =
+    Simulation.core(preset, Seq("max_bits=256", "memory_digits=64", "program_words=64") ++ keys: _*)
   private lazy val compiled = Simulation(new Limber(p))
 
   private val (input, output, neighbour, neighbourOutput, unusedSlot) = (0, 1, 2, 3, 4)

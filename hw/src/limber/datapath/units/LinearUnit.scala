@@ -69,7 +69,11 @@ class LinearUnit(p: CoreParam) extends Component {
     val amount: UInt = heldFor(shiftAt, asked.resize(log2Up(k)))
     val previous: UInt = RegNextWhen(reduce.digit, tick(shiftAt).valid)
     private def shifted(value: UInt, steps: UInt, step: Int, width: Int): UInt =
-      if (p.plain) Lean.choose(steps, (0 until (k min step << steps.getWidth) by step).map(by => (value >> by).resize(width)))
+      if (p.plain)
+        Lean.choose(
+          steps,
+          (0 until (k min step << steps.getWidth) by step).map(by => (value >> by).resize(width))
+        )
       else (value >> (steps << log2Up(step))).resize(width)
     val coarse: UInt = RegNext(shifted(reduce.digit @@ previous, amount >> 2, 4, k + 3))
     val digit: UInt = RegNext(shifted(coarse, RegNext(amount.resize(2)), 1, k))
