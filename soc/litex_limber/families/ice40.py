@@ -12,7 +12,7 @@ from migen import ClockDomain, If, Signal
 from migen.genlib.resetsync import AsyncResetSynchronizer
 
 from litex_limber.board import FIRMWARE_IN_FLASH, Board
-from litex_limber.families.family import Family, Resource, oscillator_hz
+from litex_limber.families.family import BuildError, Cells, Family, Resource, oscillator_hz
 
 ERASED = b"\xff"
 SLOWEST_PLL_HZ = 16_000_000
@@ -53,6 +53,13 @@ class Ice40(Family):
         # Eight cells share an enable, so rare enables would leave cells of a full chip unusable.
         when_full = " -device u -dffe_min_ce_use 4" if top == "soc" else ""
         return [f"synth_ice40 -dsp{when_full} -top {top}"]
+
+    def floorplan(self, cells: Cells) -> None:
+        """Yosys may drop a multiplier, without a word, as it packs the product into another."""
+        for name, cell in cells.items():
+            ports = cell["connections"]
+            if cell["type"] == "SB_MAC16" and any("x" in ports[port] for port in "ABCD"):
+                raise BuildError(f"yosys has lost an input of {name}, so products would be wrong")
 
     def nextpnr(self, board: Board, clocks_mhz: Mapping[str, float]) -> list[str]:
         return [
