@@ -92,8 +92,10 @@ def rom_core(limber, program, *options):
 @pytest.mark.parametrize(
     "core",
     [
-        "tiny",
+        "least",
         f"fast {ECP5_CELLS}",
+        long("tiny"),
+        long(f"least {ECP5_CELLS}"),
         long("fast --set=primitives=gowin"),
         long("compact --set=control=hardwired"),
         long(f"karatsuba {ECP5_CELLS}"),

@@ -65,6 +65,13 @@ class Fault:
 
 FAULTS = [
     Fault(
+        "a wipe erases a ROM's constants",
+        "hw/src/limber/family/BlockRam.scala",
+        "write && !here.covers(writeAt)",
+        "write",
+        in_python("hardware/test_rom.py -k clears_a_core", "assert"),
+    ),
+    Fault(
         "a stage drops its carry's top bit",
         "hw/src/limber/engine/Stage.scala",
         "sum.dropLow(p.digitBits).asUInt",

@@ -33,10 +33,10 @@ RESULT = A * FACTOR % PRIME
 @pytest.mark.parametrize("chip", CHIPS)
 def test_each_family_s_netlist_runs_from_power_up_and_after_a_reset(limber, source, chip):
     program, (family, _, _) = source(SCALE), CHIPS[chip]
-    report = limber("synth", "--device", chip, "--core=tiny", "--program", program, "--json")
+    report = limber("synth", "--device", chip, "--core=least", "--program", program, "--json")
     netlist = design.read(json.loads(report.stdout)["netlist"])
     family.adapt(netlist)
-    limber("asm", program, "--core=tiny", "-o", program.with_suffix(".img"))
+    limber("asm", program, "--core=least", "-o", program.with_suffix(".img"))
     host = Host(Circuit(netlist, family.models()))
     for _ in range(2):
         host.describe(program.with_suffix(".img").read_bytes())
@@ -46,7 +46,8 @@ def test_each_family_s_netlist_runs_from_power_up_and_after_a_reset(limber, sour
 
 def test_a_routed_ecp5_soc_runs_what_its_bitstream_holds(limber, source, tmp_path):
     board = BOARDS["ulx3s"]
-    options = ["--board=ulx3s", "--core=tiny", "--program", source(SCALE), f"a={A}", "--json"]
+    options = ["--board=ulx3s", "--core=least", "--program", source(SCALE), f"a={A}", "--json"]
+    options.append("--core-clk-freq=100e6")  # The first route meets this.
     report = json.loads(limber("boot", *options).stdout)
     netlist = design.read(report["netlist"])
     board.family.adapt(netlist)

@@ -4,12 +4,13 @@ import re
 
 import pytest
 
+from devkit import reference
 from devkit.running import run_cases
 from tests.support.serial_line import LOAD, PIECE, booted_line, payloads
 
 pytestmark = pytest.mark.long
 
-CORE = "--core=tiny"
+CORE = "--core=least"
 ROM = ["--program=ladder", CORE]
 CASE = {"base": 3**40, "exponent": 2**31 + 5, "modulus": 2**89 - 1}
 
@@ -34,6 +35,17 @@ def test_run_gives_the_power_from_rom_also_after_an_error(runner):
     results = run_cases("ladder", cases, CORE, "--on", runner, "--rom")
     assert results == run_cases("ladder", cases, CORE)
     assert results[2].outputs == {"result": power(CASE)}
+
+
+@pytest.mark.parametrize(
+    ("program", "core"),
+    [("x25519", "least"), ("ecdsa-p256-verify", "fast"), ("ed25519-sign", "swift")],
+)
+def test_a_built_in_program_has_all_the_memory_that_it_needs(program, core):
+    case = reference.seeded_case(program, 256)
+    [result] = run_cases(program, [case], "--core", core, "--on=rtl", "--rom")
+    assert result.outputs == reference.expected(program, case)
+    assert [result] == run_cases(program, [case], "--core", core)
 
 
 def test_a_board_is_sent_no_image_and_takes_no_other(limber):

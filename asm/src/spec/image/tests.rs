@@ -1,4 +1,5 @@
 use super::*;
+use crate::spec::blueprint::{Blueprint, Rom};
 use crate::spec::core::{Control, Core};
 use crate::spec::isa::{instruction_field as field, op};
 use crate::spec::row::{Ports, Row, Source};
@@ -87,4 +88,20 @@ fn an_image_needs_a_subset_of_the_features() {
             .to_string()
             .contains("optional part")
     );
+}
+
+#[test]
+fn a_rom_core_suits_its_image_and_its_sum_unit_reaches_as_far() {
+    let core = Core::load("fast", &[]).unwrap();
+    let needs = Needs { features: core.features(), ..Needs::NOTHING };
+    for memory_digits in 1..=core.memory_digits {
+        let modulus_digits = memory_digits.min(core.modulus_digits);
+        let image = Image { needs, memory_digits, modulus_digits, ..image(&core) };
+        let rom = Some(Rom { name: String::new(), image: image.clone() });
+        let built = Blueprint { core: core.clone(), rom }.built_core();
+        image.check_suits(&built, &[]).unwrap();
+        assert!(built.shared_digits().0 >= core.shared_digits().0.min(memory_digits));
+        assert!(built.shared_digits().1 >= core.shared_digits().1.min(modulus_digits));
+        assert!(built.memory_digits < memory_digits + 1040 && built.program_words == 64);
+    }
 }
