@@ -130,6 +130,13 @@ FAULTS = [
         in_vault("test_a_discarded_key_is_erased", "= digit_memory"),
     ),
     Fault(
+        "a plain core is not wiped when it has no key to discard",
+        "firmware/driver/parts/limber_operands.c",
+        " && !is_plain(core)) return",
+        ") return",
+        in_python("driver/test_plain_core.py -m '' -k 'leaves_nothing'", r"assert \[.+\] == \[\]"),
+    ),
+    Fault(
         "the driver's sizes pass an input's largest",
         "firmware/driver/limber_crypto.c",
         "bits < rule->most_bits ? bits : rule->most_bits",
