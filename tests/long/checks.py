@@ -208,6 +208,7 @@ def all_checks() -> list[Check]:
         *rust_checks(),
         scala_check("engines", "EngineTest"),
         scala_check("arbiter", "ArbiterTest"),
+        scala_check("plain-count", "CycleCountTest"),
         *python_checks(),
         *constant_time_checks(),
         *proof_checks(),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from devkit.built_in import PRESETS, PROGRAMS_WITH_SECRETS
+from devkit.built_in import PRESETS, PROGRAMS_WITH_SECRETS, fits
 from devkit.reference import ANY_MODULUS, CURVES, seeded_case
 from devkit.running import run_cases
 from devkit.signing import HASHES
@@ -14,6 +14,7 @@ OTHER_ENGINES = [
     for name, core in PRESETS.items()
     if name not in ("fast", "max") and core["engine"] != "csd"
 ]
+ON_LEAST = [name for name in PROGRAMS_WITH_SECRETS if fits(name, "least")]
 QUICK = [
     name
     for name in PROGRAMS_WITH_SECRETS
@@ -31,6 +32,11 @@ def test_cycles_do_not_follow_secrets(program, core):
 @pytest.mark.parametrize("program", PROGRAMS_WITH_SECRETS)
 def test_the_second_judge_finds_no_leak(program):
     assert len(distinct_cycles(program, "fast", 4, on_rtl=False)) == 1
+
+
+@pytest.mark.parametrize("program", long_except(ON_LEAST, "ladder", "x25519"))
+def test_cycles_do_not_follow_secrets_under_the_plain_control(program):
+    assert len(distinct_cycles(program, "least", 2 if program in CURVES else 8)) == 1
 
 
 @pytest.mark.parametrize("core", simulated(OTHER_ENGINES))

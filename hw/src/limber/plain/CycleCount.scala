@@ -8,12 +8,13 @@ import spinal.lib._
   * The cycles of one round are tallied, and added to the low ring in the next. Its carry reaches the high ring a round
   * later. So both are whole by the time that an access has waited for its scan.
   */
-class CycleCount(scan: Scan, counts: Bool, clears: Bool) extends Area {
-  private val beats = 1 << scan.beat.getWidth
+class CycleCount(beat: UInt, counts: Bool, clears: Bool) extends Area {
+  private val beats = 1 << beat.getWidth
+  private val isLastBeat = beat.andR
   val tally: UInt = Reg(UInt(log2Up(beats + 1) bits)) init 0
   when(counts)(tally := tally + 1)
-  when(scan.isLastBeat)(tally := counts.asUInt.resized)
-  val tallied: UInt = RegNextWhen(tally, scan.isLastBeat)
+  when(isLastBeat)(tally := counts.asUInt.resized)
+  val tallied: UInt = RegNextWhen(tally, isLastBeat)
 
   /** Adds a stream of bits and a first carry to a ring. */
   class Ring(added: Bool, firstCarry: Bool) extends Area {
@@ -22,8 +23,8 @@ class CycleCount(scan: Scan, counts: Bool, clears: Bool) extends Area {
     val old: Bool = Delay(bit, beats)
     bit := (old ^ added ^ carry) && !clears
     val carries: Bool = MajorityVote(old ## added ## carry) && !clears
-    carry := Mux(scan.isLastBeat, firstCarry, carries)
+    carry := Mux(isLastBeat, firstCarry, carries)
   }
-  val low = new Ring(tallied.resize(beats)(scan.beat), False)
+  val low = new Ring(tallied.resize(beats)(beat), False)
   val high = new Ring(False, low.carries)
 }

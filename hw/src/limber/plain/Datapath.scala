@@ -61,15 +61,13 @@ class Datapath(p: CoreParam) extends Component {
   linear.io.digits := memory.io.digits
   io.summary := linear.io.summary
 
+  /** A product's digits follow the ticks of its last pass at a fixed distance. */
   val product = new Area {
-    val writing: Bool = RegInit(False)
-    val digits: UInt = Reg(p.length)
-    digits := Mux(writing, digits + 1, U(1))
-    val ends: Bool = writing && digits === row.count
-    writing.holds(
-      from = Delay(engine.result.soon, Isa.timing("result_notice") - 1, init = False),
-      until = ends
-    )
+    private val distance = Isa.timing("feed") + p.stages * p.stageCycles + p.exitCycles
+    private val begins = Delay(engine.result.soon, Isa.timing("result_notice") - 1, init = False)
+    val ends: Bool =
+      Delay(issuer.tick.extra && issuer.isProduct && issuer.lastPass, distance - 1, init = False)
+    val writing: Bool = RegInit(False).holds(from = begins, until = ends)
   }
 
   // What is left of a linear row by then is over before the next word or row can tell.

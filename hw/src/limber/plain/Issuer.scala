@@ -18,7 +18,7 @@ class Issuer(p: CoreParam, rows: PlainRow, borrowed: Flow[UInt]) extends Area {
 
   // A tick for each digit and one for the carry. With one read port, port B has a turn before each.
   val ticking: Bool = RegInit(False)
-  val index: UInt = Reg(UInt(p.lengthBits max log2Up(p.ringCycles) bits))
+  val index: UInt = Reg(p.length)
   val first: Bool = Reg(Bool())
   val extra: Bool = index === row.count
   val turnOfB: Bool = if (p.singlePort) Reg(Bool()) else False
@@ -42,7 +42,7 @@ class Issuer(p: CoreParam, rows: PlainRow, borrowed: Flow[UInt]) extends Area {
 
   /** The next pass waits until the sum has come round the ring. */
   val isRound: Bool = Reg(Bool())
-  isRound := !beginsPass && (isRound || index === p.ringCycles - 2 - p.singlePort.toInt)
+  isRound := !beginsPass && (isRound || Delay(opening && isProduct, p.ringCycles - 2, init = False))
   beginsAgain := !lastPass && isRound && (extra || !ticking)
 
   private def feedingX = RegInit(False).holds(from = beginsPass && isProduct, until = index === p.stages - 1)

@@ -65,7 +65,7 @@ class Runs(
   // A reset clears the count, and so does the scan of a start that will succeed.
   val clearing: Bool =
     RegInit(True).holds(from = scan.ready && scan.isLastBeat && wasStart && exists, until = scan.finishing)
-  val cycles = new CycleCount(scan, running, clearing)
+  val cycles = new CycleCount(scan.beat, running, clearing)
 
   // A run goes on during the scan, so these are read as they were when the access came.
   private def atAccess[T <: Data](value: T): T = RegNextWhen(value, decoding)
