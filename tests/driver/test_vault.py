@@ -288,8 +288,10 @@ def test_nothing_outlasts(library, image, vault, how):
 
 
 def test_one_entry_s_output_shows_nothing_of_another(limber, library, tmp_path):
+    """Entries share slots, so `shown` is a second output, which `closed` has no use for."""
     (tmp_path / "p.uasm").write_text(
-        ".input secret a, bits=128\n.entry open\n.output shown\nmov shown, a\n.end\n"
+        ".input secret a, bits=128\n"
+        ".entry open\n.output first, shown\nmov first, 0\nmov shown, a\n.end\n"
         ".entry closed\n.output length\n.integer copy\n.small i\n"
         "mov copy, a\nlen i, copy\nmov length, i\n.end\n"
     )

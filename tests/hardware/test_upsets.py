@@ -76,7 +76,8 @@ def signing(limber, core, case):
     """With the cycles of the halves' first step, and of the first step after them."""
     values = [f"{name}={value}" for name, value in case.items()]
     trace = limber("run", "rsa-crt", *values, *core, "--trace", "--allow-variable-time").stdout
-    cycles = [re.search(rf"(\d+) .* {step}", trace)[1] for step in ["setmod", "repoint"]]
+    steps = [r"(\d+) .* setmod", r"jmp combine\n *(\d+)"]
+    cycles = [re.search(step, trace)[1] for step in steps]
     numbers = [case["input"], reference.expected("rsa-crt", case)["output"]]
     return listed([*(listed(number.to_bytes(8)) for number in numbers), *cycles])
 
@@ -178,6 +179,7 @@ def test_no_key_is_left_half_written(upsets, core, steps, upset, wide):
     [
         ("random-flips", 0, 300),
         *(long("random-flips", signing, 5000) for signing in range(len(SIGNINGS))),
+        long("register-flips", 0, 1),
         *(long("register-flips", signing, 3) for signing in range(len(SIGNINGS))),
     ],
 )

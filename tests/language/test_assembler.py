@@ -23,8 +23,8 @@ def test_a_faulty_program_is_rejected_at_its_line(limber, source, command):
         (n, line.split("; error: ")[1]) for n, line in lines if "; error:" in line
     ]
     done = limber(command, source, check=False)
+    assert (done.returncode, done.stdout) == (1, ""), "it is accepted"
     headline, place = done.stderr.splitlines()[:2]
-    assert (done.returncode, done.stdout) == (1, "")
     assert message in headline
     assert re.search(rf"{source.name}:{number}:\d+$", place)
 

@@ -31,7 +31,8 @@ def in_upsets(case: str, sign: str) -> Catcher:
 
 ON_RTL = Catcher(cargo_test("differential", "random::some_agree_on_rtl", RTL), "the RTL gives")
 WRONG_RESULT = on_model("`left == right` failed")
-HAZARD = on_model("the model cannot follow it")
+OUTGROWN = on_model("fails its audit: its result may outgrow the bound")
+TOO_SOON = on_model("fails its audit: it may read a residue before")
 AUDIT = on_model("try `--no-optimise`")
 HUNT = Catcher(cargo_test("hunt", "some_programs_do_not_leak"), "LEAK: ")
 VAULT = "hw/src/limber/port/Vault.scala"
@@ -158,7 +159,7 @@ FAULTS = [
         "firmware/microcode/routines.uasm",
         "a=a, b=b, m=bound, m_sign=minus, e=shape",
         "a=a, b=b, e=shape",
-        WRONG_RESULT,
+        OUTGROWN,
     ),
     Fault(
         "a field is read before it is written",
@@ -172,14 +173,14 @@ FAULTS = [
         "firmware/microcode/routines.uasm",
         "repeat=e, d=d, counted",
         "repeat=e, d=d, counted, wait=older",
-        HAZARD,
+        TOO_SOON,
     ),
     Fault(
         "halving adds the bound",
         "firmware/microcode/routines.uasm",
         "m=modulus, m_when=odd, shift=one",
         "m=bound, m_when=odd, shift=one",
-        WRONG_RESULT,
+        OUTGROWN,
     ),
     Fault(
         "`leave` reduces once too seldom",
@@ -218,14 +219,14 @@ FAULTS = [
         "asm/src/assembler/analysis/lifetimes.rs",
         "partners.add_to(&mut busy);",
         "partners.add_to(&mut busy.clone());",
-        WRONG_RESULT,
+        on_model("larger than the optimiser has counted on"),
     ),
     Fault(
         "a call keeps the context",
         "asm/src/assembler/link/code.rs",
         "matches!(step.flow, Flow::Call(_)) => current = None",
         "matches!(step.flow, Flow::Stop) => current = None",
-        WRONG_RESULT,
+        OUTGROWN,
     ),
     Fault(
         "an answer is taken after the next row",
@@ -240,8 +241,7 @@ FAULTS = [
         "partition(|&&id| program.registers[id].is_table())",
         "partition(|_| false)",
         in_python(
-            "language/test_assembler.py -k 'secret-through-table and check'",
-            "not enough values|\\(1, ''\\)",
+            "language/test_assembler.py -k 'secret-through-table and check'", "it is accepted"
         ),
     ),
     Fault(
@@ -256,7 +256,7 @@ FAULTS = [
         "firmware/microcode/lib/rsa/crt.uasm",
         "        repoint ",
         "",
-        in_upsets("register-flips-0", "a wrong signature is released"),
+        in_upsets("register-flips-0-1", "a wrong signature is released"),
     ),
     Fault(
         "the core's own reset restarts half of the crossing",
