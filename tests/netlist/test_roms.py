@@ -47,7 +47,7 @@ def test_each_family_s_netlist_runs_from_power_up_and_after_a_reset(limber, sour
 def test_a_routed_ecp5_soc_runs_what_its_bitstream_holds(limber, source, tmp_path):
     board = BOARDS["ulx3s"]
     options = ["--board=ulx3s", "--core=least", "--program", source(SCALE), f"a={A}", "--json"]
-    options.append("--core-clk-freq=100e6")  # The first route meets this.
+    options.append("--core-clk-freq=50e6")  # The first route meets this.
     report = json.loads(limber("boot", *options).stdout)
     netlist = design.read(report["netlist"])
     board.family.adapt(netlist)
