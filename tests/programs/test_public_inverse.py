@@ -102,5 +102,13 @@ def test_a_secret_is_refused(limber, source, reveal):
     assert done.returncode == 1 and "inverse.uasm:11" in done.stderr and "secret" in done.stderr
 
 
+def test_a_replaced_routine_cannot_bring_a_secret_into_its_time(limber, source):
+    routine = ".routine compare, constant_time\nrow a=a, b=b, b_sign=minus, carry, d=d\n.end\n"
+    source.write_text(routine + ".input secret k\n" + SOURCE.format(secrecy="", reveal=""))
+    source.write_text(source.read_text().replace("public_inv", "lt found, k, 5\npublic_inv"))
+    done = limber("check", source, check=False)
+    assert done.returncode == 1 and "time depends on" in done.stderr and "public_inv" in done.stderr
+
+
 def test_2048_bits_meet_the_target():
     assert max(run_seeded("modinv", 2048, seed=seed).cycles for seed in range(8)) <= 280_000

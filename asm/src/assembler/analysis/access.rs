@@ -77,11 +77,16 @@ impl Access {
             routines().find(|routine| test(routine)).and_then(|routine| routine.heading)
         };
 
-        let reads_leftovers =
-            footprint.reads_leftovers || (footprint.reads_back && step.binds.is_some());
+        // Such a step branches on what its rows give, and so on all that they read.
+        let follows_values =
+            step.timed.iter().any(|&id| program.registers[id].kind == Kind::Modulus);
+        let reads_leftovers = footprint.reads_leftovers
+            || (footprint.reads_back && (step.binds.is_some() || follows_values));
         let is_read = [footprint.reads_summary, footprint.reads_quotient, reads_leftovers];
-        let hidden = Hidden::ALL.into_iter().zip(is_read).filter(|(_, is_read)| *is_read);
-        access.reads.extend(hidden.map(|(hidden, _)| hidden.id(program)));
+        for (hidden, _) in Hidden::ALL.into_iter().zip(is_read).filter(|(_, is_read)| *is_read) {
+            access.reads.push(hidden.id(program));
+            access.timed.extend(follows_values.then_some(hidden.id(program)));
+        }
         access.prying_routine = heading(|Routine { footprint, .. }| {
             footprint.reads_summary
                 || footprint.reads_quotient

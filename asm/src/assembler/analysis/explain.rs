@@ -57,7 +57,7 @@ fn offence(spread: &Spread, index: usize) -> (&'static str, &'static str) {
         ),
         (None, _) => (
             "this instruction's time",
-            "use a public count; if this one may become public, `reveal` it first",
+            "use a public value; if this one may become public, `reveal` it first",
         ),
     }
 }
