@@ -35,6 +35,8 @@ OUTGROWN = on_model("fails its audit: its result may outgrow the bound")
 TOO_SOON = on_model("fails its audit: it may read a residue before")
 AUDIT = on_model("try `--no-optimise`")
 HUNT = Catcher(cargo_test("hunt", "some_programs_do_not_leak"), "LEAK: ")
+HIDDEN_STATE = "language/test_hidden_state.py"
+CARELESS_ROW = in_python(HIDDEN_STATE, "it is accepted")
 VAULT = "hw/src/limber/port/Vault.scala"
 
 GROUPS = {
@@ -277,7 +279,7 @@ FAULTS = [
         "asm/src/assembler/link/code.rs",
         "!step.is_some_and(is_mixed)",
         "(step.is_some_and(is_mixed) || true)",
-        HUNT,
+        in_python(HIDDEN_STATE, "unset-entry"),
     ),
     Fault(
         "a user's row may use the flag that a secret left",
@@ -306,35 +308,38 @@ FAULTS = [
         "register.is_table() && register.modulus()",
         "register.is_table() && (modulus.is_none() || register.span < node.site.span)"
         " && register.modulus()",
-        HUNT,
+        in_python(
+            "language/test_instructions.py::test_setmod_in_a_loop_voids_a_table_declared_after_it",
+            "unset-entry",
+        ),
     ),
     Fault(
         "a replaced routine may read back what `setmod` writes to the modulus memory",
         "asm/src/assembler/analysis/access.rs",
         "footprint.reads_back && step.binds.is_some()",
         "footprint.reads_back && false",
-        HUNT,
+        CARELESS_ROW,
     ),
     Fault(
         "a replaced routine may leave its result unwritten",
         "asm/src/assembler/footprint.rs",
         "|| (built_in.any(Row::writes) && !any(Row::writes))",
         "",
-        HUNT,
+        CARELESS_ROW,
     ),
     Fault(
         "a user's product may use a secret modulus's quotient constant",
         "asm/src/assembler/footprint.rs",
         "needed_first(rows, reduces, loads_quotient)",
         "needed_first(&[], reduces, loads_quotient)",
-        HUNT,
+        CARELESS_ROW,
     ),
     Fault(
         "`size` may read a pointer that waits for its `repoint`",
         "asm/src/assembler/expand/steps.rs",
         "operands.iter().flat_map(Value::measured)",
         "[].iter().flat_map(Value::measured)",
-        HUNT,
+        in_python(HIDDEN_STATE, "== {'r': 5}"),
     ),
     Fault(
         "the sum unit takes a bank that the engine has claimed",
