@@ -104,7 +104,8 @@ class Sequencer(p: CoreParam) extends Component {
     val waiting: Bool = RegInit(False)
     val cycles: UInt = Reg(UInt(log2Up(lookUp) bits))
     cycles := (cycles + 1).andMask(waiting)
-    val ends: Bool = after(cycles.resize(log2Up(division)) === division - 2 && (cycles.msb || isDivision))
+    val ends: Bool =
+      after(waiting && cycles.resize(log2Up(division)) === division - 2 && (cycles.msb || isDivision))
   }
 
   // A jump or a check tests its first operand, which is then in b.
@@ -166,7 +167,7 @@ class Sequencer(p: CoreParam) extends Component {
 
     val context: UInt = RegNextWhen(wide(7 downto 3), opcode.after(executes, "context"))
     val index: UInt = RegNextWhen(alu.io.a.value.resize(8), opcode.after(executes, "index"))
-    when(io.wiping)(index := 0)
+    when(io.wiping)(Seq(context, index).foreach(_ := 0))
     private val isSpecial = !operand(7 downto 3).orR
     private val isIndexed = operand(2 downto 0) === Isa.constant("indexed_register")
     val at: UInt = Lean.choose(
