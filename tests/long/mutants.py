@@ -33,7 +33,7 @@ ON_RTL = Catcher(cargo_test("differential", "random::some_agree_on_rtl", RTL), "
 WRONG_RESULT = on_model("`left == right` failed")
 OUTGROWN = on_model("fails its audit: its result may outgrow the bound")
 TOO_SOON = on_model("fails its audit: it may read a residue before")
-AUDIT = on_model("try `--no-optimise`")
+OVERWRITES = on_model("fails its audit: it may overwrite digits")
 HUNT = Catcher(cargo_test("hunt", "some_programs_do_not_leak"), "LEAK: ")
 HIDDEN_STATE = "language/test_hidden_state.py"
 CARELESS_ROW = in_python(HIDDEN_STATE, "it is accepted")
@@ -67,13 +67,6 @@ class Fault:
 
 
 FAULTS = [
-    Fault(
-        "a wipe erases a ROM's constants",
-        "hw/src/limber/family/BlockRam.scala",
-        "write && !here.covers(writeAt)",
-        "write",
-        in_python("hardware/test_rom.py -k clears_a_core", "assert"),
-    ),
     Fault(
         "a stage drops its carry's top bit",
         "hw/src/limber/engine/Stage.scala",
@@ -279,7 +272,7 @@ FAULTS = [
         "asm/src/assembler/link/code.rs",
         "!step.is_some_and(is_mixed)",
         "(step.is_some_and(is_mixed) || true)",
-        in_python(HIDDEN_STATE, "unset-entry"),
+        in_python(HIDDEN_STATE, "'secret-leak' != 'unset-entry'"),
     ),
     Fault(
         "a user's row may use the flag that a secret left",
@@ -308,10 +301,7 @@ FAULTS = [
         "register.is_table() && register.modulus()",
         "register.is_table() && (modulus.is_none() || register.span < node.site.span)"
         " && register.modulus()",
-        in_python(
-            "language/test_instructions.py::test_setmod_in_a_loop_voids_a_table_declared_after_it",
-            "unset-entry",
-        ),
+        HUNT,
     ),
     Fault(
         "a replaced routine may read back what `setmod` writes to the modulus memory",
@@ -339,7 +329,7 @@ FAULTS = [
         "asm/src/assembler/expand/steps.rs",
         "operands.iter().flat_map(Value::measured)",
         "[].iter().flat_map(Value::measured)",
-        in_python(HIDDEN_STATE, "== {'r': 5}"),
+        in_python(HIDDEN_STATE, "secret-leak.* == {'r': 5}"),
     ),
     Fault(
         "the sum unit takes a bank that the engine has claimed",
@@ -358,21 +348,21 @@ FAULTS = [
         "asm/src/assembler/optimise/queue.rs",
         "!is_product(node.step) && in_use[result]",
         "!is_product(node.step) && in_use[result] && false",
-        AUDIT,
+        OVERWRITES,
     ),
     Fault(
         "a register takes the memory of one that a product still uses",
         "asm/src/assembler/optimise/queue.rs",
         "program.kept_apart = self.kept_apart;",
         "drop(self.kept_apart);",
-        AUDIT,
+        OVERWRITES,
     ),
     Fault(
         "a difference takes a margin that is too small",
         "asm/src/assembler/optimise/bounds.rs",
         "addend >= b)",
         "addend >= b / 4)",
-        AUDIT,
+        on_model("fails its audit: its result may be negative"),
     ),
     Fault(
         "the optimiser sees only an instruction's first result",
@@ -380,5 +370,12 @@ FAULTS = [
         "step.writes.iter().copied().filter(",
         "step.writes.iter().copied().take(1).filter(",
         Catcher(cargo_test("lib", "assembler::tests::audit"), "no-optimise"),
+    ),
+    Fault(
+        "a wipe erases a ROM's constants",
+        "hw/src/limber/family/BlockRam.scala",
+        "write && !here.covers(writeAt)",
+        "write",
+        in_python("hardware/test_rom.py -m '' -k 'clears_a_core and tiny'", "assert"),
     ),
 ]
