@@ -50,13 +50,13 @@ SPEEDUP = named("bench/results/speedup.json devkit/measures/rsa_firmware")
 PYTHON_TESTS: dict[str, tuple[str, int, Sources]] = {
     "language": ("tests/language", 1, SOC),
     "programs": ("tests/programs", 3, named("tests/released/signer-1")),
-    "command": ("tests/cli", 1, SOC | GLUE),
+    "command": ("tests/cli", 1, SOC | GLUE | named("tests/released")),
     "agent": ("tests/cli/test_agent.py", 2, SOC),
     "selftest": ("tests/cli/test_selftest.py", 4, SOC | named("docs/selftest.md")),
     "install": ("tests/cli/test_install.py", 1, SHIPPED | named("examples/rust")),
     "wheel": ("tests/soc/test_wheel.py", 2, SHIPPED | WHEEL | MBEDTLS),
     "manual": ("tests/docs", 1, BARE_HOST | named("docs/host.md")),
-    "driver": ("tests/driver", 1, GLUE),
+    "driver": ("tests/driver", 2, GLUE),
     "psa": ("tests/driver/psa", 2, MBEDTLS),
     "signer": ("tests/signer", 2, NOTHING),
     "hardware": ("tests/hardware", 2, NOTHING),
@@ -66,7 +66,8 @@ PYTHON_TESTS: dict[str, tuple[str, int, Sources]] = {
     "serial": ("tests/soc", 4, SOC),
     "remote": ("tests/soc/test_remote.py", 1, SOC | named("docs/python.md examples/litex")),
     "litex": ("soc/tests tests/soc/test_litex.py", 1, SOC | named("examples/litex")),
-    "netlist-cores": ("tests/netlist", 2, SOC),
+    "netlist-cores": ("tests/netlist", 3, SOC),
+    "netlist-roms": ("tests/netlist/test_roms.py", 2, SOC),
     "netlist-socs": ("tests/netlist/test_socs.py", 3, SOC),
 }
 """Each family's files or folders, its number of parts, and the sources that no import shows.
