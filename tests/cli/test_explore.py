@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from devkit.records import measured
 from devkit.running import run_cases
 from litex_limber.families import FAMILIES, family_of
 
@@ -119,7 +120,9 @@ def test_the_table_marks_logic_as_an_estimate(limber):
         (["base=5", "exponent=3"], 1, "`modulus`"),
         (["base=5", "exponent=3", "modulus=8"], 1, "even"),
         ([*VALUES, "result=1"], 1, "result"),
-        ([*VALUES, "--multipliers=1"], 1, "no core that runs this case fits"),
+        ([*VALUES, "--multipliers=1"], 1, "the smallest engine takes 2 multipliers"),
+        ([*VALUES, "--set=engine=csd"], 1, "--allow-variable-time"),
+        ([*VALUES, "--set=control=plain", "--set=hash_unit=true"], 2, "hash_unit = false"),
         ([*VALUES, "--max-cycles=100"], 1, "cycle-limit"),
         ([*VALUES, "--soc"], 2, "builds no SoC for xc7"),
         ([*VALUES, "--set=stages=0"], 2, "from 1 to 255"),
@@ -150,3 +153,12 @@ def test_a_chip_has_the_room_that_its_recipe_says(limber, chip):
     done = limber("explore", "ladder", *VALUES, f"--device={chip}", "--set=stages=1")
     expected = "({multipliers} multipliers, {block RAMs} block RAMs, {LUT4:,} LUT4s)"
     assert expected.format_map(room) in done.stderr
+
+
+def test_the_estimates_agree_with_the_recorded_synthesis(limber):
+    for area in measured("explore")["areas"]:
+        options = [f"--device={area['device']}", f"--core={area['preset']}", "--estimate", "--json"]
+        estimate, synthesis = json.loads(limber("synth", *options).stdout), area["synthesis"]
+        assert estimate["estimated_luts"] == pytest.approx(synthesis["luts"], rel=0.2), options
+        for block in ("multipliers", "block_rams"):
+            assert estimate[block] == synthesis[block], options

@@ -5,15 +5,23 @@ use crate::spec::core::Core;
 use crate::support::failure::wrong_call;
 use anyhow::Result;
 
-/// What `--core` holds: all that does not belong to the engine or the control.
-const OF_A_CORE: [&str; 7] = [
-    "max_bits",
-    "memory_digits",
-    "modulus_digits",
-    "program_words",
-    "vault",
-    "hash_unit",
-    "written_keys",
+/// The keys of the engine and the control. `--core` holds all the others.
+const SEARCHED: [&str; 15] = [
+    "engine",
+    "digit_bits",
+    "stages",
+    "quotient",
+    "delay",
+    "multiplier",
+    "deep_stages",
+    "logic_multipliers",
+    "sum_unit",
+    "short_stages",
+    "share",
+    "longest_shift",
+    "control",
+    "read_ports",
+    "primitives",
 ];
 
 pub struct Held(toml::Table);
@@ -23,7 +31,7 @@ impl Held {
         let mut held = toml::Table::new();
         if let Some(name) = &args.core {
             held = toml::Table::try_from(Core::load(name, &[])?)?;
-            held.retain(|key, _| OF_A_CORE.contains(&key));
+            held.retain(|key, _| !SEARCHED.contains(&key));
         }
         for change in args.changes.iter().map(|change| change.to_ascii_lowercase()) {
             let wrong = |error: String| wrong_call(format!("--set {change}: {}", error.trim_end()));
@@ -31,6 +39,11 @@ impl Held {
             core.check_ranges().map_err(|problem| wrong(problem.message))?;
             let key = change.split('=').next().unwrap_or_default().trim();
             held.extend(toml::Table::try_from(core)?.into_iter().filter(|(name, _)| name == key));
+        }
+        if held.get("control").and_then(toml::Value::as_str) == Some("plain") {
+            for key in ["vault", "sum_unit"] {
+                held.entry(key).or_insert(false.into());
+            }
         }
         Ok(Held(held))
     }

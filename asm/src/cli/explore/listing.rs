@@ -7,7 +7,7 @@ use indicatif::HumanCount;
 use serde_json::json;
 use std::io::Write;
 
-fn counted(count: u32, thing: &str) -> String {
+pub fn counted(count: u32, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 

@@ -74,14 +74,23 @@ impl Sizer<'_> {
         self.smaller(&core, memory).into_iter().find(suffices).unwrap_or(core)
     }
 
+    /// The core with the smallest memories that cost no cycles. None if it cannot run the case.
+    pub fn tight(&self, roomy: &Core) -> Option<Core> {
+        self.shrink_others(self.shrink(roomy.clone(), &self.task.trial(roomy)?, Memory::Digits))
+    }
+
+    /// What a program needs of these follows from the digit memory, by which it chooses its form.
+    fn shrink_others(&self, core: Core) -> Option<Core> {
+        let trial = self.task.trial(&core)?;
+        let others = [Memory::ModulusDigits, Memory::ProgramWords].into_iter();
+        Some(others.fold(core, |core, memory| self.shrink(core, &trial, memory)))
+    }
+
     /// None if the program runs in no memories that fit.
     pub fn fit(&self, roomy: &Core) -> Option<Core> {
         let mut core = self.shrink(roomy.clone(), &self.task.trial(roomy)?, Memory::Digits);
         loop {
-            let trial = self.task.trial(&core)?;
-            let tight = [Memory::ModulusDigits, Memory::ProgramWords]
-                .into_iter()
-                .fold(core.clone(), |core, memory| self.shrink(core, &trial, memory));
+            let tight = self.shrink_others(core.clone())?;
             if self.room.holds_memories(&tight) {
                 return Some(tight);
             }

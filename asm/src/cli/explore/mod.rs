@@ -15,9 +15,10 @@ use crate::support::failure::wrong_call;
 use crate::support::output::{self, Output};
 use crate::support::say::say;
 use crate::support::terminal::stdout;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use arguments::Explore;
 use held::Held;
+use listing::counted;
 use plot::Plot;
 use room::Room;
 use std::path::Path;
@@ -45,9 +46,7 @@ pub fn run(args: &Explore) -> Result<()> {
 
     let mut found = search::run(&task, &held, &room)?;
     front::sort(&mut found, args.by);
-    let Some(quickest) = found.first() else {
-        bail!("no core that runs this case fits {room}");
-    };
+    let quickest = &found[0];
     let front = front::unbeaten(&found, args.by);
     let (title, lut_name) = (format!("{} on {room}", args.program.program), room.family.lut_name);
     if let Some(file) = core_file {
@@ -62,7 +61,7 @@ pub fn run(args: &Explore) -> Result<()> {
     if args.json {
         return listing::json_lines(&mut stdout(), listed);
     }
-    let (count, bits) = (found.len(), quickest.core.max_bits);
-    say(format!("{title}: {count} cores fit, each for numbers of up to {bits} bits"));
+    let (count, bits) = (found.len() as u32, quickest.core.max_bits);
+    say(format!("{title}: found {} for numbers of up to {bits} bits", counted(count, "core")));
     listing::table(&mut stdout(), listed, lut_name)
 }

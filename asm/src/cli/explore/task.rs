@@ -9,7 +9,7 @@ use crate::model::Model;
 use crate::spec::call::Finished;
 use crate::spec::core::Core;
 use crate::spec::image::Image;
-use crate::spec::isa::features_field;
+use crate::spec::isa::{Field, features_field};
 use crate::spec::job::{Refusal, Runner};
 use crate::support::failure::wrong_call;
 use anyhow::{Result, bail};
@@ -41,6 +41,13 @@ pub fn roomy(core: &Core) -> Core {
     Core { memory_digits: 16384, modulus_digits: 16384, program_words: 32768, ..core.clone() }
 }
 
+/// The usual core, with each part that the image cannot do without. A part's key has its feature's name.
+fn with_needed_parts(image: &Image) -> Core {
+    let needed = features_field::ALL.iter().filter(|part| part.get(image.needs.features) == 1);
+    let with = |core: Core, part: &Field| core.with(&format!("{}=true", part.name)).expect("a key");
+    Core { sum_unit: false, ..needed.fold(Core::default(), with) }
+}
+
 impl<'a> Task<'a> {
     /// Runs the case once on a core that has everything, so that its mistakes are told as `run` tells them.
     pub fn new(args: &'a Explore, held: &Held) -> Result<Task<'a>> {
@@ -55,12 +62,7 @@ impl<'a> Task<'a> {
         let image = assembly.linked.image;
         let entry = args.program.callee(&image)?.entry();
         let assignments = assignments::read(&args.values, std::slice::from_ref(entry), false)?;
-        let needs = |part: crate::spec::isa::Field| part.get(image.needs.features) == 1;
-        let base = Core {
-            hash_unit: needs(features_field::HASH_UNIT),
-            written_keys: needs(features_field::WRITTEN_KEYS),
-            ..Core::default()
-        };
+        let base = with_needed_parts(&image);
         let mut task = Task { args, assignments, outputs: Vec::new(), base, files };
 
         let (case, result) = task.run(&reference, &image)?;
@@ -89,9 +91,13 @@ impl<'a> Task<'a> {
         Ok((case, result))
     }
 
+    pub fn assemble(&self, core: &Core) -> Result<Image> {
+        Ok(self.args.program.assemble_source(core)?.linked.image)
+    }
+
     /// None if the program does not fit the core, or does not give the same outputs there.
     pub fn trial(&self, core: &Core) -> Option<Trial> {
-        let image = self.args.program.assemble_source(core).ok()?.linked.image;
+        let image = self.assemble(core).ok()?;
         let finished = self.run(core, &image).ok()?.1.ok()?;
         (finished.outputs == self.outputs)
             .then_some(Trial { cycles: finished.timing.cycles, image })

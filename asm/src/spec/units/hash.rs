@@ -84,7 +84,7 @@ impl UnitSpec for Hash {
 
     fn optional(&self) -> Option<Optional> {
         let feature = features_field::HASH_UNIT;
-        Some(Optional { feature, is_in: Core::has_hash_unit, self_test: SELF_TEST })
+        Some(Optional { feature, is_in: Core::has_hash_unit, lut4s: 1650, self_test: SELF_TEST })
     }
 
     fn reserved_for(&self) -> Option<&'static str> {

@@ -27,7 +27,7 @@ impl UnitSpec for Sum {
 
     fn optional(&self) -> Option<Optional> {
         let feature = features_field::SUM_UNIT;
-        Some(Optional { feature, is_in: Core::has_sum_unit, self_test: SELF_TEST })
+        Some(Optional { feature, is_in: Core::has_sum_unit, lut4s: 900, self_test: SELF_TEST })
     }
 
     fn reads(&self, row: &StagedRow, core: &Core) -> Reads {

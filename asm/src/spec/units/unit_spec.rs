@@ -89,6 +89,8 @@ pub struct Optional {
     /// Its bit of the `features` register.
     pub feature: Field,
     pub is_in: fn(&Core) -> bool,
+    /// About how many it takes on an ECP5, for `limber explore`.
+    pub lut4s: u32,
     pub self_test: SelfTest,
 }
 

@@ -8,16 +8,21 @@ use crate::toolchain::family::{Family, RamBlock};
 /// What the program RAM keeps beside each instruction, where a block has bits to spare.
 const DECODED_BITS: u32 = 3;
 
+/// The last of a control word, which are for a wait and for the product meter.
+const BITS_THAT_PLAIN_IGNORES: u32 = 2;
+
 #[derive(Clone, Copy)]
 struct Ram {
     words: u32,
     bits: u32,
+    /// At the top of a word. A block that holds only these is dropped.
+    unread_bits: u32,
     /// Whether the generator avoids a choice between banks where it can.
     is_unbanked: bool,
 }
 
 fn ram(words: u32, bits: u32) -> Ram {
-    Ram { words, bits, is_unbanked: false }
+    Ram { words, bits, unread_bits: 0, is_unbanked: false }
 }
 
 pub fn count(core: &Core, family: &Family) -> f64 {
@@ -31,12 +36,14 @@ pub fn count(core: &Core, family: &Family) -> f64 {
 fn memories(core: &Core, family: &Family) -> Vec<Ram> {
     let decoded_bits = if family.primitives == Primitives::None { 0 } else { DECODED_BITS };
     let length_bits = (core.longest_row() + core.stages + 1).next_power_of_two().ilog2().max(8);
+    let control_store = ram(constant::CONTROL_WORDS, Row::bits_with(core.features()));
     let mut rams = vec![
         Ram { is_unbanked: true, ..ram(core.program_words, 32 + decoded_bits) },
         ram(constant::REGISTERS, constant::SMALL_BITS + length_bits),
         match core.control {
             Control::Hardwired => ram(isa::DIRECTORY_WORDS as u32, 32),
-            _ => ram(constant::CONTROL_WORDS, Row::bits_with(core.features())),
+            Control::Ram => control_store,
+            Control::Plain => Ram { unread_bits: BITS_THAT_PLAIN_IGNORES, ..control_store },
         },
     ];
     let (shared, shared_of_moduli) = core.shared_digits();
@@ -72,7 +79,9 @@ fn banks(whole: Ram, core: &Core, family: &Family) -> impl Iterator<Item = Ram> 
         _ if words.is_multiple_of(2048) => 2048,
         _ => 1024,
     };
-    (0..words).step_by(size as usize).map(move |base| ram(size.min(words - base), whole.bits))
+    (0..words)
+        .step_by(size as usize)
+        .map(move |base| Ram { words: size.min(words - base), ..whole })
 }
 
 /// The generator sets the ECP5's blocks side by side, each as deep as the bank.
@@ -84,7 +93,7 @@ fn instantiated(bank: Ram) -> f64 {
         2049..=4096 => 4,
         _ => 2,
     };
-    bank.bits.div_ceil(block_bits).into()
+    (bank.bits - bank.unread_bits).div_ceil(block_bits).into()
 }
 
 /// yosys takes the cheapest shape, and charges for the multiplexers between rows of blocks.
@@ -92,10 +101,12 @@ fn inferred(bank: Ram, blocks: &[RamBlock]) -> f64 {
     let ways = blocks.iter().flat_map(|block| {
         block.shapes.iter().map(move |&(words, bits)| {
             let rows = bank.words.div_ceil(words);
-            let row_bits = bank.bits.next_multiple_of(block.lane_bits.min(bits));
-            let count = (rows * row_bits).div_ceil(bits);
+            let blocks_for = |word_bits: u32| {
+                (rows * word_bits.next_multiple_of(block.lane_bits.min(bits))).div_ceil(bits)
+            };
+            let (count, kept) = (blocks_for(bank.bits), blocks_for(bank.bits - bank.unread_bits));
             let multiplexers = (rows - 1) * bank.bits + if rows > 1 { rows } else { 0 };
-            (2 * count * block.cost + multiplexers, f64::from(count) * block.counts_as)
+            (2 * count * block.cost + multiplexers, f64::from(kept) * block.counts_as)
         })
     });
     ways.min_by_key(|(cost, _)| *cost).map_or(0.0, |(_, count)| count)

@@ -64,11 +64,13 @@ pub struct LutCosts {
     pub plain_control: f64,
     pub vault: f64,
     pub hardwired: f64,
-    pub sum_unit: f64,
-    pub hash_unit: f64,
+    /// For each LUT4 that an optional unit takes on the ECP5.
+    pub unit_lut4: f64,
     /// The next ones are for each bit of a digit.
     pub datapath_bit: f64,
     pub stage_bit: f64,
+    /// For a stage of a longer lag than the least, where shift registers are made of LUTs.
+    pub delay_line_bit: f64,
     /// For each adder that joins the parts of a stage's products.
     pub joint_bit: f64,
     pub karatsuba_bit: f64,
