@@ -306,8 +306,8 @@ FAULTS = [
     Fault(
         "a replaced routine may read back what `setmod` writes to the modulus memory",
         "asm/src/assembler/analysis/access.rs",
-        "footprint.reads_back && step.binds.is_some()",
-        "footprint.reads_back && false",
+        "(step.binds.is_some() || follows_values)",
+        "follows_values",
         CARELESS_ROW,
     ),
     Fault(
