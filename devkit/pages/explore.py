@@ -11,7 +11,8 @@ PAGE = DOCS / "cores.md"
 
 
 def logic_error(area: Figures) -> float:
-    return abs(area["estimate"]["estimated_luts"] / area["synthesis"]["luts"] - 1)
+    ratio: float = area["estimate"]["estimated_luts"] / area["synthesis"]["luts"]
+    return abs(ratio - 1)
 
 
 def parts(figures: Figures) -> dict[str, str]:
