@@ -27,6 +27,8 @@ pub const KINDS: [&str; 20] = [
     "control=plain vault=false quotient=pipelined delay=0 multiplier=karatsuba stages=?",
 ];
 
+const MOST_DRAWS: u32 = 1000;
+
 pub fn core(keys: &str) -> Option<Core> {
     let core = keys.split(' ').fold(Core::default(), |core, key| core.with(key).unwrap());
     core.check().is_ok().then_some(core)
@@ -34,7 +36,7 @@ pub fn core(keys: &str) -> Option<Core> {
 
 /// With the `--set` keys that make it.
 fn of_kind(rng: &mut Rng, kind: &str, sizes: &str) -> (Core, String) {
-    loop {
+    for _ in 0..MOST_DRAWS {
         let is_wide = rng.u8(..3) == 0 && !kind.contains("logic_multipliers");
         let digit_bits = if is_wide { rng.u32(19..=64) } else { rng.u32(6..=18) };
         let kind = kind.replace('?', &rng.u32(2..=7).to_string());
@@ -43,10 +45,13 @@ fn of_kind(rng: &mut Rng, kind: &str, sizes: &str) -> (Core, String) {
             return (core, keys);
         }
     }
+    panic!("no core has {kind} {sizes}")
 }
 
 pub fn any(rng: &mut Rng, sizes: &str) -> Core {
     let kind = KINDS[rng.usize(..KINDS.len())];
+    // The plain control has no optional part.
+    let sizes = if kind.contains("plain") { &sizes.replace("=true", "=false") } else { sizes };
     of_kind(rng, kind, sizes).0
 }
 
