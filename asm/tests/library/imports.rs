@@ -89,7 +89,9 @@ fn imports_go_one_way() {
 #[test]
 fn imports_go_in_no_circle() {
     let mut imports = BTreeSet::new();
-    for (module, text) in modules() {
+    // Unit tests may use any module, whether they stand in its file or in one of their own.
+    let is_test = |module: &Names| module.last().is_some_and(|name| name == "tests");
+    for (module, text) in modules().into_iter().filter(|(module, _)| !is_test(module)) {
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         for path in imported(&module, code, &["crate::", "super::"]) {
             if let Some(parting) = module.iter().zip(&path).position(|(own, other)| own != other) {
