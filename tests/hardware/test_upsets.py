@@ -76,7 +76,7 @@ def signing(limber, core, case):
     """With the cycles of the halves' first step, and of the first step after them."""
     values = [f"{name}={value}" for name, value in case.items()]
     trace = limber("run", "rsa-crt", *values, *core, "--trace", "--allow-variable-time").stdout
-    steps = [r"(\d+) .* setmod", r"jmp combine\n *(\d+)"]
+    steps = [r"(\d+) .* setmod", r"(\d+) .* (?:repoint|imul output, lift)"]
     cycles = [re.search(step, trace)[1] for step in steps]
     numbers = [case["input"], reference.expected("rsa-crt", case)["output"]]
     return listed([*(listed(number.to_bytes(8)) for number in numbers), *cycles])
