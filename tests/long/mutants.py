@@ -301,7 +301,7 @@ FAULTS = [
         "register.is_table() && register.modulus()",
         "register.is_table() && (modulus.is_none() || register.span < node.site.span)"
         " && register.modulus()",
-        HUNT,
+        in_python("language/test_voided_tables.py", "'r = 0x3' in 'r = 0x0"),
     ),
     Fault(
         "a replaced routine may read back what `setmod` writes to the modulus memory",
