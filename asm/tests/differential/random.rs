@@ -70,9 +70,10 @@ fn run_shape(shape: usize, count: u64, tally: &mut Tally) {
     println!("{count} programs agree on {keys}");
 }
 
-fn run(shapes: usize, programs: u64) {
+fn run(shapes: &[usize], programs: u64) {
     let mut tally = Tally::default();
-    (0..shapes).for_each(|shape| run_shape(shape, programs.div_ceil(shapes as u64), &mut tally));
+    let each = programs.div_ceil(shapes.len() as u64);
+    shapes.iter().for_each(|&shape| run_shape(shape, each, &mut tally));
     println!("how they ended: {:?}\nopcodes run: {:?}", tally.endings, tally.opcodes);
     for name in isa::OPCODES.iter().map(|opcode| opcode.name).chain(["run"]) {
         assert!(tally.opcodes.contains_key(name), "`{name}` never ran");
@@ -134,12 +135,12 @@ fn the_optimiser_changes_none_of_many_results() {
 #[test]
 #[ignore = "needs Verilator"]
 fn some_agree_on_rtl() {
-    run(3, 600);
+    run(&shapes::QUICK, 800);
 }
 
 #[test]
 #[ignore = "takes about half an hour, unless PROGRAMS asks for fewer"]
 fn many_agree() {
     let programs = std::env::var("PROGRAMS").map_or(100_000, |count| count.parse().unwrap());
-    run(shapes::KINDS.len(), programs);
+    run(&Vec::from_iter(0..shapes::KINDS.len()), programs);
 }

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use limber_asm::internals::Core;
 
-/// The quick run takes the first three.
+/// The kinds of the quick run. The last has the plain control.
+pub const QUICK: [usize; 4] = [0, 1, 2, 16];
+
 pub const KINDS: [&str; 20] = [
     "quotient=pipelined delay=1 stages=1? sum_unit=true short_stages=10 logic_multipliers=3",
     "quotient=direct stages=? vault=false",

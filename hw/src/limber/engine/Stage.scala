@@ -93,7 +93,7 @@ class PipelinedStage(p: CoreParam, inLogic: Boolean) extends Stage(p) {
 class LeanStage(p: CoreParam) extends Stage(p) {
   val sum: UInt = Reg(UInt(2 * p.digitBits + 1 bits))
   val s: UInt = RegNext(from.s.andMask(!from.start))
-  val carry: UInt = sum >> p.digitBits
+  val carry: UInt = sum(sum.high downto p.digitBits)
   sum := (DigitMultiplier(p, from.start, from.x, from.y) + s) +^
     (DigitMultiplier(p, from.start, from.s, from.m) + carry)
   when(startAt(1))(sum(sum.high downto p.digitBits) := 0)

@@ -68,14 +68,12 @@ class LinearUnit(p: CoreParam) extends Component {
     val asked: UInt = Mux(io.row.is("shift", "e"), io.row.e.length, io.row.is("shift", "one").asUInt.resized)
     val amount: UInt = heldFor(shiftAt, asked.resize(log2Up(k)))
     val previous: UInt = RegNextWhen(reduce.digit, tick(shiftAt).valid)
-    private def shifted(value: UInt, steps: UInt, step: Int, width: Int): UInt =
-      if (p.plain)
-        Lean.choose(
-          steps,
-          (0 until (k min step << steps.getWidth) by step).map(by => (value >> by).resize(width))
-        )
-      else (value >> (steps << log2Up(step))).resize(width)
-    val coarse: UInt = RegNext(shifted(reduce.digit @@ previous, amount >> 2, 4, k + 3))
+    private def shifted(value: UInt, places: UInt, step: Int, width: Int): UInt =
+      if (p.plain) {
+        val distances = 0 until (k min 1 << places.getWidth) by step
+        Lean.choose(places.dropLow(log2Up(step)).asUInt, distances.map(value.dropLow(_).asUInt.resize(width)))
+      } else (value >> (places & ~U(step - 1, places.getWidth bits))).resize(width)
+    val coarse: UInt = RegNext(shifted(reduce.digit @@ previous, amount, 4, k + 3))
     val digit: UInt = RegNext(shifted(coarse, RegNext(amount.resize(2)), 1, k))
     val valid: Bool = tick(resultAt).valid && !tick(resultAt).first
   }
