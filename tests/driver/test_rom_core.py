@@ -10,9 +10,9 @@ from litex.tools.litex_server import RemoteServer
 
 from devkit import reference
 from litex_limber import CoreError, RemoteLimber
+from tests.driver.bridge import CSR_CSV, Bridge
 from tests.driver.driver_bench import CORE, Driver, compile_bench, number, rsa_key
 from tests.driver.test_crypto_calls import call, modexp, rsa_private
-from tests.driver.test_python_host import CSR_CSV, Bridge
 from tests.support.images import slots_of
 
 pytestmark = pytest.mark.long
