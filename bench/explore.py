@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 from devkit import manual
+from devkit.built_in import PRESETS
 from devkit.pages.explore import PAGE, logic_error, parts
 from devkit.paths import BINARY, Command
 from devkit.records import Figures, result_of, verilog_hash
@@ -82,13 +83,12 @@ def faults(figures: Figures) -> list[str]:
 
 
 def main() -> int:
-    every_preset = [core["name"] for core in printed_lines("cores")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="*", choices=every_preset, help="synthesize only these")
+    parser.add_argument("--only", nargs="*", choices=list(PRESETS), help="synthesize only these")
     only = parser.parse_args().only
 
     result = result_of("explore")
-    areas, hashes = synthesize(every_preset if only is None else only)
+    areas, hashes = synthesize(list(PRESETS) if only is None else only)
     if only is not None:
         areas += [area for area in result.figures()["areas"] if area["preset"] not in only]
         hashes = result.hashes() | hashes

@@ -157,12 +157,16 @@ impl Core {
             Multiplier::Schoolbook => pieces * pieces,
             Multiplier::Karatsuba => 3u32.pow(self.halvings()),
         };
-        let for_quotient = match (self.engine, self.quotient) {
+        self.digit_multipliers() * whole + self.quotient_multipliers() * low_half
+    }
+
+    /// Those that find a direct quotient's digits.
+    pub fn quotient_multipliers(&self) -> u32 {
+        match (self.engine, self.quotient) {
             (Engine::Serial, QuotientKind::Direct) => 1,
             (Engine::Systolic, _) => 2,
             _ => 0,
-        };
-        self.digit_multipliers() * whole + for_quotient * low_half
+        }
     }
 
     /// Those that make a product's iterations, each of which may take several blocks.

@@ -1,17 +1,12 @@
 //! Counts DSP blocks as yosys cuts products up for them.
 
-use crate::spec::core::{Core, Engine, QuotientKind};
+use crate::spec::core::Core;
 use crate::toolchain::family::MultiplierBlock;
 
 pub fn count(core: &Core, block: &MultiplierBlock) -> u32 {
-    let for_quotient = match (core.engine, core.quotient) {
-        (Engine::Serial, QuotientKind::Direct) => 1,
-        (Engine::Systolic, _) => 2,
-        _ => 0,
-    };
     let in_blocks = core.digit_multipliers() - core.multipliers_in_logic();
     in_blocks * in_product(core, block)
-        + for_quotient * schoolbook(block, core.digit_bits, core.digit_bits)
+        + core.quotient_multipliers() * schoolbook(block, core.digit_bits, core.digit_bits)
 }
 
 /// The blocks for one product of two digits.
