@@ -4,7 +4,7 @@ use super::exchange::Reply;
 use super::message::{Message, take, take_word};
 use crate::spec::isa::{self, KnownError, error};
 use crate::spec::job::{Job, Outcome, Timing};
-use anyhow::Result;
+use anyhow::{Result, bail};
 use num_bigint::BigUint;
 
 /// What a monitor or a core answers once a reset has taken its image, or the first pieces of one.
@@ -22,10 +22,14 @@ pub enum Noise {
 
 /// Firmware that does not know the request has no way to a generator.
 pub fn noise_of(reply: &Reply) -> Result<Noise> {
-    Ok(match (reply.status == 0).then(|| take_word(&mut &reply.body[..])).transpose()? {
-        None | Some(0) => Noise::NoGenerator,
-        Some(2) => Noise::Healthy,
-        Some(_) => Noise::Failing,
+    Ok(match reply.status {
+        0 => match take_word(&mut &reply.body[..])? {
+            0 => Noise::NoGenerator,
+            2 => Noise::Healthy,
+            _ => Noise::Failing,
+        },
+        error::UNSUPPORTED => Noise::NoGenerator,
+        status => bail!("the monitor refused the entropy: {}", meaning_of(status)),
     })
 }
 

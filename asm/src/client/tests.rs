@@ -4,6 +4,7 @@ use super::device::Device;
 use super::frame::{self, Received};
 use super::link::Link;
 use super::monitor::Monitor;
+use super::requests::Noise;
 use crate::spec::core::Core;
 use crate::spec::image::{Description, Image};
 use crate::spec::isa::{DIRECTORY_WORDS, Needs, error, monitor};
@@ -124,4 +125,14 @@ fn jobs_bring_entropy_while_it_can_be_of_use() {
     };
     assert_eq!([0, 1, 2].map(|noise| stirring_jobs(locked(), noise)), [1, 3, 3]);
     assert_eq!(stirring_jobs(loaded(monitor::RUN, &[error::OVERFLOW; 3], false), 2), 1);
+}
+
+#[test]
+fn no_job_runs_without_the_entropy_that_the_monitor_refused() {
+    let job = Job { entry: 0, inputs: Vec::new(), output_slots: Vec::new(), max_cycles: 1 };
+    let mut monitor = loaded(monitor::ADD_ENTROPY, &[error::TOO_LONG, error::UNSUPPORTED], false);
+    let refusal = monitor.run(&job, &mut |_| {}).unwrap_err().to_string();
+    assert!(refusal.contains("refused the entropy") && refusal.ends_with("(too-long)"));
+    assert!(!monitor.link().asked.lock().unwrap().contains(&monitor::RUN));
+    assert!(monitor.add_entropy().unwrap() == Noise::NoGenerator);
 }
