@@ -98,6 +98,7 @@ def test_a_verifier_needs_the_public_key_but_takes_it_from_beside_the_private_on
         ("private", KEM.private_pem() + OTHER_KEM.public_pem(), "more than one key"),
         ("seed", KEM.private_pem("seed-only") + OTHER_KEM.private_pem(), "more than one key"),
         ("seed", OTHER_KEM.private_pem() + KEM.private_pem("seed-only"), "more than one key"),
+        ("seed", KEM.private_pem("seed-only") + OTHER_KEM.public_pem(), "more than one key"),
         ("public", DSA.private_pem() + OTHER_DSA.public_pem(), "more than one key"),
         ("public", DSA.private_pem() + OTHER_DSA.private_pem(), "more than one key"),
         ("private", KEM.private_pem("seed-only"), "ml-kem.output_formats=seed-priv"),

@@ -18,12 +18,17 @@ const HYBRID_INPUTS: [(&str, u32); 2] = [("seed", 96), ("public", 1216)];
 const EXPANDS: &str =
     "`openssl pkey -in FILE -provparam ml-kem.output_formats=seed-priv -out NEW` expands it";
 
+/// With a seed alone expanded, and with its parts checked against each other.
 fn with_expanded(key: Key, generate: KeyGeneration) -> Result<Key> {
     let is_short = key.algorithm.is_ml_kem() && key.expanded().is_none();
-    let Some(seed) = key.seed().filter(|_| is_short) else { return Ok(key) };
+    let Some(seed) = key.seed().filter(|_| is_short) else {
+        return ml_kem::check_parts_agree(&key).map(|()| key);
+    };
     let expanded = generate(key.algorithm, seed)
         .map_err(|cause| anyhow!("it holds only the key's seed, and {cause:#}; {EXPANDS}"))?;
-    Key::lattice_private(key.algorithm, seed, &expanded)
+    let whole = Key::lattice_private(key.algorithm, seed, &expanded)?;
+    ensure!(key.public.is_empty() || key.public == whole.public, "it holds more than one key");
+    Ok(whole)
 }
 
 impl Wanted<'_> {
@@ -53,7 +58,6 @@ impl Wanted<'_> {
     pub(super) fn lattice_part(&self, key: Key, generate: KeyGeneration) -> Result<Part> {
         let algorithm = key.algorithm;
         self.check_named(algorithm)?;
-        ml_kem::check_parts_agree(&key)?;
         let part = |name, bytes: &[u8]| Part {
             name,
             algorithm,
@@ -63,6 +67,7 @@ impl Wanted<'_> {
         let private_name = ["private", "seed"].into_iter().find(|name| self.input(name).is_some());
         match private_name.filter(|_| !key.private.is_empty()) {
             Some("seed") => {
+                ml_kem::check_parts_agree(&key)?;
                 let lost = "it holds only the expanded key, from which no seed can be had";
                 Ok(part("seed", key.seed().context(lost)?))
             }
