@@ -64,3 +64,45 @@ impl Datapath {
         outcome
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::isa::constant::MODULUS_BANK;
+    use crate::spec::isa::control_field as field;
+    use crate::spec::row::{Row, Source};
+    use crate::spec::staged::Register;
+
+    /// Port A names d, as it does in a row that squeezes, and e holds 1.
+    fn is_followed(operation: u64, d: Register, b: Register) -> bool {
+        let ports = field::A.put(field::A_D)
+            | field::B.put(field::A_B)
+            | field::D.put(field::A_D)
+            | field::E.put(field::A_A);
+        let look_up = |source| match source {
+            Source::D => Some(d),
+            Source::B => Some(b),
+            Source::A => Some(Register { value: 1, length: 0 }),
+            _ => None,
+        };
+        let core = Core::load("hybrid", &[]).unwrap();
+        let row = StagedRow::new(Row::decode(operation | ports), &core, look_up);
+        Datapath::new(&core).run(&row, &core).is_ok()
+    }
+
+    #[test]
+    fn the_sponge_s_bytes_begin_only_at_an_even_bit_of_an_18_bit_digit() {
+        let squeeze = field::SPONGE.put(field::SPONGE_SQUEEZE);
+        let from =
+            |length| is_followed(squeeze, Register::default(), Register { value: 0, length });
+        assert_eq!([0, 1, 2, 16, 17, 18].map(from), [true, false, true, true, false, false]);
+    }
+
+    #[test]
+    fn fields_are_packed_only_into_the_digit_memory() {
+        let pack = field::POLYNOMIAL.put(field::POLYNOMIAL_PACK) | field::WIDTH.put(1);
+        let b = Register { value: 100, length: 0 };
+        let at = |value| is_followed(pack, Register { value, length: 0 }, b);
+        assert_eq!([0, MODULUS_BANK as u16].map(at), [true, false]);
+    }
+}

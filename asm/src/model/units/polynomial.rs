@@ -3,6 +3,7 @@
 use super::linear::Summary;
 use crate::model::memory::Memory;
 use crate::spec::core::Core;
+use crate::spec::isa::constant::MODULUS_BANK;
 use crate::spec::row::{Port, Ports, Sign, Source};
 use crate::spec::staged::StagedRow;
 use crate::spec::units::polynomial::{
@@ -57,8 +58,10 @@ impl<'a> Streams<'a> {
     fn of(row: &'a StagedRow, memory: &Memory, core: &Core) -> Result<Self> {
         let (operation, q) = (Operation::of(row), constant(row.ports.e));
         let skip = |port: Port| u32::from(row.ports[port].length);
-        let fields_fit = (!operation.unpacks() || skip(Port::B) < DIGIT_BITS)
-            && (operation != Pack || skip(Port::D) < DIGIT_BITS);
+        // Packing reads the bits that it keeps through port A, which has only the digit memory.
+        let can_pack = skip(Port::D) < DIGIT_BITS && u32::from(row.ports.d.value) < MODULUS_BANK;
+        let fields_fit =
+            (!operation.unpacks() || skip(Port::B) < DIGIT_BITS) && (operation != Pack || can_pack);
         ensure!(fault(row).is_none() && fields_fit && q >> MODULUS_BITS == 0, BEYOND);
 
         let first = u32::from(row.ports.d.value);

@@ -8,6 +8,7 @@ use crate::spec::staged::{Register, StagedRow};
 use crate::spec::units::sponge::{Operation, bytes, digits, rate_and_suffix};
 use anyhow::{Result, ensure};
 use num_bigint::BigUint;
+use num_integer::Integer;
 use std::array::from_fn;
 
 const BEYOND: &str = "this row does not give the sponge its operands as it needs them, so the model cannot follow it; try --on rtl";
@@ -91,7 +92,9 @@ impl Sponge {
 fn old_digits(row: &StagedRow, memory: &Memory, core: &Core) -> Result<BigUint> {
     let Ports { a: string, b: place, .. } = row.ports;
     let end = u32::from(place.value) + digits(row, core);
-    let has_place = u32::from(place.length) < core.digit_bits && end <= core.memory_digits;
+    // The unit counts in the most bits that divide both a byte and a digit.
+    let (bit, grain) = (u32::from(place.length), core.digit_bits.gcd(&8));
+    let has_place = bit < core.digit_bits && bit % grain == 0 && end <= core.memory_digits;
     ensure!(has_place && row.sources.a != Source::NONE, BEYOND);
     let length = match Operation::of(row) {
         Operation::Absorb => string.length,
