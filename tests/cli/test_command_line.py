@@ -55,6 +55,23 @@ def test_each_bad_case_is_its_own_error(limber):
     assert done.returncode == 1 and "31337" not in done.stdout + done.stderr
 
 
+def test_a_case_that_cannot_be_read_names_the_cause(limber):
+    lines = {
+        '{"base": 31337,}': "trailing comma at column 16",
+        '{"base": NaN}': "expected value at column 10",
+        '{"base": 31337}, {"base": 2}': "trailing characters at column 16",
+        '[{"base": 31337}]': "on a line of its own",
+        "{": "on a line of its own",
+        "31337": "on a line of its own",
+        '{"base": 31337.0}': "has a point or a comma",
+        '{"base": "31,337"}': "has a point or a comma",
+    }
+    done, results = run_lines(limber, lines, "exponent=1", "modulus=1001")
+    for result, cause in zip(results, lines.values(), strict=True):
+        assert cause in result["error"]
+    assert "337" not in done.stdout + done.stderr
+
+
 @pytest.mark.parametrize(
     ("line", "status", "mismatch"),
     [
@@ -166,6 +183,8 @@ def newer(image):
         (lambda image: image[:9], [], "truncated or corrupt"),
         (lambda image: image[:99] + bytes([image[99] ^ 1]) + image[100:], [], "corrupt"),
         (lambda image: b"text", [], "not a Limber image"),
+        (lambda image: image.hex().encode(), [], "the binary file that `limber asm` writes"),
+        (lambda image: b"halt\n", [], "a source's name ends in .uasm"),
         (newer, [], "needs a newer limber"),
         (bytes, ["--core=max"], "11 stage"),
         (bytes, ["--set=memory_digits=1024"], "needs memory_digits"),

@@ -51,6 +51,7 @@ pub fn parse(text: &str, little_endian: bool) -> Result<BigUint, &'static str> {
         _ if text.ends_with(':') => "ends in a colon, so it may have been cut short",
         _ if text.contains(':') => "has colons, but not two hex digits between each",
         _ if text.contains(char::is_whitespace) => "has a space or a line end inside it",
+        _ if text.contains(['.', ',']) => "has a point or a comma, which a whole number may not",
         _ if text.chars().all(|c| c.is_ascii_hexdigit()) => {
             "is not a whole number in decimal; hex starts with 0x"
         }

@@ -19,7 +19,7 @@ use crate::support::suggest;
 use assignments::{Assigned, Assignments};
 use form::Form;
 use num_bigint::BigUint;
-use object::{Object, TOO_MANY_KEYS};
+use object::Object;
 use serde_json::value::RawValue;
 
 #[derive(Clone, PartialEq)]
@@ -73,11 +73,7 @@ impl<'a> Setting<'a> {
 }
 
 fn object_on(line: &str, line_number: usize) -> Result<Object, Refusal> {
-    serde_json::from_str(line).map_err(|error| {
-        let is_long = error.to_string().starts_with(TOO_MANY_KEYS);
-        let fault = if is_long { TOO_MANY_KEYS } else { "is not a JSON object" };
-        refusal("bad-case", format!("line {line_number} {fault}"))
-    })
+    Object::on(line).map_err(|fault| refusal("bad-case", format!("line {line_number} {fault}")))
 }
 
 fn id_of(object: &Object) -> Option<Box<RawValue>> {

@@ -4,12 +4,27 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 const MOST_KEYS: usize = 1024;
-pub const TOO_MANY_KEYS: &str = "has over 1024 keys";
+const TOO_MANY_KEYS: &str = "has over 1024 keys";
 
 #[derive(Default)]
 pub struct Object(Vec<(String, Box<RawValue>)>);
 
 impl Object {
+    /// An error says what is wrong with the line, and shows none of it, as it may hold a secret.
+    pub fn on(line: &str) -> Result<Object, String> {
+        serde_json::from_str(line).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default();
+            if cause == TOO_MANY_KEYS {
+                cause.into()
+            } else if error.is_syntax() && line.trim_start().starts_with('{') {
+                format!("is not a JSON object: {cause} at column {}", error.column())
+            } else {
+                "is not a JSON object; write each case as one {...} on a line of its own".into()
+            }
+        })
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|(key, _)| key.as_str())
     }

@@ -7,12 +7,12 @@ use crate::cli::arguments::ProgramArgs;
 use crate::emit::c_header::DriverProgram;
 use crate::spec::call::Callee;
 use crate::spec::core::{Core, preset_source};
-use crate::spec::image::Image;
+use crate::spec::image::{Image, ImageError};
 use crate::spec::units;
 use crate::support::failure::wrong_call;
 use crate::support::say::say;
 use crate::support::{suggest, text};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use std::path::Path;
 
 /// For listings and demonstrations, which have no real secrets.
@@ -81,27 +81,31 @@ const DRIVER_PROGRAMS: [&str; 48] = [
     "mldsa87-verify",
 ];
 
-/// `limber_post_quantum.c` compiles without these, so a core that cannot run them is spared their assembly.
-fn needs_sponge(program: &str) -> bool {
-    ["sha3-", "shake", "mlkem", "mldsa"].iter().any(|scheme| program.contains(scheme))
+/// None if it needs a sponge and the core has none, since `limber_post_quantum.c` compiles without those.
+fn driver_program(name: &'static str, core: &Core) -> Result<Option<DriverProgram>> {
+    // Secrets get no leave to run on an engine whose time follows them.
+    let origin = built_in_program(name).expect("a built-in program");
+    let image = assemble(origin, core, &Options::default()).ok().map(|it| it.linked.image);
+    let roomy = Core { sponge_unit: core.sponge_unit, ..roomy_core()? };
+    let description = match image.clone().map_or_else(|| built_in_image(name, &roomy), Ok) {
+        Ok(described) => described.description,
+        Err(_) if !roomy.sponge_unit => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    Ok(Some(DriverProgram { name, description, image, derives_keys: name.ends_with("-kept") }))
 }
 
 pub fn driver_programs(core: &Core) -> Result<Vec<DriverProgram>> {
-    let roomy = roomy_core()?;
-    let program = |name| {
-        // Secrets get no leave to run on an engine whose time follows them.
-        let origin = built_in_program(name).expect("a built-in program");
-        let image =
-            assemble(origin, core, &Options::default()).ok().map(|assembly| assembly.linked.image);
-        let described = image.clone().map_or_else(|| built_in_image(name, &roomy), Ok)?;
-        let derives_keys = name.ends_with("-kept");
-        Ok(DriverProgram { name, description: described.description, image, derives_keys })
-    };
-    DRIVER_PROGRAMS
-        .into_iter()
-        .filter(|name| core.sponge_unit || !needs_sponge(name))
-        .map(program)
-        .collect()
+    DRIVER_PROGRAMS.into_iter().filter_map(|name| driver_program(name, core).transpose()).collect()
+}
+
+/// A source may have lost its ending, or an image may have been written as text.
+fn not_an_image(name: &str) -> anyhow::Error {
+    anyhow!(
+        "{name}: {}, which is the binary file that `limber asm` writes by default; \
+         a source's name ends in .uasm",
+        ImageError::NotAnImage
+    )
 }
 
 impl ProgramArgs {
@@ -200,7 +204,10 @@ impl ProgramArgs {
         if self.no_optimise {
             return Err(wrong_call("--no-optimise cannot change an image; run its source"));
         }
-        Ok((Image::from_bytes(&bytes).with_context(|| self.parts().0.to_string())?, None))
+        match Image::from_bytes(&bytes) {
+            Err(ImageError::NotAnImage) => Err(not_an_image(self.parts().0)),
+            image => Ok((image.with_context(|| self.parts().0.to_string())?, None)),
+        }
     }
 
     /// An image or machine code may have been made for any core.
@@ -214,5 +221,21 @@ impl ProgramArgs {
         Callee::find(&image.description, wanted).map_err(|names| {
             wrong_call(format!("pick an entry with {program}:ENTRY, one of {names}"))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_driver_lacks_a_program_only_for_want_of_a_sponge() {
+        let has_image = |name, preset| {
+            let program = driver_program(name, &Core::load(preset, &[]).unwrap()).unwrap();
+            program.map(|program| program.image.is_some())
+        };
+        assert_eq!(has_image("sha3-256", "hybrid"), Some(true));
+        assert_eq!(has_image("sha3-256", "fast"), None);
+        assert_eq!(has_image("sha256", "tiny"), Some(false));
     }
 }
