@@ -1,28 +1,37 @@
-"""Places and routes every board's SoC, and rewrites their table in docs/performance.md."""
+"""Places and routes every board's SoC, and rewrites their table in docs/performance.md.
+
+Exits 1 if most of the seeds miss a board's clocks.
+"""
 
 import argparse
+import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from devkit import manual
-from devkit.boards import BOARDS, ROWS
+from devkit.measures.socs import BUILDS, MAJORITY, SEEDS, Build, is_decided
 from devkit.pages.bitstreams import PAGE, parts
 from devkit.records import Figures, measured, record_parts
 from devkit.running import report
 
-PRIMITIVES = {"ecp5": "ecp5", "gw2a": "gowin", "ice40": "none"}
-CORES = {
-    board: [f"--core={row['core']}", f"--set=primitives={PRIMITIVES[row['chip'].split('-')[0]]}"]
-    for board, row in ROWS.items()
-}
+
+def measure(build: Build) -> Figures:
+    """Routes one seed after another, until most of the three have met the clocks or missed them."""
+    routes: list[Figures] = []
+    met: list[bool] = []
+    for seed in SEEDS:
+        if not is_decided(met):
+            routes.append(report("boot", *build.flags, f"--seed={seed}"))
+            met.append(routes[-1]["bitstream"] is not None)
+    return {
+        "resources": routes[0]["resources"],
+        "capacities": routes[0]["capacities"],
+        "clocks": [route["clocks"] for route in routes],
+        "met": met,
+    }
 
 
-def measure(board: str) -> Figures:
-    figures = report("boot", *board.split())
-    assert figures["bitstream"], f"{board} misses timing: {figures['clocks']}"
-    return {key: figures[key] for key in ["resources", "capacities", "clocks", "seed"]}
-
-
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "words",
@@ -30,13 +39,16 @@ def main() -> None:
         help="build only the boards whose flags hold one of these, such as 85F",
     )
     words = parser.parse_args().words
-    chosen = [board for board in BOARDS if not words or any(word in board for word in words)]
+    chosen = [name for name in BUILDS if not words or any(word in name for word in words)]
     figures = measured("bitstreams")
-    with ThreadPoolExecutor(2) as pool:
-        figures |= zip(chosen, pool.map(measure, chosen), strict=True)
-    figures = record_parts("bitstreams", figures, {board: [CORES[board]] for board in chosen})
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        figures |= zip(chosen, pool.map(lambda name: measure(BUILDS[name]), chosen), strict=True)
+    figures = record_parts("bitstreams", figures, {name: [BUILDS[name].verilog] for name in chosen})
     manual.rewrite(PAGE, parts(figures))
+    missed = [name for name in chosen if sum(figures[name]["met"]) < MAJORITY]
+    print(*(f"{name} misses timing" for name in missed), sep="\n", file=sys.stderr)
+    return int(bool(missed))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

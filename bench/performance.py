@@ -9,17 +9,16 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from devkit import manual
 from devkit.boards import ROWS
 from devkit.built_in import PRESETS
+from devkit.measures.socs import MAJORITY, SEEDS, is_decided
 from devkit.measures.tuned import (
     DEVICES,
     MEASURED_ALONE,
-    SEEDS,
     cycle_budgets,
     fpga_budgets,
     runs,
@@ -42,7 +41,6 @@ SOCS = {
     "fast": (ULX3S_25F, "fast", ROWS[ULX3S_25F]["core_mhz"]),
 }
 """Each one's board, core and clock. The slowest to route come first."""
-MAJORITY = len(SEEDS) // 2 + 1
 PARTS = [*SOCS, "area", "units", "cycles", "openssl"]
 CORES = {name: [[f"--core={core}", ECP5_CELLS]] for name, (_, core, _) in SOCS.items()}
 CORES["area"] = [[f"--core={core}", ECP5_CELLS] for core in MEASURED_ALONE]
@@ -63,7 +61,7 @@ def place(name: str, seeds: list[int], earlier: Figures) -> Figures:
     flags = [*board.split(), f"--core={core}", f"--core-clk-freq={mhz}e6"]
     soc = earlier if earlier.get("mhz") == mhz else {"mhz": mhz, "routed_mhz": {}, "met": {}}
     for seed in map(str, seeds):
-        if seed not in soc["met"] and MAJORITY not in Counter(soc["met"].values()).values():
+        if seed not in soc["met"] and not is_decided(soc["met"].values()):
             routed = report("boot", *flags, f"--seed={seed}")
             soc["routed_mhz"][seed] = routed["clocks"]["core"]["routed_mhz"]
             soc["met"][seed] = routed["bitstream"] is not None

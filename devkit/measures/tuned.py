@@ -12,7 +12,6 @@ from devkit.running import ECP5_CELLS, run_seeded
 DEVICES = {"fast": "25F", "swift": "25F", "thrifty": "25F", "max": "85F"}
 SIZES = [1024, 2048, 3072, 4096]
 MEASURED_ALONE = ["fast", "max"]
-SEEDS = [1, 2, 3]
 RUNS = [
     *(("fixed-window", bits) for bits in SIZES),
     *(("rsa-crt", bits) for bits in SIZES[1:]),

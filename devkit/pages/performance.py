@@ -4,13 +4,13 @@ from matplotlib.figure import Figure
 
 from devkit import manual
 from devkit.measures import paper_rows
+from devkit.measures.socs import SEEDS
 from devkit.measures.tuned import (
     DEVICES,
     MEASURED_ALONE,
     RSA_CORES,
     RSA_RUNS,
     RUNS,
-    SEEDS,
     SIZES,
     floor,
     milliseconds,
