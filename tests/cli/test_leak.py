@@ -62,6 +62,11 @@ def test_the_line_that_leaks_is_named(source):
     assert min(leaking_cycles(report)) in range(reading, reading + 100)
 
 
+def test_a_pass_with_few_traces_is_qualified(limber, source):
+    done = limber("leak", source(SCALE), "key=7", "--secret=key", *SHORT)
+    assert "with under 2,000 traces, a faint leak may go unseen" in done.stderr
+
+
 def test_a_mask_mends_it_unless_the_masks_are_stuck(source):
     program = source(SCALE)
     report = leak(program, KEY, *TEST)

@@ -55,6 +55,9 @@ pub fn parse(text: &str, little_endian: bool) -> Result<BigUint, &'static str> {
         _ if text.chars().all(|c| c.is_ascii_hexdigit()) => {
             "is not a whole number in decimal; hex starts with 0x"
         }
+        _ if text.contains(['.', '/']) && text.contains(char::is_alphabetic) => {
+            "is not a whole number in decimal or 0x hex; write @FILE to read a file"
+        }
         _ => "is not a whole number in decimal or 0x hex",
     })
 }

@@ -4,6 +4,7 @@ pub mod assignments;
 mod form;
 mod key;
 mod object;
+pub mod rehearsal;
 pub mod report;
 pub mod sequence;
 

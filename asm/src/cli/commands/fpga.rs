@@ -4,6 +4,7 @@ use super::blueprint::{blueprint, headers};
 use super::program::built_in_image;
 use crate::cli::agent::firmware::{BuiltInSeed, WITHOUT_BIOS};
 use crate::cli::boot;
+use crate::cli::cases::rehearsal::checking_model;
 use crate::cli::demos::{self, Demo};
 use crate::cli::fpga_arguments::{Boot, Placing, Synth};
 use crate::spec::blueprint::Blueprint;
@@ -30,7 +31,9 @@ fn demos(args: &Boot, board: &Board, blueprint: &Blueprint) -> Result<Vec<Demo>>
             None => Callee { description: &rom.image.description, number: 0 },
             Some(_) => program.callee(&rom.image)?,
         };
-        return Ok(Vec::from_iter(demos::from_rom(core, rom, callee, &args.values, bits)?));
+        let source = program.source(core)?;
+        let model = &mut *checking_model(core, &rom.image, source.as_ref())?;
+        return Ok(Vec::from_iter(demos::from_rom(model, rom, callee, &args.values, bits)?));
     }
     let images =
         ["ladder", "sliding-window", "csd"].map(|name| Ok((name, built_in_image(name, core)?)));

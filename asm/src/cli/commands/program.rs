@@ -166,6 +166,11 @@ impl ProgramArgs {
         )
     }
 
+    /// None if PROGRAM is an image. It prints no warning.
+    pub fn source(&self, core: &Core) -> Result<Option<Assembly>> {
+        self.image_bytes()?.is_none().then(|| self.assemble_source(core)).transpose()
+    }
+
     /// It also says if the optimiser had to hold back, which `limber check` puts in its report instead.
     pub fn assemble(&self, core: &Core) -> Result<Assembly> {
         let assembly = self.assemble_and_warn(core)?;

@@ -4,10 +4,8 @@ use super::{Demo, random_odd};
 use crate::cli::arguments::Values;
 use crate::cli::cases::Setting;
 use crate::cli::cases::assignments::{self, Assigned, Assignments};
-use crate::model::Model;
 use crate::spec::blueprint::Rom;
 use crate::spec::call::Callee;
-use crate::spec::core::Core;
 use crate::spec::image::{InputDescription, SizeRule};
 use crate::spec::isa::error;
 use crate::spec::job::{Job, Outcome, Runner, USUAL_MAX_CYCLES};
@@ -64,7 +62,7 @@ fn job(callee: Callee, given: &Assignments, bits: u32, attempt: u32) -> Result<J
 
 /// The first job that ends well, or else the last that was tried.
 fn choose_job(
-    model: &mut Model,
+    model: &mut dyn Runner,
     callee: Callee,
     given: &Assignments,
     mut bits: u32,
@@ -79,7 +77,11 @@ fn choose_job(
                 bits /= 2
             }
             Outcome::Failed { code: error::CYCLE_LIMIT } => return Ok((job, outcome)),
-            Outcome::Failed { .. } if has_choice && attempt + 1 < ATTEMPTS => attempt += 1,
+            Outcome::Failed { .. } | Outcome::Refuted { .. }
+                if has_choice && attempt + 1 < ATTEMPTS =>
+            {
+                attempt += 1
+            }
             _ => return Ok((job, outcome)),
         }
     }
@@ -87,33 +89,35 @@ fn choose_job(
 
 /// Inputs that are not `typed` are made up, with at most `bits` bits. There is none if that would take too long.
 pub fn from_rom(
-    core: &Core,
+    model: &mut dyn Runner,
     rom: &Rom,
     callee: Callee,
     typed: &[String],
     bits: u32,
 ) -> Result<Option<Demo>> {
     let given = &read(callee, typed)?;
-    let (job, outcome) = choose_job(&mut Model::new(core, &rom.image)?, callee, given, bits)?;
+    let (job, outcome) = choose_job(model, callee, given, bits)?;
     let is_made_up = job.inputs.len() > given.len();
-    let expected = match &outcome {
-        Outcome::Done { outputs, .. } => Ok(outputs.clone()),
-        Outcome::Failed { code } => Err(*code),
-        _ => bail!("the model cannot finish the demonstration"),
+    let advice = if is_made_up { "; give its inputs as NAME=VALUE" } else { "" };
+    // An error of the core can be shown, unless the user has chosen the inputs that cause it.
+    let shown_error = match outcome {
+        Outcome::Failed { code } if is_made_up || given.is_empty() => Some(code),
+        _ => None,
     };
-    if let Err(refusal) = callee.result(&job, outcome) {
-        if !is_made_up && !given.is_empty() {
-            bail!("the demonstration would fail: {refusal}");
-        }
-        let advice = if is_made_up { "; give its inputs as NAME=VALUE" } else { "" };
-        if expected == Err(error::CYCLE_LIMIT) {
+    let expected = match (callee.result(&job, outcome), shown_error) {
+        (Ok(finished), _) => Ok(finished.outputs.into_iter().map(|(_, value)| value).collect()),
+        (Err(refusal), None) => bail!("the demonstration would fail: {refusal}{advice}"),
+        (Err(_), Some(error::CYCLE_LIMIT)) => {
             say(format!(
                 "warning: the demonstration is left out, as it would take too long{advice}"
             ));
             return Ok(None);
         }
-        say(format!("warning: the demonstration will end in an error, as {refusal}{advice}"));
-    }
+        (Err(refusal), Some(code)) => {
+            say(format!("warning: the demonstration will end in an error, as {refusal}{advice}"));
+            Err(code)
+        }
+    };
     let mut demo = Demo::new(format!("{}, from ROM", rom.name), callee, job, expected);
     for (input, name) in callee.entry().inputs.iter().zip(&mut demo.input_names) {
         name.take_if(|name| input.secret && given.iter().any(|(given, _)| given == name));

@@ -3,6 +3,7 @@
 use super::arguments::Explore;
 use super::held::Held;
 use crate::cli::cases::assignments::{self, Assigned};
+use crate::cli::cases::rehearsal::checking_model;
 use crate::cli::cases::report::Report;
 use crate::cli::cases::{Case, Setting};
 use crate::model::Model;
@@ -60,13 +61,14 @@ impl<'a> Task<'a> {
         }
         let files = args.program.files(Some(&assembly)).chain(args.values.files());
         let files = files.map(PathBuf::from).collect();
-        let image = assembly.linked.image;
-        let entry = args.program.callee(&image)?.entry();
+        let image = &assembly.linked.image;
+        let entry = args.program.callee(image)?.entry();
         let assignments = assignments::read(&args.values, std::slice::from_ref(entry))?;
-        let base = with_needed_parts(&image);
+        let base = with_needed_parts(image);
         let mut task = Task { args, assignments, outputs: Vec::new(), base, files };
 
-        let (case, result) = task.run(&reference, &image)?;
+        let mut model = checking_model(&reference, image, Some(&assembly))?;
+        let (case, result) = task.run(&mut *model, image)?;
         task.outputs = result.as_ref().map_or(Vec::new(), |finished| finished.outputs.clone());
         let report = Report::new(&case, entry, &reference, result);
         if !report.all_well {
@@ -82,11 +84,15 @@ impl<'a> Task<'a> {
         Ok(task)
     }
 
-    fn run(&self, core: &Core, image: &Image) -> Result<(Case, Result<Finished, Refusal>)> {
+    fn run(
+        &self,
+        model: &mut dyn Runner,
+        image: &Image,
+    ) -> Result<(Case, Result<Finished, Refusal>)> {
         let callee = self.args.program.callee(image)?;
         let case = Setting::new(callee, &self.args.values, &self.assignments).case("{}", 1);
         let result = match &case.job {
-            Ok(job) => callee.result(job, Model::new(core, image)?.run(job, &mut |_| ())?),
+            Ok(job) => callee.result(job, model.run(job, &mut |_| ())?),
             Err(refusal) => Err(refusal.clone()),
         };
         Ok((case, result))
@@ -99,7 +105,7 @@ impl<'a> Task<'a> {
     /// None if the program does not fit the core, or does not give the same outputs there.
     pub fn trial(&self, core: &Core) -> Option<Trial> {
         let image = self.assemble(core).ok()?;
-        let finished = self.run(core, &image).ok()?.1.ok()?;
+        let finished = self.run(&mut Model::new(core, &image).ok()?, &image).ok()?.1.ok()?;
         (finished.outputs == self.outputs)
             .then_some(Trial { cycles: finished.timing.cycles, image })
     }

@@ -5,6 +5,7 @@ use clap::{Args, ValueEnum, value_parser};
 use std::path::PathBuf;
 
 pub const FEWEST_TRACES: u32 = 20;
+pub const USUAL_TRACES: u32 = 2000;
 
 /// A run whose answer is known, and so tests the test.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -42,7 +43,7 @@ pub struct Leak {
     #[arg(long, value_name = "ENTRY")]
     pub after: Vec<String>,
     /// How many runs to simulate, of which half have the given value
-    #[arg(long, value_name = "N", default_value_t = 2000)]
+    #[arg(long, value_name = "N", default_value_t = USUAL_TRACES)]
     #[arg(value_parser = value_parser!(u32).range(i64::from(FEWEST_TRACES)..))]
     pub traces: u32,
     /// Watch only these cycles, and stop each run before TO; either end may be left out

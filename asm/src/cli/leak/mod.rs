@@ -23,7 +23,7 @@ use crate::support::terminal::stdout;
 use crate::toolchain::toggles::{self, Recorder};
 use acquire::Campaign;
 use anyhow::Result;
-use arguments::{Control, Leak, Stretch};
+use arguments::{Control, Leak, Stretch, USUAL_TRACES};
 use blame::Inquiry;
 use columns::Columns;
 use draw::Draw;
@@ -114,7 +114,7 @@ pub fn run(args: &Leak) -> Result<bool> {
     };
     let image = &assembly.linked.image;
     args.program.check_suits(image, core)?;
-    let task = &Task::new(args, core, image)?;
+    let task = &Task::new(args, core, assembly)?;
     let (draw, watched) = (&Draw::new(args, task)?, watched_cycles(args, task)?);
     let read: Vec<&Path> = args.program.files(Some(assembly)).chain(args.values.files()).collect();
     let output = |path: &Option<PathBuf>, extension| {
@@ -168,6 +168,10 @@ pub fn run(args: &Leak) -> Result<bool> {
     }
     if test.traces < RELIABLE_TRACES && !report.passes() {
         say(format!("warning: with under {RELIABLE_TRACES} traces, chance alone may name a line"));
+    }
+    if test.traces < USUAL_TRACES && report.passes() {
+        let usual = HumanCount(USUAL_TRACES.into());
+        say(format!("warning: with under {usual} traces, a faint leak may go unseen"));
     }
     Ok(report.passes())
 }

@@ -1,6 +1,8 @@
 //! The user's program and case, as the model runs them.
 
 use super::arguments::Leak;
+use crate::assembler::Assembly;
+use crate::cli::cases::rehearsal::checking_model;
 use crate::cli::cases::report::Report;
 use crate::cli::cases::{Setting, assignments};
 use crate::model::{Model, Observer};
@@ -64,7 +66,8 @@ impl Runs {
 
 impl<'a> Task<'a> {
     /// Tells the case's mistakes as `run` does.
-    pub fn new(args: &Leak, core: &'a Core, image: &'a Image) -> Result<Task<'a>> {
+    pub fn new(args: &Leak, core: &'a Core, assembly: &'a Assembly) -> Result<Task<'a>> {
+        let image = &assembly.linked.image;
         let earlier = args.after.iter().map(|name| {
             Callee::find(&image.description, Some(name))
                 .map_err(|names| wrong_call(format!("--after takes an entry, one of {names}")))
@@ -84,7 +87,19 @@ impl<'a> Task<'a> {
                 bail!(report.text().pop().unwrap_or_default());
             }
         }
+        task.rehearse(assembly)?;
         Ok(task)
+    }
+
+    /// The Verilog draws other masks than the model, so a mask that stays would look like its fault.
+    fn rehearse(&self, assembly: &Assembly) -> Result<()> {
+        let mut model = checking_model(self.core, self.image, Some(assembly))?;
+        model.keep_keys(&[])?;
+        for (at, job) in self.given.jobs.iter().enumerate() {
+            let outcome = model.run(&as_sent(job, &self.given.jobs[..at]), &mut |_| ())?;
+            self.callee(job).result(job, outcome)?;
+        }
+        Ok(())
     }
 
     pub fn cycles(&self) -> u64 {
