@@ -1,8 +1,10 @@
 # Sourced after env.sh by the scripts that test, to keep every processor busy.
 
-# Every simulator compiles Verilator's own library again, and no JVM lives long enough to gain
-# from its optimizing compiler.
-export OBJCACHE=ccache
+# Every simulator compiles Verilator's own library again, and every BIOS a C library, each in a
+# folder of its own.
+export OBJCACHE=ccache CCACHE=ccache CCACHE_NOHASHDIR=1
+export CCACHE_BASEDIR=${LIMBER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/limber}
+# No JVM lives long enough to gain from its optimizing compiler.
 export JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS:-} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 titles=() logs=() processes=()

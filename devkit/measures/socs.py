@@ -23,9 +23,14 @@ class Build:
 
     @property
     def flags(self) -> list[str]:
-        # With the clock given too, `boot` does not lower it.
-        clock = f"--core-clk-freq={ROWS[self.board]['core_mhz']}e6"
-        return [*self.board.split(), f"--core={self.core}", clock]
+        """With the core's clock given too, `boot` does not lower it."""
+        row = ROWS[self.board]
+        clock = "sys" if row["sys_mhz"] == row["core_mhz"] else "core"
+        return [
+            *self.board.split(),
+            f"--core={self.core}",
+            f"--{clock}-clk-freq={row['core_mhz']}e6",
+        ]
 
     @property
     def verilog(self) -> list[str]:
