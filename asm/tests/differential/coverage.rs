@@ -73,7 +73,15 @@ fn documented(page: &str, title: &str) -> Vec<String> {
     names
 }
 
-/// The manual writes `h.` for each hash, and `c.` for each form of curve that has the macro.
+/// The modules of all sizes of this one's lattice scheme. Any other module has none.
+fn sizes_of(module: &str) -> Vec<String> {
+    let scheme = |module: &str| module.trim_end_matches(char::is_numeric).to_string();
+    let modules = files("firmware/microcode/lib/lattices", "uasm").into_iter();
+    modules.map(|(other, _)| other).filter(|other| scheme(other) == scheme(module)).collect()
+}
+
+/// The manual writes `h.` for each hash, `c.` for each form of curve that has the macro, and one size
+/// of a lattice scheme for all.
 fn macros() -> Vec<String> {
     let has = |form: &str, name: &str| {
         let own =
@@ -104,6 +112,9 @@ fn macros() -> Vec<String> {
                         .filter(|form| has(form, name))
                         .map(|form| format!("{form}.{name}")),
                 ),
+                Some((module, name)) if !sizes_of(module).is_empty() => {
+                    names.extend(sizes_of(module).iter().map(|size| format!("{size}.{name}")))
+                }
                 _ => names.push(name),
             }
         }

@@ -7,6 +7,7 @@ mod hashes;
 mod integers;
 mod language;
 mod mistakes;
+mod mlkem;
 mod polynomials;
 mod residues;
 mod rsa;
@@ -64,6 +65,7 @@ const STEPS: &[(u32, Step)] = &[
     (4, signatures::ed25519),
     (4, signatures::lms),
     (4, signatures::mldsa),
+    (20, mlkem::exchange),
     (120, polynomials::arithmetic),
     (30, rsa::sign),
     (2, rsa::generate),
@@ -96,9 +98,11 @@ pub fn core(rng: &mut Rng) -> Core {
 
 fn add_one_of(steps: &[(u32, Step)], chain: &mut Chain, is_lavish: bool) {
     loop {
-        // Few cores can run ML-DSA, so a lavish chain favours it on those.
-        let (weight, step) = match is_lavish && chain.core.polynomial_unit && chain.one_in(8) {
-            true => (MOST_WEIGHT, signatures::mldsa as Step),
+        // Few cores can run the lattice schemes, so a lavish chain favours them on those.
+        let (weight, step) = match is_lavish && chain.core.polynomial_unit && chain.one_in(3) {
+            true => {
+                (MOST_WEIGHT, chain.pick([signatures::mldsa, mlkem::exchange]).unwrap() as Step)
+            }
             false => steps[chain.rng.usize(..steps.len())],
         };
         if !is_lavish && chain.rng.u32(..MOST_WEIGHT) >= weight {

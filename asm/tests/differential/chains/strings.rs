@@ -128,7 +128,7 @@ impl Chain<'_> {
         self.given_string(&bytes)
     }
 
-    fn string_result_in_order(
+    pub fn string_result_in_order(
         &mut self,
         bytes: &[u8],
         order: ByteOrder,

@@ -1,7 +1,7 @@
 //! FIPS 204's signatures, under a key whose t1 is 0. Then w' is A·z, so any z and any hints will do.
 
 use super::keccak::sponge;
-use super::polynomials::{COEFFICIENTS, Polynomial, Transforms, fields, put_fields};
+use super::polynomials::{COEFFICIENTS, Polynomial, Transforms, fields, packed};
 use fastrand::Rng;
 
 const Q: u64 = 8_380_417;
@@ -35,12 +35,6 @@ fn matrix_entry(rho: &[u8], i: usize, j: usize) -> Polynomial {
     let bytes = sponge(168, 0x1f, &[rho, &[j as u8, i as u8]].concat(), 3 * count);
     let candidates = fields(&bytes, 0, 24, count).into_iter().map(|field| field % (1 << 23));
     candidates.filter(|&candidate| candidate < Q).take(COEFFICIENTS).collect()
-}
-
-fn packed(values: &[u64], width: usize) -> Vec<u8> {
-    let mut bytes = vec![0; values.len() * width / 8];
-    put_fields(&mut bytes, 0, width, values);
-    bytes
 }
 
 impl Parameters {

@@ -5,6 +5,7 @@ pub mod hashes;
 pub mod keccak;
 pub mod lms;
 pub mod mldsa;
+pub mod mlkem;
 pub mod polynomials;
 pub mod primes;
 pub mod signatures;

@@ -93,3 +93,9 @@ pub fn put_fields(bytes: &mut [u8], position: usize, width: usize, fields: &[u64
         bytes[at / 8] = bytes[at / 8] & !(1 << (at % 8)) | bit << (at % 8);
     }
 }
+
+pub fn packed(values: &[u64], width: usize) -> Vec<u8> {
+    let mut bytes = vec![0; values.len() * width / 8];
+    put_fields(&mut bytes, 0, width, values);
+    bytes
+}
