@@ -12,8 +12,8 @@ from tests.support.released import RELEASED, stored_cases, stored_image
 from tests.support.sequences import results
 from tests.support.tiers import long
 
-FIRST, SECOND = RELEASED / "1", RELEASED / "2"
-CORES = sorted((SECOND / "cores").glob("*.toml"))
+FIRST, SECOND, THIRD = RELEASED / "1", RELEASED / "2", RELEASED / "3"
+CORES = sorted(RELEASED.glob("*/cores/*.toml"))
 
 
 @pytest.fixture
@@ -52,13 +52,22 @@ def test_a_source_and_an_image_give_their_results(limber, image, entry, runner):
         assert refused["code"] in ("too-large", "equal") and "0 refused or wrong" in done.stderr
 
 
-@pytest.mark.parametrize("runner", ["--check-secrets", "--on=rtl"])
-def test_so_do_those_that_use_the_optional_parts(image, runner):
-    for program in (SECOND / "program.uasm", image(SECOND / "program.txt")):
-        check_cases(program, SECOND / "program.jsonl", "--core=fast", runner)
+@pytest.mark.parametrize(
+    ("name", "core", "runner"),
+    [
+        ("2/program", "fast", "--check-secrets"),
+        ("2/program", "fast", "--on=rtl"),
+        ("3/program", "hybrid", "--check-secrets"),
+        pytest.param("3/hardwired", THIRD / "hardwired.toml", "--on=model", id="3/hardwired"),
+    ],
+)
+def test_so_do_those_that_use_the_optional_parts(image, name, core, runner):
+    sample = RELEASED / name
+    for program in (sample.with_name("program.uasm"), image(sample.with_suffix(".txt"))):
+        check_cases(program, sample.with_suffix(".jsonl"), "--core", core, runner)
 
 
-@pytest.mark.parametrize("core", CORES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("core", CORES, ids=lambda path: f"{path.parts[-3]}/{path.stem}")
 def test_a_core_file_and_today_s_preset_of_its_name_run_its_image(limber, image, core):
     stored, cases = image(core.with_suffix(".txt")), SECOND / "cores/program.jsonl"
     check_cases(SECOND / "cores/program.uasm", cases, "--core", core)
@@ -67,7 +76,9 @@ def test_a_core_file_and_today_s_preset_of_its_name_run_its_image(limber, image,
         check_cases(stored, cases, "--core", core.stem)
 
 
-@pytest.mark.parametrize("name", ["1/image", "2/program", "2/signer", "2/cores/hardwired"])
+@pytest.mark.parametrize(
+    "name", ["1/image", "2/program", "2/signer", "2/cores/hardwired", "3/program"]
+)
 def test_an_image_is_read_whole(limber, image, tmp_path, name):
     """Written as machine code and assembled again, it has every word and all of its description."""
     stored = stored_image(RELEASED / f"{name}.txt")
@@ -89,7 +100,7 @@ def test_a_seed_gives_its_rsa_keys():
     check_cases("rsa-generate", SECOND / "rsa-generate.jsonl", "--core=max")
 
 
-@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda path: path.name)
+@pytest.mark.parametrize("release", [FIRST, SECOND, THIRD], ids=lambda path: path.name)
 def test_the_numbers_stay(release):
     assert changes(tomllib.loads((release / "numbers.toml").read_text()), ISA) == []
 
