@@ -30,6 +30,7 @@ WHOLE_RAMS = {
     r"sharedRam_1\.": ("modulus memory", 3),
     r"schedule_words": ("hash unit", 1),
 }
+SECONDS_ON_A_BOARD = r"from (\d+) seconds on `(\w+)` to (\d+) on `(\w+)`"
 RING, CONTROL_STORE, QUEUE = r"engine\.blockRam", r"controlStore", r"at_ram$"
 
 
@@ -48,10 +49,13 @@ def test_a_preset_passes_every_check(limber, core):
         "mask_unit = true" in limber("show", core).stdout
     )
 
-    # The manual's table has the traffic, which sets the time on a board.
+    # The traffic sets the time on a board.
     [traffic] = re.findall(r"(\d+) bytes", report)
-    seconds = re.search(rf"^\| `{core}` \| (\d+) \|", (DOCS / "boards.md").read_text(), re.M)
-    assert not seconds or int(seconds[1]) == round(int(traffic) * 10 / 115_200)
+    seconds = round(int(traffic) * 10 / 115_200)
+    manual = " ".join((DOCS / "boards.md").read_text().split())
+    [(least, on_least, most, on_most)] = re.findall(SECONDS_ON_A_BOARD, manual)
+    assert int(least) <= seconds <= int(most)
+    assert seconds == int({on_least: least, on_most: most}.get(core, seconds))
 
 
 def test_a_core_with_no_vault_has_no_lock_to_check(limber):
