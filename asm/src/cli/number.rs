@@ -51,12 +51,12 @@ pub fn parse(text: &str, little_endian: bool) -> Result<BigUint, &'static str> {
         _ if text.ends_with(':') => "ends in a colon, so it may have been cut short",
         _ if text.contains(':') => "has colons, but not two hex digits between each",
         _ if text.contains(char::is_whitespace) => "has a space or a line end inside it",
+        _ if text.contains(['.', '/']) && !text.starts_with(|c: char| c.is_ascii_digit()) => {
+            "is not a whole number; write @FILE to read a file"
+        }
         _ if text.contains(['.', ',']) => "has a point or a comma, which a whole number may not",
         _ if text.chars().all(|c| c.is_ascii_hexdigit()) => {
             "is not a whole number in decimal; hex starts with 0x"
-        }
-        _ if text.contains(['.', '/']) && text.contains(char::is_alphabetic) => {
-            "is not a whole number in decimal or 0x hex; write @FILE to read a file"
         }
         _ => "is not a whole number in decimal or 0x hex",
     })
