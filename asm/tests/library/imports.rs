@@ -118,7 +118,10 @@ fn imports_go_in_no_circle() {
 /// The rest ask a decoded `Row`, and so need no change for a new unit.
 #[test]
 fn few_files_name_the_fields_of_a_control_word() {
-    let naming = modules().into_iter().filter(|(_, text)| text.contains("control_field"));
+    // A module's own tests, which end its file, may make up control words.
+    let names_them =
+        |text: &str| text.split("\nmod tests {").next().unwrap().contains("control_field");
+    let naming = modules().into_iter().filter(|(_, text)| names_them(text));
     let others =
         naming.map(|(names, _)| names.join("::")).filter(|name| !name.starts_with("spec::units"));
     let expected = ["assembler::control_word", "spec::isa", "spec::row"].map(String::from);
