@@ -1,4 +1,4 @@
-// The generator's digits go only into the digit memory, and only while a row draws a mask. prove.py checks that
+// The generator's digits go only into the digit memory, and only while a row draws a mask. Its proof checks that
 // nothing else reads the generator. So with fetching.sv, the bus sees of it only what a program puts in an output.
 module masking (input clk, whole, others_idle, input [63:0] word, input [`DIGIT_BITS - 1:0] host_digit);
   reg started = 0, is_mask_row = 0, drawing = 0;

@@ -1,4 +1,4 @@
-// A digit that is not fetched changes nothing, as a second gearbox that sees other digits shows. prove.py
+// A digit that is not fetched changes nothing, as a second gearbox that sees other digits shows. Its proof
 // checks that digits go nowhere else. With fetching.sv, no number reaches the bus but an output's.
 module secrets (input clk, opens, puts, gets, input [15:0] pointer, size, digit, other_digit, input [31:0] word);
   reg started = 0;

@@ -11,7 +11,7 @@ from devkit.paths import ROOT
 from devkit.presets import GENERAL_PRESETS
 from tests.long.commands import NOTHING, Command, cargo_test, pytest, script
 from tests.long.mutants import FAULTS, GROUPS
-from tests.long.prove import PROPERTIES
+from tests.long.properties import PROPERTIES
 from tests.long.sources import (
     COMMAND,
     GLUE,
@@ -182,9 +182,10 @@ def proof_checks() -> Iterator[Check]:
         sources = VERILOG | named(f"tests/formal/{proof.top}.sv tests/formal/port.svh")
         if proof.top == "twins" or "hardwired" in proof.keys:
             sources |= LIBRARY
-        yield Check(
-            f"proofs.{name}", script("tests.long.prove", name, sources), {"proofs": ": proved"}
-        )
+        command = script("tests.long.prove", name, sources)
+        # A change to another property leaves this one's pass as it is.
+        command = replace(command, sources=command.sources - {"tests/long/properties.py"})
+        yield Check(f"proofs.{name}", command, {"proofs": ": proved"}, repr(proof))
 
 
 def fault_checks() -> Iterator[Check]:

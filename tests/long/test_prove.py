@@ -9,7 +9,8 @@ from fnmatch import filter as matching
 
 import pytest
 
-from tests.long.prove import FORMAL, PROPERTIES, prepare
+from tests.long.properties import PROPERTIES
+from tests.long.prove import FORMAL, prepare
 
 ONE_FOR_EACH_FILE = {proof.top: proof for proof in PROPERTIES.values()}
 
