@@ -11,7 +11,7 @@ PAGE = DOCS / "performance.md"
 def margin(routes: list[Figures]) -> float:
     """That which most of the seeds reach, on every clock."""
     shares = (min(clock["routed_mhz"] / clock["mhz"] for clock in r.values()) for r in routes)
-    return sorted(shares, reverse=True)[MAJORITY - 1] - 1
+    return float(sorted(shares, reverse=True)[MAJORITY - 1]) - 1
 
 
 def parts(figures: Figures) -> dict[str, str]:
