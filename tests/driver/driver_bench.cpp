@@ -9,8 +9,11 @@
 
 #include "core_bus.h"
 
+// Verilator's default context is one for the whole process, and would show another bench's RAMs.
+static VerilatedContext simulation;
+
 extern "C" limber *bench_open() {
-    static Vtop top;
+    static Vtop top(&simulation);
     static limber core;
     return open_core(top, core) ? &core : nullptr;
 }
@@ -48,7 +51,7 @@ static std::vector<const VerilatedVar *> banks_of(const VerilatedScope &ram) {
 // Copies the digit and modulus memories in the order of their addresses, and counts their digits.
 extern "C" int bench_digits(uint32_t *digits) {
     std::map<std::string, std::vector<uint32_t>> rams;
-    for (const auto &[name, scope] : *Verilated::scopeNameMap())
+    for (const auto &[name, scope] : *simulation.scopeNameMap())
         if (scope->varsp() && std::strstr(name, "datapath.memory"))
             for (const VerilatedVar *bank : banks_of(*scope))
                 for (int i = 0; i < bank->elements(1); i++)
@@ -71,7 +74,7 @@ extern "C" int bench_digits(uint32_t *digits) {
 
 // Gives every digit of the digit and modulus memories this value, as if runs had used them all.
 extern "C" void bench_fill_digits(uint32_t digit) {
-    for (const auto &[name, scope] : *Verilated::scopeNameMap())
+    for (const auto &[name, scope] : *simulation.scopeNameMap())
         if (scope->varsp() && std::strstr(name, "datapath.memory"))
             for (const VerilatedVar *bank : banks_of(*scope))
                 std::fill_n(static_cast<uint32_t *>(bank->datap()), bank->elements(1), digit);
@@ -79,7 +82,7 @@ extern "C" void bench_fill_digits(uint32_t digit) {
 
 // Copies the bytes of the RAM with this number, and counts them. Past the last RAM, its name is null.
 extern "C" const char *bench_ram(int number, char *bytes, size_t *count) {
-    for (const auto &[name, scope] : *Verilated::scopeNameMap())
+    for (const auto &[name, scope] : *simulation.scopeNameMap())
         if (scope->varsp())
             for (const auto &[_, bank] : *scope->varsp())
                 if (bank.udims() == 1 && number-- == 0) {

@@ -3,8 +3,11 @@
 
 #include "core_bus.h"
 
+// Verilator's default context is one for the whole process, and would show another bench's RAMs.
+static VerilatedContext simulation;
+
 static Vtop &top() {
-    static Vtop model;
+    static Vtop model(&simulation);
     return model;
 }
 
@@ -34,7 +37,7 @@ extern "C" void bench_reset() {
 
 // Finds a part of a RAM whose words have 17 to 32 bits, and counts them.
 extern "C" void *bench_ram(const char *scope_name, const char *part_name, int *words) {
-    const VerilatedScope *scope = Verilated::threadContextp()->scopeFind(scope_name);
+    const VerilatedScope *scope = simulation.scopeFind(scope_name);
     const VerilatedVar *part = scope ? scope->varFind(part_name) : nullptr;
     if (!part || part->udims() != 1 || part->entSize() != sizeof(uint32_t)) return nullptr;
     *words = part->elements(1);
