@@ -8,7 +8,8 @@ import pytest
 from devkit import lms, rsa_keys, signing
 from devkit.curves import P256
 from devkit.reference import seeded_case
-from tests.driver.driver_bench import Driver, Number, compile_bench, number
+from tests.driver.driver_bench import CORE, Driver, Number, compile_bench, number
+from tests.support.images import slots_of
 from tests.support.released import RELEASED, stored_image
 from tests.support.tiers import long_except
 
@@ -34,13 +35,17 @@ def test_a_hash(driver, name):
 
 
 @pytest.mark.parametrize("program", long_except(signing.ECDSA, "ecdsa-p256-sign"))
-def test_ecdsa_signs_a_long_hash_and_leaves_no_key(driver, program):
+def test_ecdsa_signs_a_long_hash_and_leaves_no_key(limber, driver, program, tmp_path):
     case, bits = seeded_case(program, 256), signing.CURVES[program]
     length, digest = -(-bits // 8), ((case["hash"] + 1 << 560 - bits) - 1).to_bytes(70)
     arguments = [2 * length, number(digest), number(case["key"])]
     signature = result_of(driver, program.replace("-", "_"), *arguments)
     assert signature == joined(signing.expected(program, case), length)
-    assert driver.get("valid") == 1 << 31 and f"{case['key']:b}" not in f"{driver.digit_memory():b}"
+    assert f"{case['key']:b}" not in f"{driver.digit_memory():b}"
+    limber("asm", program, *CORE, "-o", tmp_path / "image")
+    operands = slots_of((tmp_path / "image").read_bytes())
+    valid = {name for name, slot in operands.items() if driver.get("valid") >> slot & 1}
+    assert "key" in operands and not valid
 
 
 def test_ed25519(driver):
