@@ -30,6 +30,12 @@ def test_a_wrong_program_is_refused(limber, source, command, term, message):
     assert done.returncode == 1 and message in done.stdout + done.stderr
 
 
+def test_an_error_that_only_some_masks_give_is_named(limber, source):
+    text = SUM.format(term="r").replace("bits=70", "bits=8")
+    done = limber("run", source(text), "key=7", MASKS, check=False)
+    assert done.returncode == 1 and "some masks give `overflow`" in done.stdout + done.stderr
+
+
 def test_a_file_s_name_without_its_sign_is_explained(limber):
     done = limber("run", "modmul", "a=2", "b=3", "modulus=m.txt", check=False)
     assert done.returncode and "write @FILE" in done.stdout + done.stderr

@@ -73,7 +73,7 @@ def test_a_mask_is_no_random_number(limber, source, lines, message):
 def test_the_model_finds_a_mask_that_does_not_cancel(limber, source, lines, what, masks):
     found = outcome(limber, source(HEAD + lines))
     assert found["code"] == "follows-masks"
-    assert what in found["error"] and found["error"].endswith(masks)
+    assert what in found["error"] and f"--masks {masks}," in found["error"]
 
 
 def test_the_second_judge_takes_a_mask_for_a_secret(limber, source):

@@ -35,13 +35,22 @@ fn difference(usual: &Outcome, stuck: &Outcome) -> Option<&'static str> {
     }
 }
 
+fn error_code(outcome: &Outcome) -> Option<u32> {
+    match outcome {
+        Outcome::Failed { code } => Some(*code),
+        _ => None,
+    }
+}
+
 impl Runner for AlsoStuck<'_> {
     fn run(&mut self, job: &Job, progress: &mut dyn FnMut(u64)) -> Result<Outcome> {
         let usual = self.runner.run(job, progress)?;
         let mut found = None;
         for (masks, model) in &mut self.stuck {
-            let what = difference(&usual, &model.run(job, progress)?);
-            found = found.or(what.map(|what| Outcome::FollowsMasks { what, masks }));
+            let stuck = model.run(job, progress)?;
+            let (what, code) =
+                (difference(&usual, &stuck), error_code(&usual).or(error_code(&stuck)));
+            found = found.or(what.map(|what| Outcome::FollowsMasks { what, masks, code }));
         }
         Ok(found.unwrap_or(usual))
     }

@@ -110,10 +110,17 @@ impl<'a> Callee<'a> {
                 let line = line.unwrap_or_else(|| format!("program word {address}"));
                 Err(refusal(SECRET_LEAK, format!("{line}: a secret decides {decision}")))
             }
-            Outcome::FollowsMasks { what, masks } => Err(refusal(
-                FOLLOWS_MASKS,
-                format!("{what} depends on a mask: it changes with --masks {masks}"),
-            )),
+            Outcome::FollowsMasks { what, masks, code } => {
+                let cause = match code {
+                    Some(code) => format!("some masks give `{}`", self.description.error(code).0),
+                    None => "a mask does not cancel".into(),
+                };
+                let change = format!("it changes with --masks {masks}");
+                Err(refusal(
+                    FOLLOWS_MASKS,
+                    format!("{what} depends on a mask: {change}, as {cause}"),
+                ))
+            }
             Outcome::Failed { code: number } => {
                 let (code, message) = self.description.error(number);
                 let named = match number {

@@ -65,7 +65,8 @@ pub enum Outcome {
     /// The model, asked to check secrets, stopped at this program word.
     Leaked { decision: Decision, address: u32, line: Option<String> },
     /// The model has found that `what` changes if the masks are all zeros or all ones.
-    FollowsMasks { what: &'static str, masks: &'static str },
+    /// `code` is the error that one of its runs gave.
+    FollowsMasks { what: &'static str, masks: &'static str, code: Option<u32> },
 }
 
 /// Why a run gave no outputs. The message never holds a value, which could be a secret.

@@ -12,8 +12,8 @@ use num_bigint::BigInt;
 
 impl Expander<'_> {
     fn quoted_operand(&mut self, line: &Line, what: &str, env: &Environment) -> Result<String> {
-        match self.evaluate(only_operand(line)?, env)? {
-            Value::Text(text) if !text.trim().is_empty() => Ok(text),
+        match only_operand(line).ok().map(|it| self.evaluate(it, env)).transpose()? {
+            Some(Value::Text(text)) if !text.trim().is_empty() => Ok(text),
             _ => Err(env.error(format!("`{}` takes {what} in quotes", line.name))),
         }
     }

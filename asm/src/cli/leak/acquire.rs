@@ -9,7 +9,7 @@ use super::random::generator_for;
 use super::task::{Checkpoint, Runs, Task, as_sent};
 use super::welch::is_of_random_group;
 use crate::toolchain::toggles::Recorder;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -42,7 +42,7 @@ fn begin(recorder: &mut Recorder, batch: &[Runs], at: usize) -> Result<()> {
 }
 
 /// Lets that job end, of whose cycles some have `passed`.
-fn finish(recorder: &mut Recorder, batch: &[Runs], at: usize, passed: u64) -> Result<()> {
+fn compare(recorder: &mut Recorder, batch: &[Runs], at: usize, passed: u64) -> Result<()> {
     let longest = batch.iter().map(|runs| runs.results[at].timing.cycles).fold(passed, u64::max);
     recorder.wait(longest - passed)?;
     let results = recorder.results(&batch[0].jobs[at].output_slots)?;
@@ -58,6 +58,21 @@ fn finish(recorder: &mut Recorder, batch: &[Runs], at: usize, passed: u64) -> Re
 }
 
 impl Campaign<'_> {
+    /// A mask that cancels for the given values may not for random ones. That is no fault of the Verilog.
+    fn finish(
+        &self,
+        recorder: &mut Recorder,
+        batch: &[Runs],
+        at: usize,
+        passed: u64,
+    ) -> Result<()> {
+        compare(recorder, batch, at, passed).or_else(|difference| {
+            let rehearsed = batch.iter().try_for_each(|runs| self.task.rehearse(&runs.jobs, None));
+            rehearsed.with_context(|| format!("with random values for {}", self.draw.varied()))?;
+            Err(difference)
+        })
+    }
+
     /// The first batch runs to its end, to be checked, even if the watched cycles stop short of it.
     fn batch(&self, numbers: Range<u32>, recorder: &mut Recorder) -> Result<Vec<Trace>> {
         let (control, Range { start, end }) = (self.args.control, self.watched.clone());
@@ -78,13 +93,13 @@ impl Campaign<'_> {
         let last = self.task.given.jobs.len() - 1;
         for earlier in 0..last {
             begin(recorder, &batch, earlier)?;
-            finish(recorder, &batch, earlier, 0)?;
+            self.finish(recorder, &batch, earlier, 0)?;
         }
         begin(recorder, &batch, last)?;
         recorder.wait(start)?;
         let traces = recorder.record((end - start) as u32)?;
         if is_whole {
-            finish(recorder, &batch, last, end)?;
+            self.finish(recorder, &batch, last, end)?;
         }
         Ok(batch.into_iter().zip(traces).map(|(runs, toggles)| Trace { runs, toggles }).collect())
     }

@@ -94,6 +94,12 @@ impl<'a> Draw<'a> {
         key.chain(names).collect::<Vec<_>>().join(" and ")
     }
 
+    /// All that gets random values, in words.
+    pub fn varied(&self) -> String {
+        let fresh = self.fresh.iter().map(|varied| format!(" and `{}`", varied.name));
+        self.subject() + &fresh.collect::<String>()
+    }
+
     /// None if it has found no RSA key.
     fn jobs(&self, is_random: bool, rng: &mut Rng) -> Option<Vec<Job>> {
         let secrets = self.secrets.iter().filter(|_| is_random);

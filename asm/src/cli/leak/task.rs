@@ -87,16 +87,16 @@ impl<'a> Task<'a> {
                 bail!(report.text().pop().unwrap_or_default());
             }
         }
-        task.rehearse(assembly)?;
+        task.rehearse(&task.given.jobs, Some(assembly))?;
         Ok(task)
     }
 
     /// The Verilog draws other masks than the model, so a mask that stays would look like its fault.
-    fn rehearse(&self, assembly: &Assembly) -> Result<()> {
-        let mut model = checking_model(self.core, self.image, Some(assembly))?;
+    pub fn rehearse(&self, jobs: &[Job], assembly: Option<&Assembly>) -> Result<()> {
+        let mut model = checking_model(self.core, self.image, assembly)?;
         model.keep_keys(&[])?;
-        for (at, job) in self.given.jobs.iter().enumerate() {
-            let outcome = model.run(&as_sent(job, &self.given.jobs[..at]), &mut |_| ())?;
+        for (at, job) in jobs.iter().enumerate() {
+            let outcome = model.run(&as_sent(job, &jobs[..at]), &mut |_| ())?;
             self.callee(job).result(job, outcome)?;
         }
         Ok(())
