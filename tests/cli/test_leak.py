@@ -15,7 +15,7 @@ import pywellen
 from devkit import reference
 from devkit.built_in import PRESETS
 from devkit.leaking import assignments, leak, leaking_cycles, starts_of, unmarked
-from devkit.paths import DOCS
+from devkit.paths import DOCS, ROOT
 from devkit.running import run_cases, value_of
 from tests.docs.pages import blocks
 from tests.netlist.design import read
@@ -38,6 +38,14 @@ SQUARE = """.input secret key, bits=64, like=64
     enter y, 3
     mul y, y, y
 {}
+"""
+STAYS = """.input secret key, bits=64, like=64
+.input factor, bits=8
+.output result, bits=70
+.integer r, bits=64
+    mask r, 32, "the key"
+    imul r, r, factor
+    iadd result, key, r
 """
 
 
@@ -83,6 +91,21 @@ def test_random_against_random_finds_nothing(source):
     assert report["lines"] == [] and 0 < report["t"] < 4.5
 
 
+def test_the_example_s_ladder_leaks_in_no_loop():
+    program, case = ROOT / "examples/programs/masked-ladder.uasm", {"base": 3, "exponent": 5}
+    options = [*CORE, "--secret=exponent", "--traces=200"]
+    assert not unmarked(leak(program, case, *options))
+    stuck = unmarked(leak(program, case, *options, "--control=stuck"))
+    assert place_of(program, "mul low, low, low") in stuck
+
+
+def test_a_mask_that_stays_only_for_random_values_is_not_blamed_on_the_verilog(limber, source):
+    values = ["key=7", "factor=0", "--bits=factor=8", "--fresh=factor"]
+    done = limber("leak", source(STAYS), *values, *TEST, check=False)
+    assert done.returncode == 1 and "Verilog" not in done.stderr
+    assert "`key` and `factor`" in done.stderr and "a mask does not cancel" in done.stderr
+
+
 def test_a_mark_covers_only_the_calls_inside_it(source):
     body = '.leaks "first"\nenter x, key\ncall square\n.end\ncall square\nmov result, 1'
     program = source(SQUARE.format(body))
@@ -102,7 +125,7 @@ def test_a_mark_changes_no_word_and_needs_a_reason(limber, source):
     for reason in ["", '" "', "3"]:
         program = source(SCALE.replace('"it reads the bare key"', reason))
         refused = limber("check", program, *CORE, check=False)
-        assert refused.returncode == 1 and "`.leaks` takes" in refused.stderr
+        assert refused.returncode == 1 and "`.leaks` takes a reason in quotes" in refused.stderr
 
 
 def test_a_leak_in_the_library_is_listed_under_the_line_that_uses_it():

@@ -14,6 +14,18 @@ EXAMPLES = ROOT / "examples/programs"
 P = 2**256 - 2**32 - 977
 
 
+def test_the_masked_ladder_takes_any_base_but_zero():
+    prime, numbers = 2**128 - 15449, random.Random(1)
+    bases = [1, 2, prime - 1, *(numbers.randrange(prime) for _ in range(3))]
+    exponents = [0, 1, 2**128 - 1, numbers.getrandbits(128)]
+    cases = [{"base": base, "exponent": exponent} for base in bases for exponent in exponents]
+    refused = [{"base": base, "exponent": 0} for base in (0, prime)]
+    *results, zero, large = run_on_both(EXAMPLES / "masked-ladder.uasm", cases + refused)
+    powers = [{"result": pow(case["base"], case["exponent"], prime)} for case in cases]
+    assert [result.outputs for result in results] == powers
+    assert (zero.code, large.code) == ("zero-base", "base-out-of-range")
+
+
 def test_paillier_encrypts_what_its_key_decrypts():
     p, q, numbers = 2**127 - 1, 2**107 - 1, random.Random(1)
     n, order = p * q, (p - 1) * (q - 1)
