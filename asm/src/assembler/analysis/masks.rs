@@ -72,7 +72,8 @@ pub fn check(graph: &Graph, sources: &Sources) -> Vec<Diagnostic> {
         .filter(|(node, _)| !node.step.fails)
         .map(|(_, id)| program.registers[id].span.error(message(id, "be an output")));
     let help = "masks are only for blinding, as they may be known or repeat; \
-                take random numbers from the host, as a secret input";
+                take random numbers from the host, as a secret input. \
+                If the mask hides an input, declare that input `secret`";
     let mut blamed = HashSet::new();
     let errors = at_lines.chain(at_outputs).filter(|error| blamed.insert(error.span));
     errors.take(MOST_ERRORS).map(|error| error.help(help)).collect()
