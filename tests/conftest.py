@@ -1,6 +1,7 @@
 """Builds the `limber` command before any test is collected."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -21,6 +22,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_configure():
+    # A script's background job starts with Ctrl-C ignored, and some tests press it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if "LIMBER" not in os.environ:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
 
