@@ -21,13 +21,13 @@ def test_a_board_boots_in_simulation(limber, board, core):
     choice = [] if core == BOARDS[board] else ["--core", core]
     text = limber("boot", *board.split(), *choice, "--sim").stdout
     assert ("VexRiscv" in text) == (board not in WITHOUT_BIOS)
-    operands = re.findall(r"^(base|exponent|modulus) +(\w+)$", text, re.MULTILINE)
-    base, exponent, modulus = (int(value, 16) for _, value in operands)
+    operands = dict(re.findall(r"^(base|exponent|modulus) +(\w+)$", text, re.MULTILINE))
+    base, exponent, modulus = (int(operands[name], 16) for name in ("base", "exponent", "modulus"))
     runs = re.findall(r"^  result (\w+)\n  cycles (\d+)\n  check  ok$", text, re.MULTILINE)
     assert [int(result, 16) for result, _ in runs] == [pow(base, exponent, modulus)] * 3
 
     # Only that board's core takes these cycles.
-    values = [f"{name}={value}" for name, value in operands]
+    values = [f"{name}={value}" for name, value in operands.items()]
     on_model = json.loads(limber("run", "ladder", *values, "--core", core, "--json").stdout)
     assert int(runs[0][1]) == on_model["cycles"]
 
