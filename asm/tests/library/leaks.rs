@@ -48,6 +48,19 @@ fn an_unset_entry_shows_nothing_of_what_its_memory_held() {
 }
 
 #[test]
+fn an_unset_entry_does_not_set_the_time_of_a_line_that_reads_a_secret_elsewhere() {
+    // A table of 200 is laid out in another way than one of 4.
+    for entries in [4, 200] {
+        let body = format!(
+            ".residue source[{entries}], mod=m\n{LEAVE_SECRETS}setmod m, n\nenter source[0], 5\n\
+             bits i, index, 0, 2\nbits s, k, 0, 1\npublic_inv s, t[s], source[i]"
+        );
+        assert_one_time(&body, 0, "outputs");
+        assert_one_time(&body, 2, "unset-entry");
+    }
+}
+
+#[test]
 fn a_secret_index_of_an_unset_entry_does_not_end_the_run_early() {
     let assembly =
         accepted(&format!("{HEAD}setmod m, n\nenter t[0], 1\nbits i, k, 0, 1\nleave r, t[i]"));

@@ -161,7 +161,7 @@ impl Expander<'_> {
                     self.polynomial_entry(table, &index, parameter.mode != Mode::Out, &body)?
                 }
                 Value::Element(table, index) => {
-                    self.element(table, &index, parameter.mode.writes(), &body)?
+                    self.element(table, &index, parameter.mode, &body)?
                 }
                 formula if parameter.mode == Mode::Inline => formula,
                 other => self.settled(&other, env)?,

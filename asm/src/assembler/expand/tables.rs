@@ -3,6 +3,7 @@
 
 use super::Expander;
 use super::environment::Environment;
+use super::parameter::Mode;
 use super::value::Value;
 use crate::assembler::program::{Guard, Holds, Kind, Operand, RegisterId, Role, Step};
 use crate::assembler::syntax::diagnostic::Result;
@@ -174,14 +175,17 @@ impl Expander<'_> {
         Ok(pointer)
     }
 
-    /// Goes on with a readable residue if the entry at `pointer` has not been written.
+    /// Raises `unset-entry` if the entry at `pointer` has not been written.
     fn check_written(
         &mut self,
         pointer: RegisterId,
         is_written: Value,
-        modulus: RegisterId,
+        (modulus, mode): (RegisterId, Mode),
         env: &Environment,
     ) -> Result<()> {
+        if mode == Mode::Public {
+            return self.use_built_in("insist_written", vec![is_written], env);
+        }
         let operands = vec![Value::Register(pointer), is_written.clone(), Value::Register(modulus)];
         self.guarded(Guard::AtOnceIfPublic, |this| {
             this.use_built_in("require_written", vec![is_written], env)
@@ -216,10 +220,10 @@ impl Expander<'_> {
         &mut self,
         table: RegisterId,
         index: &Value,
-        written: bool,
+        mode: Mode,
         env: &Environment,
     ) -> Result<Value> {
-        let register = &self.registers[table];
+        let (register, written) = (&self.registers[table], mode.writes());
         let (modulus, is_constant) =
             (register.modulus().expect("others have stand-ins"), register.is_constant());
         let is_array = matches!(register.kind, Kind::Array { .. });
@@ -236,14 +240,14 @@ impl Expander<'_> {
             (false, false) => self.check_written(
                 pointer,
                 Value::formula("$length", [Value::Register(pointer)]),
-                modulus,
+                (modulus, mode),
                 env,
             )?,
             (true, true) => self.use_built_in("mark_written", entry, env)?,
             (true, false) => {
                 let mark = Value::Register(self.temporary(env));
                 self.use_built_in("read_mark", [vec![mark.clone()], entry].concat(), env)?;
-                self.check_written(pointer, mark, modulus, env)?;
+                self.check_written(pointer, mark, (modulus, mode), env)?;
             }
         }
         self.emitter.release_temporaries(in_use);
