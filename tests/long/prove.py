@@ -80,7 +80,9 @@ def prepare(proof: Property, defines: Defines, folder: Path) -> dict[str, list[s
         | {"DIGIT_BITS": int(keys["digit_bits"])}
         | {f"REG_{name.upper()}": at for name, at in REGISTERS.items()}
     )
-    options, engine = "mode prove", "abc pdr"
+    # `scorr` merges registers that are always equal, which `pdr` finds only after counting through
+    # their values. If it leaves none, `pdr` still needs one to give a verdict.
+    options, engine = "mode prove", "abc scorr; addflop; pdr"
     if proof.top == "twins":
         defines |= write_script(core, bool(defines["LEAKS"]), folder)
     if proof.top in ("twins", "wipe", "forgetting"):
