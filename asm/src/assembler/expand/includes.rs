@@ -64,7 +64,8 @@ impl Expander<'_> {
         let file = added.map_err(|error| env.error(error.to_string()).fatal())?;
         self.includes.note_reading(&identity, file);
         self.includes.note_include(&identity, env.site.span);
-        let statements = self.sources.parse(file, &mut self.errors).map_err(Diagnostic::fatal)?;
+        let statements =
+            self.sources.parse_included(file, &mut self.errors).map_err(Diagnostic::fatal)?;
         let step_before = self.emitter.current_step();
         // The rest of a library file is missing after an error, and all that uses it would fail too.
         let is_library = self.sources.is_library(Span { file, start: 0, end: 0 });

@@ -5,7 +5,10 @@ use super::{Statement, parser};
 use crate::support::text;
 use codespan_reporting::files::{Files, SimpleFiles};
 use include_dir::{Dir, include_dir};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 static MICROCODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/firmware/microcode");
 
@@ -169,6 +172,29 @@ impl Sources {
 
     pub fn parse(&self, file: usize, errors: &mut Vec<Diagnostic>) -> Result<Vec<Statement>> {
         parser::parse(file, self.source(file), errors)
+    }
+
+    /// The same, but a built-in file is parsed only once, since every assembly reads many of them.
+    pub fn parse_included(
+        &self,
+        file: usize,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Result<Rc<[Statement]>> {
+        thread_local! {
+            // Each span holds its file's number, so that is part of the key.
+            static PARSED: RefCell<HashMap<(usize, Origin), Rc<[Statement]>>> = RefCell::default();
+        }
+        let key = (file, self.origins[file].0.clone());
+        if let Some(known) = PARSED.with_borrow(|parsed| parsed.get(&key).cloned()) {
+            return Ok(known);
+        }
+        let errors_before = errors.len();
+        let statements: Rc<[Statement]> = self.parse(file, errors)?.into();
+        let is_built_in = matches!(&key.1, Origin::BuiltIn(path) if built_in(path).is_some());
+        if is_built_in && errors.len() == errors_before {
+            PARSED.with_borrow_mut(|parsed| parsed.insert(key, statements.clone()));
+        }
+        Ok(statements)
     }
 
     fn source(&self, file: usize) -> &str {
