@@ -11,7 +11,7 @@ pub enum Pace {
     /// Only the lengths of numbers, which are public.
     #[default]
     Lengths,
-    /// Also the length of a register that a count, a flag, an index or a modulus's value has set.
+    /// Also the length of a register that a count, a flag, an index or the result of a row has set.
     Steering,
     /// Anything in the core.
     Unknown,

@@ -138,6 +138,24 @@ fn a_replaced_routine_is_followed_wherever_it_reads() {
 }
 
 #[test]
+fn a_routine_that_takes_a_shift_as_its_length_gets_no_shift_that_a_secret_number_sets() {
+    let program = |body: &str| {
+        format!(
+            ".routine shifted, constant_time\nrow e=b, repeat=e\n\
+             row b=a, e=b, skip, shift=e, d=d, write, settle\n.end\n\
+             {HEAD}setmod m, n\nmov u, 0\n{body}"
+        )
+    };
+    for safe in ["deposit u, n, 3", "shr v, k, 3", "shl v, k, 3", "enter x, k\nleave v, x"] {
+        let inputs = [("n", 1009), ("index", 0), ("k", 77)];
+        assert_eq!(ending(&accepted(&program(safe)), &inputs), "outputs");
+    }
+    for line in ["deposit u, k, 3", "setmod hidden, k"] {
+        assert_eq!(refused(&program(line)).0, [line]);
+    }
+}
+
+#[test]
 fn a_routine_that_reads_its_result_back_taints_a_modulus_and_nothing_else() {
     let program = |body: &str| {
         format!(

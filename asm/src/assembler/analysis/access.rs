@@ -1,5 +1,6 @@
 //! All that each step reads and writes: its operands, and the state that the machine keeps beside them.
 
+use super::feedback::results_set_lengths;
 use crate::assembler::footprint::{Footprint, Pace, loads_quotient};
 use crate::assembler::program::{Action, Flow, Item, Kind, Program, RegisterId, Routine, Step};
 use crate::assembler::syntax::diagnostic::Span;
@@ -63,7 +64,7 @@ pub struct Access {
 type Runs<'a> = [&'a [&'a Routine]];
 
 impl Access {
-    fn of(step: &Step, runs: &Runs, program: &Program) -> Access {
+    fn of(at: usize, step: &Step, runs: &Runs, program: &Program) -> Access {
         let (adds_to, replaces) =
             step.writes.iter().partition(|&&id| program.registers[id].is_table());
         let mut access = Access {
@@ -116,6 +117,9 @@ impl Access {
             access.timed.extend(&step.reads);
         }
         access.timed.extend(decides_pace(step, footprint.pace, program));
+        if footprint.pace == Pace::Steering && results_set_lengths(at, program) {
+            access.timed.extend(&access.reads);
+        }
         let declared = heading(|routine| routine.footprint.pace != Pace::Lengths);
         access.slow_routine = undeclared.or(declared).map(|span| (span, undeclared.is_some()));
         access
@@ -176,7 +180,7 @@ pub fn accesses(program: &Program) -> HashMap<usize, Access> {
     }
     let access = |(at, item): (usize, &Item)| match item {
         Item::Step(step, _) => {
-            Some((at, Access::of(step, runs.get(&at).map_or(&[], Vec::as_slice), program)))
+            Some((at, Access::of(at, step, runs.get(&at).map_or(&[], Vec::as_slice), program)))
         }
         _ => None,
     };

@@ -16,8 +16,9 @@
 //!   The result is then secret, and a pointer changes only addresses. (The same file)
 //! - **Lengths** can hold a secret: the program word `div` leaves its remainder in a length, and
 //!   `sel` copies one. But a built-in row takes its length from the result's register or from the
-//!   modulus's size. And `size(a)` makes sure that `a` has been given its length.
-//!   (`expand/value.rs`)
+//!   modulus's size. And `size(a)` makes sure that `a` has been given its length. A replaced routine
+//!   may take another operand's length, which is then as secret as whatever can set it.
+//!   (`expand/value.rs`, `analysis/access.rs`, `analysis/feedback.rs`)
 //! - **A machine register that several variables share** could still hold a dead secret, as a small
 //!   value or a pointer. The assembler refuses to read a variable that may not have been written. A
 //!   register that `swap` renames, or that `size` measures, is never shared. (`link/numbering.rs`)
@@ -79,6 +80,7 @@ mod dependence;
 pub mod doomed;
 mod explain;
 mod exposure;
+mod feedback;
 pub mod graph;
 pub mod keys;
 pub mod lifetimes;

@@ -3,7 +3,7 @@
 use crate::assembler::analysis::keys::KeyUse;
 use crate::assembler::analysis::secrets::Readers;
 use crate::assembler::program::{
-    Action, Flow, Guard, Instruction, Item, Operand, Program, RegisterId, Role,
+    Flow, Guard, Instruction, Item, Operand, Program, RegisterId, Role,
 };
 use crate::spec::isa::op;
 use std::collections::BTreeSet;
@@ -13,14 +13,6 @@ pub struct Code {
     pub order: Vec<usize>,
     /// For each register, a bit for each entry that uses it.
     pub users: Vec<u32>,
-}
-
-fn target(instruction: &Instruction) -> Option<usize> {
-    if let Operand::Label(label) = instruction.b { Some(label) } else { None }
-}
-
-fn is(instruction: &Instruction, opcodes: &[u32]) -> bool {
-    matches!(instruction.action, Action::Scalar(opcode) if opcodes.contains(&opcode))
 }
 
 /// For each item, a bit for each entry that can reach it.
@@ -35,8 +27,8 @@ fn reach(program: &Program) -> Vec<u32> {
             }
             reached[at] |= 1 << number;
             if let Item::Instruction(instruction) = &program.items[at] {
-                waiting.extend(target(instruction).and_then(|label| positions[label]));
-                if is(instruction, &[op::JMP, op::RET, op::HALT]) {
+                waiting.extend(instruction.target().and_then(|label| positions[label]));
+                if !instruction.falls_through() {
                     continue;
                 }
             }
@@ -101,8 +93,8 @@ fn drop_needless_jumps(program: &Program, kept: &mut [bool]) {
                 labels_ahead.insert(*label);
             }
             Item::Instruction(jump)
-                if is(jump, &[op::JMP])
-                    && target(jump).is_some_and(|l| labels_ahead.contains(&l)) =>
+                if jump.is(&[op::JMP])
+                    && jump.target().is_some_and(|l| labels_ahead.contains(&l)) =>
             {
                 *kept = false;
             }
@@ -118,7 +110,7 @@ fn drop_repeated_contexts(program: &Program, kept: &mut [bool]) {
     let mut current = None;
     for (item, kept) in program.items.iter().zip(kept).filter(|(_, kept)| **kept) {
         match item {
-            Item::Instruction(set) if is(set, &[op::CONTEXT]) => {
+            Item::Instruction(set) if set.is(&[op::CONTEXT]) => {
                 *kept = current.replace(set.b) != Some(set.b)
             }
             // The built-in procedures leave the context alone; the user's are called by a step of their own.

@@ -223,7 +223,7 @@ pub fn encode(
                 }
             }
             Item::Instruction(instruction) => {
-                if let Operand::Label(label) = instruction.b {
+                if let Some(label) = instruction.target() {
                     jumps.push((encoded.words.len(), label));
                 }
                 let word = word(instruction, program, layout, readers, store)?;

@@ -2,10 +2,11 @@
 
 use super::register::RegisterId;
 use crate::assembler::syntax::diagnostic::Site;
+use crate::spec::isa::op;
 
 pub type LabelId = usize;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     None,
     Value(u32),
@@ -59,5 +60,18 @@ pub struct Instruction {
 impl Instruction {
     pub fn operands(&self) -> [Operand; 3] {
         [self.d, self.a, self.b]
+    }
+
+    pub fn is(&self, opcodes: &[u32]) -> bool {
+        matches!(self.action, Action::Scalar(opcode) if opcodes.contains(&opcode))
+    }
+
+    pub fn target(&self) -> Option<LabelId> {
+        if let Operand::Label(label) = self.b { Some(label) } else { None }
+    }
+
+    /// Whether the next one can run after it.
+    pub fn falls_through(&self) -> bool {
+        !self.is(&[op::JMP, op::RET, op::HALT])
     }
 }
