@@ -180,9 +180,10 @@ impl Sources {
         file: usize,
         errors: &mut Vec<Diagnostic>,
     ) -> Result<Rc<[Statement]>> {
+        // Each span holds its file's number, so that is part of the key.
+        type Parsed = HashMap<(usize, Origin), Rc<[Statement]>>;
         thread_local! {
-            // Each span holds its file's number, so that is part of the key.
-            static PARSED: RefCell<HashMap<(usize, Origin), Rc<[Statement]>>> = RefCell::default();
+            static PARSED: RefCell<Parsed> = RefCell::default();
         }
         let key = (file, self.origins[file].0.clone());
         if let Some(known) = PARSED.with_borrow(|parsed| parsed.get(&key).cloned()) {
