@@ -22,7 +22,7 @@ from tests.support.tiers import long
 
 KEYS = "digit_bits=8 max_bits=64 memory_digits=512 modulus_digits=128 written_keys=true"
 SERIAL = "stages=2 delay=0"
-CORES = {"vault": SERIAL, "plain": f"{SERIAL} vault=false"}
+CORES = {"vault": SERIAL, "plain": f"{SERIAL} vault=false", "bare": f"{SERIAL} mask_unit=false"}
 CORES |= {name: f"stages=1 quotient=direct engine={name}" for name in ["systolic", "csd"]}
 PRODUCT = """
 .input key factor, bits=8
@@ -73,10 +73,10 @@ def listed(values):
 
 
 def signing(limber, core, case):
-    """With the cycles of the halves' first step, and of the first step after them."""
+    """With the cycles of the halves' first step, of the first step after them, and of the run."""
     values = [f"{name}={value}" for name, value in case.items()]
     trace = limber("run", "rsa-crt", *values, *core, "--trace", "--allow-variable-time").stdout
-    steps = [r"(\d+) .* setmod", r"(\d+) .* (?:repoint|imul output, lift)"]
+    steps = [r"(\d+) .* setmod", r"(\d+) .* (?:repoint|imul output, lift)", r"cycles = (\d+)"]
     cycles = [re.search(step, trace)[1] for step in steps]
     numbers = [case["input"], reference.expected("rsa-crt", case)["output"]]
     return listed([*(listed(number.to_bytes(8)) for number in numbers), *cycles])
@@ -93,14 +93,16 @@ def image_and_slots(limber, core, path, text):
 
 
 def write_cases(limber, core, folder):
-    parts = ["n", "e", "p", "q", "dp", "dq", "qinv"]
+    parts = [CASE[name] for name in ["n", "e", "p", "q", "dp", "dq", "qinv"]]
+    parts = [part.to_bytes((part.bit_length() + 7) // 8) for part in parts]
+    key = [listed([f"PARTS[{i}]", len(part)]) for i, part in enumerate(parts)]
     lines = [
         "#pragma once",
         *image_and_slots(limber, core, folder / "product.uasm", PRODUCT),
         *image_and_slots(limber, core, folder / "keeping.uasm", KEEPING),
-        f"const uint8_t PARTS[][8] = {listed(listed(CASE[part].to_bytes(8)) for part in parts)};",
-        f"const limber_rsa_key KEY = {listed(listed([f'PARTS[{i}]', 8]) for i in range(7))};",
-        "struct Signing { uint8_t input[8], signature[8]; uint64_t halves_from, halves_to; };",
+        f"const uint8_t PARTS[][8] = {listed(map(listed, parts))};",
+        f"const limber_rsa_key KEY = {listed(key)};",
+        "struct Signing { uint8_t input[8], signature[8]; uint64_t halves_from, halves_to, end; };",
         f"const Signing SIGNINGS[] = {listed(signing(limber, core, case) for case in SIGNINGS)};",
         "const int USED_DIGITS = 256;",
     ]
@@ -175,14 +177,15 @@ def test_no_key_is_left_half_written(upsets, core, steps, upset, wide):
 
 
 @pytest.mark.parametrize(
-    ("flips", "signing", "count"),
+    ("core", "flips", "signing", "count"),
     [
-        ("random-flips", 0, 300),
-        *(long("random-flips", signing, 5000) for signing in range(len(SIGNINGS))),
-        long("register-flips", 0, 1),
-        *(long("register-flips", signing, 3) for signing in range(len(SIGNINGS))),
+        ("vault", "random-flips", 0, 300),
+        *(long("vault", "random-flips", signing, 5000) for signing in range(len(SIGNINGS))),
+        *(long(core, "register-flips", 0, 1) for core in ["vault", "bare"]),
+        *(long("vault", "register-flips", signing, 3) for signing in range(len(SIGNINGS))),
+        long("bare", "register-flips", 0, 3),
     ],
 )
-def test_a_flipped_bit_never_releases_a_wrong_signature(upsets, flips, signing, count):
-    made, refused = upsets("vault", flips, signing, count)
+def test_a_flipped_bit_never_releases_a_wrong_signature(upsets, core, flips, signing, count):
+    made, refused = upsets(core, flips, signing, count)
     assert made >= 300 and refused > made / 200

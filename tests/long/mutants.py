@@ -258,7 +258,14 @@ FAULTS = [
         "firmware/microcode/lib/rsa/private.uasm",
         "join:   repoint ",
         "join: ",
-        in_upsets("register-flips-0-1", "a wrong signature is released"),
+        in_upsets("bare-register-flips-0-1", "a wrong signature is released"),
+    ),
+    Fault(
+        "`rsa-crt` checks modulo whatever stands in the place of n",
+        "firmware/microcode/lib/rsa/crt.uasm",
+        "(seal_now == seal)",
+        "(seal == seal)",
+        in_upsets("vault-register-flips-0-1", "a wrong signature is released"),
     ),
     Fault(
         "the core's own reset restarts half of the crossing",

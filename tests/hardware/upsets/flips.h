@@ -70,6 +70,7 @@ inline Tally flip(const Signing &signing, const Flips &flips) {
         return std::memcmp(signature, signing.signature, sizeof signature) ? WRONG : RIGHT;
     };
     require(limber_rsa_set_key(&core, &KEY) == LIMBER_OK && sign() == RIGHT, "the first signature fails");
+    require(limber_cycles(&core) == signing.end, "the run is not the one that was traced");
     limber_set_timeout(&core, 2 * limber_cycles(&core));
 
     Tally tally;
