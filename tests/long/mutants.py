@@ -221,7 +221,7 @@ FAULTS = [
         "asm/src/assembler/analysis/lifetimes.rs",
         "partners.add_to(&mut busy);",
         "partners.add_to(&mut busy.clone());",
-        on_model("larger than the optimiser has counted on"),
+        in_python("language/test_shared_memory.py", "At index 1 diff: {.r.: "),
     ),
     Fault(
         "a call keeps the context",
