@@ -5,6 +5,7 @@ Each run's output is kept there, so that no run is repeated on the same sources.
 """
 
 import argparse
+import fcntl
 import json
 import re
 import sys
@@ -49,6 +50,9 @@ class Copy:
         self.tree, self.home, self.top = tree, home, home / "copy"
         for folder in (".cargo", "runs", "copy"):
             (home / folder).mkdir(parents=True, exist_ok=True)
+        # A second run waits, or each would test the other's faults.
+        self.lock = (home / "lock").open("w")
+        fcntl.flock(self.lock, fcntl.LOCK_EX)
         (home / ".cargo/config.toml").write_text(CARGO_CONFIG)
         for path in list(self.top.rglob("*")):
             if path.is_file() and str(path.relative_to(self.top)) not in tree.contents:
