@@ -182,7 +182,7 @@ FAULTS = [
         "firmware/microcode/routines.uasm",
         "m=modulus, m_when=odd, shift=one",
         "m=bound, m_when=odd, shift=one",
-        OUTGROWN,
+        WRONG_RESULT,
     ),
     Fault(
         "`leave` reduces once too seldom",
