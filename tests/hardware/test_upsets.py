@@ -166,6 +166,11 @@ def test_the_next_operation_is_right(upsets, core, steps, upset, operation):
     assert made > 100 and spoilt > made / 4
 
 
+def test_a_reset_of_the_core_alone_spoils_no_read(upsets):
+    made, _ = upsets("vault", "core-reset", "reading", 1)
+    assert made > 100
+
+
 @pytest.mark.parametrize(("upset", "wide"), [("abort", 5), ("bus-reset", 37), ("core-reset", 37)])
 @pytest.mark.parametrize(
     ("core", "steps"), [("vault", "wide"), long("vault", "close"), long("plain", "close")]

@@ -272,7 +272,7 @@ FAULTS = [
         "soc/litex_limber/core.py",
         'bus, "limber_crossing")',
         'bus, "limber_core")',
-        in_upsets("vault-wide-core-reset-product", "at core cycle"),
+        in_upsets("spoils_no_read", "a read gets a wrong answer"),
     ),
     Fault(
         "a run goes on with an unset entry that counts as public",

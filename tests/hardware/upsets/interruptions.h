@@ -55,6 +55,19 @@ inline const Operation PRODUCT = {
     },
 };
 
+// The driver notices a reset, and so would hide a crossing that answers one read with another's data.
+inline const Operation READING = {
+    [] { return (limber_error)LIMBER_OK; },
+    [] {},
+    [](uint8_t) {
+        for (int turn = 0; turn < 4; turn++) {
+            require(transfer(LIMBER_REG_MAGIC, false, 0) == LIMBER_CORE_MAGIC, "a read gets a wrong answer");
+            require(transfer(LIMBER_REG_MAX_BITS, false, 0) == 64, "a read gets a wrong answer");
+        }
+        return (limber_error)LIMBER_OK;
+    },
+};
+
 inline limber_error from_scratch(const Operation &operation, uint8_t input) {
     limber_error error = operation.prepare();
     return error ? error : operation.run(input);

@@ -1,5 +1,6 @@
 // Makes something go wrong at chosen cycles, and prints a tally.
 //   abort|bus-reset|core-reset cube|product|keeping STRIDE    at every STRIDE-th cycle of that operation
+//   core-reset reading STRIDE
 //   random-flips SIGNING COUNT
 //   register-flips SIGNING MOMENTS
 #include "flips.h"
@@ -24,6 +25,8 @@ int main(int, char **arguments) {
         tally = flip(signing, (upset == "random-flips" ? random_flips : register_flips)(signing, count));
     } else if (subject == "keeping") {
         tally = interrupt_keeping(upset, count);
+    } else if (subject == "reading") {
+        tally = interrupt(READING, upset, count);
     } else {
         tally = interrupt(subject == "cube" ? CUBE : PRODUCT, upset, count);
     }
