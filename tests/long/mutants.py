@@ -262,10 +262,17 @@ FAULTS = [
     ),
     Fault(
         "`rsa-crt` checks modulo whatever stands in the place of n",
-        "firmware/microcode/lib/rsa/crt.uasm",
-        "(seal_now == seal)",
-        "(seal == seal)",
+        "firmware/microcode/lib/rsa/private.uasm",
+        "length == n_length",
+        "length == length",
         in_upsets("vault-register-flips-0-1", "a wrong signature is released"),
+    ),
+    Fault(
+        "`rsa-crt` checks against an input that a fault has cleared",
+        "firmware/microcode/lib/rsa/crt.uasm",
+        "length == input_length",
+        "length == length",
+        in_upsets("vault-register-flips-0-3", "a wrong signature is released"),
     ),
     Fault(
         "the core's own reset restarts half of the crossing",
