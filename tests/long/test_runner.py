@@ -180,4 +180,4 @@ def test_the_status_needs_no_build_of_limber(monkeypatch, tmp_path):
     monkeypatch.setenv("LIMBER", str(tmp_path / "not-built"))
     command = [ROOT / "scripts/test", "--status", "power"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert "power.rsa-crt.whole" in done.stdout, done.stderr
+    assert "long checks have not passed on these sources" in done.stdout, done.stderr
