@@ -22,7 +22,7 @@ BOARDS = {
     "ulx3s": Board(Ecp5(), "fast", "clk25", 25e6, "rst", 0, 115_200, seconds_to_boot=0.09),
     "tang-nano-20k": Board(Gowin(), "fast", "clk27", 27e6, "btn", 0, 115_200, seconds_to_boot=0.02),
     "icebreaker": Board(
-        Ice40(), "tiny", "clk12", 12e6, "user_btn_n", 1, 19_200, seconds_to_boot=0.4
+        Ice40(), "tiny", "clk12", 12e6, "user_btn_n", 1, 19_200, seconds_to_boot=0.5
     ),
 }
 LOAD, RUN = 1, 2
