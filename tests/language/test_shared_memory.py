@@ -1,28 +1,84 @@
-"""Registers that share memory, since they do not hold values at the same time."""
+"""Entries take turns in the memory: where it is short, even in that of their inputs."""
+
+import json
+import random
 
 import pytest
 
 from devkit.running import run_cases
 
+PROGRAM = """
+.input  key secret k, bits=64, like=64
+.input  a, bits=64
+.output r
+.entry compare
+        .input  left, right, bytes=1500
+        .small  same
+        eq      same, left, right
+        mov     r, same
+.end
+.entry add
+        .integer t[24], bits=1000
+    .for i in 0..24
+        iadd    r, a, k
+        shl     t[i], r, 40 * i
+    .end
+        mov     r, 0
+    .for i in 0..24
+        iadd    r, r, t[i]
+    .end
+.end
+"""
 
-def outliving_its_partner(kept, later):
-    lines = [
-        ".input n, choice\n.output r, bits=64\n.modulus m, bits=64\n.small flag",
-        f".residue x, y, {', '.join(later)}, mod=m",
-        "setmod m, n\nenter x, 3\nenter y, 5\nlen flag, choice\nswap x, y, flag",
-        *(f"enter {name}, 2" for name in later),
-        *(f"mul {kept}, {kept}, {name}" for name in later),
-        f"leave r, {kept}",
+
+@pytest.mark.parametrize("runner", ["model", "rtl"])
+def test_entries_take_turns_in_one_memory(limber, source, tmp_path, runner):
+    def digits(core):
+        return int(limber("check", source(PROGRAM), *core).stdout.split(", ")[1].split()[0])
+
+    assert digits([]) > 3072 >= digits(["--set=memory_digits=3072"])
+    # The smaller core's image runs on the usual one too.
+    limber("asm", source(PROGRAM), "--set=memory_digits=3072", "-o", tmp_path / "image")
+    draw, cases = random.Random(1), []
+    for same in [True, False, True]:
+        left, a = draw.randbytes(1500).hex(), draw.getrandbits(64)
+        right = left if same else f"{left[:-2]}{int(left[-2:], 16) ^ 1:02x}"
+        cases.append({"entry": "compare", "a": a, "left": left, "right": right, "r": same})
+        cases.append({"entry": "add", "a": a, "r": sum(a + 7 << 40 * i for i in range(24))})
+    arguments = [tmp_path / "image", "k=7", "--sequence", "--cases=/dev/stdin", "--on", runner]
+    done = limber("run", *arguments, input="\n".join(map(json.dumps, cases)))
+    assert "6 outputs checked, 0 refused or wrong" in done.stderr
+
+
+def test_signer_shares_max_with_what_a_client_needs_to_check_its_server(limber, source):
+    entries = {"check": "ecdsa-p256-verify", "rsa": "rsa-public", "agree": "x25519"}
+    text = "".join(f'.entry {name}\n.include "{it}.uasm"\n.end\n' for name, it in entries.items())
+    values = [f"seed={'07' * 32}", "label=", "--core=max", "--json", "-DBLIND=0"]
+    both = source(f'.include "signer.uasm"\n{text}')
+    signed = [
+        json.loads(limber("run", f"{it}:ed25519_sign", f"message={'a5' * 2560}", *values).stdout)
+        for it in [both, "signer"]
     ]
-    return "\n".join(lines)
+    assert signed[0]["outputs"] == signed[1]["outputs"]
 
 
-# The swapped pair moves to aligned addresses, so only some counts of later residues reach it.
-@pytest.mark.parametrize("count", range(1, 6))
-@pytest.mark.parametrize(("kept", "values"), [("x", [3, 5]), ("y", [5, 3])])
-def test_a_swapped_value_keeps_its_partner_s_memory(tmp_path, kept, values, count):
-    later = [f"later_{number}" for number in range(count)]
-    (tmp_path / "p.uasm").write_text(outliving_its_partner(kept, later))
-    cases = [{"n": 2**64 - 59, "choice": choice} for choice in (0, 1)]
-    results = run_cases(tmp_path / "p.uasm", cases)
-    assert [result.outputs for result in results] == [{"r": value << count} for value in values]
+def test_outputs_that_share_a_slot_still_lend_their_memory(limber, source):
+    """The output of each entry is written only once its longest variables are dead."""
+    entry = """.entry e{0}
+        .output r
+        .integer x, y, z
+        shl     x, a, 1000
+        shl     y, a, {0}
+        iadd    z, x, y
+        mov     r, z
+.end
+"""
+    one, two = (".input a, bits=8\n" + "".join(map(entry.format, range(n))) for n in (1, 2))
+
+    def digits(text):
+        return int(limber("check", source(text)).stdout.split(", ")[1].split()[0])
+
+    assert digits(two) == digits(one)
+    for n in range(2):
+        [result] = run_cases(f"{source(two)}:e{n}", [{"a": 201}])
+        assert result.outputs == {"r": (201 << 1000) + (201 << n)}

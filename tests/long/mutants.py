@@ -221,7 +221,7 @@ FAULTS = [
         "asm/src/assembler/analysis/lifetimes.rs",
         "partners.add_to(&mut busy);",
         "partners.add_to(&mut busy.clone());",
-        in_python("language/test_shared_memory.py", "At index 1 diff: {.r.: "),
+        in_python("language/test_swapped_memory.py", "At index 1 diff: {.r.: "),
     ),
     Fault(
         "a call keeps the context",
