@@ -2,6 +2,7 @@
 
 #include "csr.h"
 #include "limber_soc.h"
+#include "strays.h"
 
 enum { RECEIVE_EVENT = 2 };
 
@@ -36,15 +37,21 @@ void console_put(uint8_t byte) {
     CSR(UART_RXTX) = byte;
 }
 
-void print(const char *text) {
+void console_put_text(const char *text) {
     for (; *text; text++) {
         if (*text == '\n') console_put('\r');
         console_put((uint8_t)*text);
     }
 }
 
+void print(const char *text) {
+    soc_exit_if_strayed();
+    console_put_text(text);
+}
+
 void print_decimal(uint64_t number) {
     if (number >= 10) print_decimal(number / 10);
+    else soc_exit_if_strayed();
     console_put((uint8_t)('0' + number % 10));
 }
 

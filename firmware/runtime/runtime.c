@@ -3,12 +3,13 @@
 
 #include "csr.h"
 #include "limber_soc.h"
+#include "strays.h"
 
 enum { STATUS_BROKEN = 2 };
 
 int main(void);
 
-void soc_try_exit(int status) {
+static void give_status(int status) {
     while (!CSR(UART_TXEMPTY)) {}
 #ifdef CSR_EXIT_STATUS_ADDR
     /* The register has eight bits, and 256 must not pass for 0. */
@@ -18,14 +19,19 @@ void soc_try_exit(int status) {
 #endif
 }
 
+void soc_try_exit(int status) {
+    soc_exit_if_strayed();
+    give_status(status);
+}
+
 static _Noreturn void stop(int status) {
-    soc_try_exit(status);
+    give_status(status);
     for (;;) {}
 }
 
 void soc_open(limber *core) {
     if (limber_open_mmio(core, LIMBER_BASE) == LIMBER_OK) return;
-    print("No Limber core answers\n");
+    console_put_text("No Limber core answers\n");
     stop(STATUS_BROKEN);
 }
 
@@ -44,7 +50,14 @@ static void print_word(const char *label, uint32_t word) {
     for (int shift = 28; shift >= 0; shift -= 4) console_put((uint8_t) "0123456789abcdef"[word >> shift & 15]);
 }
 
+_Noreturn void soc_report_stray(void) {
+    console_put_text("\nThe stack has run over, or the firmware has used an address with no memory. "
+                     "Make large arrays static.\n");
+    stop(STATUS_BROKEN);
+}
+
 _Noreturn void soc_trap(uint32_t cause, uint32_t address) {
+    soc_exit_if_strayed();
     print_word("\nCPU trap 0x", cause);
     print_word(" at address 0x", address);
     print("\n");
@@ -57,5 +70,7 @@ _Noreturn void soc_start(void) {
     CSR(TIMER0_LOAD) = CSR(TIMER0_RELOAD) = UINT32_MAX;
     CSR(TIMER0_EN) = 1;
 #endif
-    stop(main());
+    int status = main();
+    soc_exit_if_strayed();
+    stop(status);
 }

@@ -46,3 +46,8 @@ trap:
     csrr    a0, mcause
     csrr    a1, mepc
     j       soc_trap
+
+    .globl soc_leave_stray
+soc_leave_stray:
+    la      sp, stack_top
+    j       soc_report_stray

@@ -1,5 +1,7 @@
 """The simulated SoC. Its pins are driven by asm/src/toolchain/harness/soc.cpp."""
 
+from math import ceil
+
 from litex.build.generic_platform import Pins, Subsignal
 from litex.build.io import CRG
 from litex.build.sim import SimPlatform
@@ -15,6 +17,10 @@ from litex_limber.targets.settings import Settings
 LOOKS_IN_A_PAUSE = 256
 """The looks at an empty UART after which firmware takes the line to be silent. The harness makes
 them last two seconds, which would be too many cycles to simulate."""
+
+LONGEST_ACCESS = 1024
+"""In the slower clock, and well above what the core takes. LiteX waits a million for an address
+with no memory, so a stack that has run over would seem to hang the simulation."""
 
 _IO = [
     ("sys_clk", 0, Pins(1)),
@@ -54,7 +60,9 @@ class SimSoC(LimberSoC):
 
     def __init__(self, settings: Settings) -> None:
         platform = SimPlatform("SIM", list(_IO))
-        super().__init__(platform, settings, uart_name="sim")
+        longest_access = LONGEST_ACCESS * ceil(settings.sys_hz / settings.core_hz)
+        bus_timeout = min(settings.soc["bus_timeout"], longest_access)
+        super().__init__(platform, settings, uart_name="sim", bus_timeout=bus_timeout)
         if settings.board.boots_from_flash:
             self.spram = SRAM(SPRAM_BYTES)
             self.boot_from_flash(self.spram.bus)
